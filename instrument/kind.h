@@ -1,7 +1,8 @@
-/* What the tracer counts: lanes of an operation in a precision at a vector width, and bytes. */
+/* What the tracer counts: lanes of an operation in a precision at a vector width, bytes, clues. */
 #ifndef GFLOPS_INSTRUMENT_KIND_H
 #define GFLOPS_INSTRUMENT_KIND_H
 
+#include "instrument/clue.h"
 #include "instrument/table.h"
 
 #include <stdbool.h>
@@ -20,7 +21,8 @@ typedef uint16_t gflops_kind;
 enum {
     GFLOPS_KIND_FIRST_IDLE = GFLOPS_WIDTH_COUNT * GFLOPS_COUNTER_COUNT,
     GFLOPS_KIND_BYTES = 2 * GFLOPS_KIND_FIRST_IDLE, /* loaded and stored */
-    GFLOPS_KIND_COUNT,
+    GFLOPS_KIND_FIRST_CLUE,
+    GFLOPS_KIND_COUNT = GFLOPS_KIND_FIRST_CLUE + GFLOPS_CLUE_COUNT,
 };
 
 static inline gflops_kind gflops_kind_of(gflops_operation operation, gflops_precision precision,
@@ -30,7 +32,17 @@ static inline gflops_kind gflops_kind_of(gflops_operation operation, gflops_prec
                          operation);
 }
 
-/* The rest are for every kind but GFLOPS_KIND_BYTES. */
+static inline gflops_kind gflops_kind_of_clue(gflops_clue clue)
+{
+    return (gflops_kind)(GFLOPS_KIND_FIRST_CLUE + clue);
+}
+
+static inline bool gflops_kind_is_lanes(gflops_kind kind)
+{
+    return kind < GFLOPS_KIND_BYTES;
+}
+
+/* The rest are for the kinds that are lanes. */
 
 static inline gflops_kind gflops_kind_idle(gflops_kind active)
 {

@@ -97,7 +97,7 @@ bool gflops_paths_apply_to(uint32_t number)
 {
     const gflops_slot *slot = &gflops_slots->slots[number];
     for (uint32_t i = 0; gflops_follows_calls() && i < slot->item_count; i++)
-        if (gflops_slots->items[slot->first_item + i].kind != GFLOPS_KIND_BYTES)
+        if (gflops_kind_is_lanes(gflops_slots->items[slot->first_item + i].kind))
             return true;
     return false;
 }

@@ -22,7 +22,7 @@ typedef struct gflops_tally {
     unsigned length;
     bool known;         /* false where this source counted nothing, which is not a count of 0 */
     uint64_t bytes;     /* 0 where none were declared */
-    gflops_lanes lanes; /* the tracer's: the same counts by width, and the idle lanes */
+    gflops_lanes lanes; /* the tracer's: the same counts by width, idle lanes and clues */
 } gflops_tally;
 
 /* Replaces the tally with work, and makes it known. */
@@ -65,6 +65,16 @@ typedef struct gflops_caller {
     gflops_tally tally;
 } gflops_caller;
 
+/* A block of machine code that did much of a traced region's or benchmark's work. */
+typedef struct gflops_spot {
+    char *module;    /* the path of its file, or a name in brackets; never NULL */
+    uint64_t offset; /* in that file, as nm and objdump show it */
+    char *function;  /* NULL until it is named, or where it cannot be */
+    char *file;      /* likewise */
+    unsigned line;
+    gflops_tally tally; /* its own part of the entry's, or at least so much */
+} gflops_spot;
+
 /* A region, or the whole process. Counts include the children's. */
 typedef struct gflops_entry {
     char *name;    /* any bytes but NUL */
@@ -85,6 +95,8 @@ typedef struct gflops_entry {
     size_t share_count;
     gflops_caller *callers;
     size_t caller_count;
+    gflops_spot *spots; /* a few, or none */
+    size_t spot_count;
 } gflops_entry;
 
 #define GFLOPS_NO_PARENT SIZE_MAX

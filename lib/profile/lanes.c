@@ -14,6 +14,12 @@ const gflops_width_row gflops_widths[] = {
 #undef X
 };
 
+const char *const gflops_clue_names[] = {
+#define X(name) #name,
+    GFLOPS_CLUES(X)
+#undef X
+};
+
 /* Where the kind is, or would go. */
 static unsigned place_of(const gflops_lanes *lanes, gflops_kind kind)
 {
@@ -80,6 +86,14 @@ gflops_lanes gflops_lanes_of_width(const gflops_lanes *lanes, gflops_width width
                           .length = end - begin};
 }
 
+uint64_t gflops_lanes_clue(const gflops_lanes *lanes, gflops_clue clue)
+{
+    gflops_kind kind = gflops_kind_of_clue(clue);
+    unsigned place = place_of(lanes, kind);
+    return place < lanes->length && lanes->items[place].kind == kind ? lanes->items[place].count
+                                                                     : 0;
+}
+
 void gflops_lanes_free(gflops_lanes *lanes)
 {
     free(lanes->items);
@@ -94,7 +108,7 @@ uint32_t gflops_lanes_to_work(const gflops_lanes *lanes, gflops_work *work)
         const struct gflops_lane_count *item = &lanes->items[i];
         if (item->kind == GFLOPS_KIND_BYTES)
             work->bytes = item->count;
-        else if (!gflops_kind_is_idle(item->kind))
+        else if (gflops_kind_is_lanes(item->kind) && !gflops_kind_is_idle(item->kind))
             lost |= accumulate(&work->ops[gflops_kind_counter(item->kind)], item->count);
     }
     return lost;
@@ -103,7 +117,7 @@ uint32_t gflops_lanes_to_work(const gflops_lanes *lanes, gflops_work *work)
 gflops_width_flop gflops_lanes_flop(const gflops_lanes *lanes)
 {
     gflops_width_flop split = {0};
-    for (unsigned i = 0; i < lanes->length && lanes->items[i].kind != GFLOPS_KIND_BYTES; i++) {
+    for (unsigned i = 0; i < lanes->length && gflops_kind_is_lanes(lanes->items[i].kind); i++) {
         gflops_kind kind = lanes->items[i].kind;
         gflops_wide flop =
             (gflops_wide)lanes->items[i].count * gflops_counters[gflops_kind_counter(kind)].flop;

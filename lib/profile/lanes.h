@@ -25,6 +25,8 @@ uint32_t gflops_lanes_merge(gflops_lanes *lanes, const gflops_lanes *more);
 /* The active or the idle lanes of one width. The result points into the list. */
 gflops_lanes gflops_lanes_of_width(const gflops_lanes *lanes, gflops_width width, bool idle);
 
+uint64_t gflops_lanes_clue(const gflops_lanes *lanes, gflops_clue clue);
+
 void gflops_lanes_free(gflops_lanes *lanes);
 
 /* The active lanes of all widths together, and the bytes. Returns the same bits. */
@@ -43,5 +45,6 @@ typedef struct gflops_width_row {
 } gflops_width_row;
 
 extern const gflops_width_row gflops_widths[GFLOPS_WIDTH_COUNT];
+extern const char *const gflops_clue_names[GFLOPS_CLUE_COUNT];
 
 #endif

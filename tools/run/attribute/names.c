@@ -113,7 +113,7 @@ static void weigh_jobs(naming *n)
         const gflops_path_count *count = gflops_set_item(&attribution->counts, i);
         gflops_named_site *site = &n->names->sites[n->names->site_of_path[count->path]];
         site->is_busy = true;
-        if (count->kind != GFLOPS_KIND_BYTES)
+        if (gflops_kind_is_lanes(count->kind))
             n->jobs[site->module].operations += (double)count->count;
     }
 }
