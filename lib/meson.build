@@ -30,6 +30,9 @@ core_dep = declare_dependency(
 prefetch_args = host_machine.cpu_family() == 'x86_64' ? ['-mprfchw'] : []
 exports = meson.current_source_dir() / 'exports.map'
 
+# Stays, whatever the project's version, for as long as programs linked against a release still run.
+soversion = '0'
+
 # Link-time optimisation cannot see the counters, which are defined in assembly.
 gflops_lib = both_libraries('gflops',
   counter_sources, region_sources, process_sources, auto_sources, bench_sources, suite_sources,
@@ -42,6 +45,7 @@ gflops_lib = both_libraries('gflops',
   dependencies: library_deps,
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
+  soversion: soversion,
   install: true,
 )
 gflops_dep = declare_dependency(

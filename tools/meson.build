@@ -10,6 +10,22 @@ roofs_lib = static_library('gflops-roofs',
 )
 roofs_dep = declare_dependency(link_with: roofs_lib, dependencies: core_dep)
 
+# An installed tree can be moved, so the command looks for its parts from where it is itself.
+library_from_bin = get_option('libdir')
+foreach folder : get_option('bindir').split('/')
+  library_from_bin = '..' / library_from_bin
+endforeach
+parts_dep = declare_dependency(
+  link_with: static_library('gflops-parts', 'parts.c',
+    c_args: [
+      '-DGFLOPS_LIBRARY_FOLDER="@0@"'.format(get_option('prefix') / get_option('libdir')),
+      '-DGFLOPS_LIBRARY_FROM_BIN="@0@"'.format(library_from_bin),
+      '-DGFLOPS_SONAME="libgflops.so.@0@"'.format(soversion),
+    ],
+    dependencies: core_dep,
+  ),
+)
+
 subdir('dashboard')
 subdir('run/attribute')
 

@@ -2,6 +2,7 @@
 #include "instrument/trace/loader/launch.h"
 #include "lib/base/message.h"
 #include "tools/command.h"
+#include "tools/parts.h"
 #include "tools/run/native.h"
 #include "tools/run/roll.h"
 #include "tools/run/watch.h"
@@ -12,8 +13,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#define LOADER "gflops/gflops-loader"
 
 /* The reasons that leave every function's count in doubt, not just the total. */
 #define REASONS_OF_FUNCTIONS \
@@ -32,25 +31,12 @@ typedef struct traced_run {
     gflops_rerun rerun;
 } traced_run;
 
-static bool find_loader_in(const char *base, const char *folder, char found[PATH_MAX])
+static bool find_loader(char path[PATH_MAX])
 {
-    char path[2 * PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s/" LOADER, base, folder);
-    return realpath(path, found) && access(found, X_OK) == 0;
-}
-
-/* In the build tree; in an installed one, wherever it has been moved; where it was installed. */
-static bool find_loader(char found[PATH_MAX])
-{
-    char own[PATH_MAX] = "";
-    if (realpath("/proc/self/exe", own))
-        *strrchr(own, '/') = '\0';
-    if (find_loader_in(own, "../lib", found) ||
-        find_loader_in(own, GFLOPS_LIBRARY_FROM_BIN, found) ||
-        find_loader_in("", GFLOPS_LIBRARY_FOLDER, found))
+    if (gflops_part_find(GFLOPS_PART_LOADER, path))
         return true;
-    gflops_message_error("cannot find the tracer, %s/" LOADER "%s", GFLOPS_LIBRARY_FOLDER,
-                         *own ? "" : "; it needs /proc too");
+    gflops_message_error("cannot find the tracer, %s%s", path,
+                         access("/proc/self/exe", F_OK) == 0 ? "" : "; it needs /proc too");
     return false;
 }
 
