@@ -22,8 +22,11 @@ program_test_dep = declare_dependency(
   dependencies: [cmocka_dep, threads_dep],
 )
 
+tracer_parts = have_tracer ? [trace_module, loader_exe] : []
+
 subdir('base')
 subdir('macros')
+subdir('install')
 subdir('machine')
 subdir('profile')
 subdir('region')

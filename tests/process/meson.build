@@ -17,7 +17,7 @@ process_env.set('GFLOPS_TEST_BUILD', meson.project_build_root())
 process_env.set('GFLOPS_TEST_EXAMPLES', meson.project_build_root() / 'examples')
 process_env.set('GFLOPS_TEST_SANITIZER', get_option('b_sanitize'))
 
-process_tests = {'exit': programs, 'guest': programs, 'install': gflops_lib.get_static_lib()}
+process_tests = {'exit': programs, 'guest': programs}
 if get_option('examples')
   example_programs = []
   foreach name, program : examples
@@ -25,7 +25,6 @@ if get_option('examples')
   endforeach
   process_tests += {'examples': example_programs}
 endif
-tracer_parts = have_tracer ? [trace_module, loader_exe] : []
 foreach name, needed : process_tests
   test(name, python, args: [files('test_@0@.py'.format(name)), '-v'],
     depends: [gflops_exe, gflops_lib, tracer_parts, needed], suite: 'process',

@@ -1,19 +1,10 @@
 """An installed copy, used as its users do: through pkg-config, from outside the source tree."""
 
-import os
 import re
-import shlex
-import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 
-from support import WRAPPER
+from installed import CC, CXX, SOURCE, InstalledTest
 
-SOURCE = Path(__file__).resolve().parents[2]
-BUILD = os.environ["GFLOPS_TEST_BUILD"]
-CC = shlex.split(os.environ["GFLOPS_TEST_CC"])
-CXX = shlex.split(os.environ["GFLOPS_TEST_CXX"])
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror"]
 TRACED_PROGRAM = """#include <gflops.h>
 int main(void)
@@ -25,39 +16,12 @@ int main(void)
 """
 
 
-@unittest.skipIf(WRAPPER, "a cross build's pkg-config file is for the other machine")
-@unittest.skipIf(os.environ["GFLOPS_TEST_SANITIZER"] != "none", "the library needs its sanitizer")
-class Installed(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        scratch = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(scratch.cleanup)
-        cls.root = Path(scratch.name)
-        cls.env = os.environ | {"GFLOPS_PEAK": "f64=50", "GFLOPS_OUT": "gflops.json"}
-        cls.call("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", cls.root)
-
-        description = next(cls.root.rglob("gflops.pc"))
-        prefix = re.search(r"^prefix=(.*)", description.read_text(), re.MULTILINE)[1]
-        cls.prefix = Path(f"{cls.root}{prefix}")
-        description.write_text(description.read_text().replace(prefix, str(cls.prefix), 1))
-        cls.libraries = description.parent.parent
-        cls.env["PKG_CONFIG_PATH"] = str(description.parent)
-        if prefix == "/usr":
-            cls.env["LD_LIBRARY_PATH"] = str(cls.libraries)
-
-    @classmethod
-    def call(cls, *argv):
-        result = subprocess.run(argv, cwd=cls.root, env=cls.env, capture_output=True, text=True)
-        assert result.returncode == 0, result.stdout + result.stderr
-        return result.stdout
-
-    def flags(self, *options):
-        return shlex.split(self.call("pkg-config", *options, "gflops"))
-
+class PkgConfig(InstalledTest):
     def check_solver(self, *link):
         self.call(*CC, "-O2", "-fopenmp", SOURCE / "examples/poisson.c", *link, "-o", "solver")
-        self.assertRegex(self.call("./solver", "20"), r"flop: (\d+) counted, \1 by")
-        self.assertIn("stencil", self.call(self.prefix / "bin/gflops", "report"))
+        output = self.call("./solver", "20", env={"GFLOPS_OUT": "gflops.json"})
+        self.assertRegex(output, r"flop: (\d+) counted, \1 by")
+        self.assertIn("stencil", self.call("gflops", "report"))
 
     def test_the_shared_library(self):
         self.check_solver(*self.flags("--cflags", "--libs"))
@@ -72,9 +36,9 @@ class Installed(unittest.TestCase):
         self.check_solver("-static", *self.flags("--cflags", "--libs", "--static"))
 
     def test_the_tracer_is_found_in_the_prefix(self):
-        if not (self.libraries / "gflops/libgflops-trace.so").exists():
+        if not self.prefix.has_tracer:
             self.skipTest("this build has no tracer")
-        (self.root / "auto.c").write_text(TRACED_PROGRAM)
+        (self.folder / "auto.c").write_text(TRACED_PROGRAM)
         shared, static = (self.flags("--cflags", "--libs", *more) for more in ([], ["--static"]))
         for link, expected in [
             (shared, "Flop Counter: 1 flop"),
@@ -85,27 +49,29 @@ class Installed(unittest.TestCase):
             self.assertIn(expected, self.call("./auto"))
 
     def test_each_header_alone_and_the_macros_under_strict_warnings(self):
-        headers = self.prefix / "include"
+        headers = self.prefix.path / "include"
         languages = [[*CC, "-xc", "-std=gnu11"], [*CXX, "-xc++", "-std=c++17"]]
         for compiler in languages:
             check = [*compiler, *STRICT, *self.flags("--cflags"), "-fsyntax-only"]
             for header in [headers / "gflops.h", *headers.glob("gflops/*.h")]:
-                (self.root / "use.c").write_text(f'#include "{header}"\nextern int something;\n')
+                (self.folder / "use.c").write_text(f'#include "{header}"\nextern int something;\n')
                 self.call(*check, "use.c")
             for mode in ("-fopenmp", "-DGFLOPS_DISABLE", "-DGFLOPS_TIME_ONLY"):
                 self.call(*check, mode, SOURCE / "tests/process/builds.c")
 
     def test_nothing_is_exported_by_accident(self):
-        library = self.libraries / "libgflops.so"
+        library = self.prefix.libraries / "libgflops.so"
         exported = set(self.call("nm", "-D", "--defined-only", "-j", library).split())
-        text = "".join(path.read_text() for path in self.prefix.glob("include/**/*.h"))
+        text = "".join(path.read_text() for path in self.prefix.path.glob("include/**/*.h"))
         declared = set(re.findall(r"^GFLOPS_API [^(]*?(\w+)\(", text, re.MULTILINE))
         functions = {name for name in exported if not name.startswith("gflops_tls1_")}
         self.assertEqual(functions, declared | {"pthread_create", "thrd_create"})
 
     def test_libunwind_is_not_linked(self):
         self.assertNotIn("unwind", " ".join(self.flags("--libs", "--static")))
-        self.assertNotIn("libunwind", self.call("readelf", "-d", self.libraries / "libgflops.so"))
+        self.assertNotIn(
+            "libunwind", self.call("readelf", "-d", self.prefix.libraries / "libgflops.so")
+        )
 
 
 if __name__ == "__main__":

@@ -1,0 +1,10 @@
+# For tests that use tests/installed.py.
+installed_targets = [gflops_exe, gflops_lib, gflops_lib.get_static_lib(), tracer_parts]
+installed_env = compiler_env
+installed_env.set('GFLOPS_TEST_BUILD', meson.project_build_root())
+installed_env.set('GFLOPS_TEST_SANITIZER', get_option('b_sanitize'))
+
+foreach name : ['pkg_config']
+  test(name.replace('_', '-'), python, args: [files('test_@0@.py'.format(name)), '-v'],
+    depends: installed_targets, suite: 'install', env: installed_env, timeout: 300)
+endforeach
