@@ -32,6 +32,7 @@ exports = meson.current_source_dir() / 'exports.map'
 
 # Stays, whatever the project's version, for as long as programs linked against a release still run.
 soversion = '0'
+soname = 'libgflops.so.' + soversion
 
 # Link-time optimisation cannot see the counters, which are defined in assembly.
 gflops_lib = both_libraries('gflops',
@@ -59,7 +60,8 @@ gflops_static_dep = declare_dependency(
   include_directories: public_includes,
   dependencies: library_deps,
 )
-meson.override_dependency('gflops', gflops_dep)
+meson.override_dependency('gflops', gflops_dep, static: false)
+meson.override_dependency('gflops', gflops_static_dep, static: true)
 
 install_subdir('include', install_dir: get_option('includedir'), strip_directory: true)
 
@@ -73,3 +75,6 @@ import('pkgconfig').generate(
   libraries_private: ['-pthread'],
   requires_private: [papi_dep, jansson_dep],
 )
+
+installed_include_folders = [get_option('includedir')]
+subdir('cmake')

@@ -20,7 +20,7 @@ parts_dep = declare_dependency(
     c_args: [
       '-DGFLOPS_LIBRARY_FOLDER="@0@"'.format(get_option('prefix') / get_option('libdir')),
       '-DGFLOPS_LIBRARY_FROM_BIN="@0@"'.format(library_from_bin),
-      '-DGFLOPS_SONAME="libgflops.so.@0@"'.format(soversion),
+      '-DGFLOPS_SONAME="@0@"'.format(soname),
     ],
     dependencies: core_dep,
   ),
@@ -76,3 +76,4 @@ subdir('run')
 command_deps = [roofs_dep, run_dep]
 
 gflops_exe = executable('gflops', command_sources, dependencies: command_deps, install: true)
+meson.override_find_program('gflops', gflops_exe)

@@ -12,7 +12,7 @@ if [[ $(uname -m) == x86_64 ]]; then
     build+=(libzydis-dev)
 fi
 test=("${build[@]}" libcmocka-dev python3 clang libomp-dev locales libbenchmark-tools
-    python3-scipy)
+    python3-scipy cmake man-db bash-completion zsh fish)
 bench=("${test[@]}" libopenblas-dev libbenchmark-dev libfftw3-dev gfortran valgrind chromium)
 if [[ $(uname -m) == x86_64 ]]; then
     bench+=(likwid hpcc python3-numpy nodejs luajit default-jdk-headless)

@@ -4,7 +4,10 @@ installed_env = compiler_env
 installed_env.set('GFLOPS_TEST_BUILD', meson.project_build_root())
 installed_env.set('GFLOPS_TEST_SANITIZER', get_option('b_sanitize'))
 
-foreach name : ['pkg_config']
+foreach name : ['pkg_config', 'cmake', 'exports']
   test(name.replace('_', '-'), python, args: [files('test_@0@.py'.format(name)), '-v'],
     depends: installed_targets, suite: 'install', env: installed_env, timeout: 300)
 endforeach
+
+test('layout', executable('test_layout', 'test_layout.c', dependencies: [gflops_dep, program_test_dep]),
+  suite: 'install', env: test_env)

@@ -1,6 +1,5 @@
 """An installed copy, used as its users do: through pkg-config, from outside the source tree."""
 
-import re
 import unittest
 
 from installed import CC, CXX, SOURCE, InstalledTest
@@ -58,14 +57,6 @@ class PkgConfig(InstalledTest):
                 self.call(*check, "use.c")
             for mode in ("-fopenmp", "-DGFLOPS_DISABLE", "-DGFLOPS_TIME_ONLY"):
                 self.call(*check, mode, SOURCE / "tests/process/builds.c")
-
-    def test_nothing_is_exported_by_accident(self):
-        library = self.prefix.libraries / "libgflops.so"
-        exported = set(self.call("nm", "-D", "--defined-only", "-j", library).split())
-        text = "".join(path.read_text() for path in self.prefix.path.glob("include/**/*.h"))
-        declared = set(re.findall(r"^GFLOPS_API [^(]*?(\w+)\(", text, re.MULTILINE))
-        functions = {name for name in exported if not name.startswith("gflops_tls1_")}
-        self.assertEqual(functions, declared | {"pthread_create", "thrd_create"})
 
     def test_libunwind_is_not_linked(self):
         self.assertNotIn("unwind", " ".join(self.flags("--libs", "--static")))
