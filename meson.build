@@ -2,16 +2,23 @@ project('gflops', 'c',
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0',
-  default_options: ['c_std=gnu11', 'cpp_std=gnu++17', 'buildtype=debugoptimized', 'warning_level=2'],
+  # As a subproject it takes the parent's build type, but not its strictness.
+  default_options: [
+    'c_std=gnu11', 'cpp_std=gnu++17', 'buildtype=debugoptimized', 'warning_level=2', 'werror=false',
+  ],
 )
 
 cc = meson.get_compiler('c')
 
-papi_dep = dependency('papi')
-jansson_dep = dependency('jansson')
+papi_dep = dependency('papi', not_found_message: 'gflops needs PAPI (libpapi-dev)')
+jansson_dep = dependency('jansson', not_found_message: 'gflops needs jansson (libjansson-dev)')
 # Headers only: XXH3 is inlined, and libunwind is loaded at run time (see lib/region/unwind.c).
-xxhash_dep = dependency('libxxhash', version: '>= 0.8').partial_dependency(compile_args: true)
-unwind_dep = dependency('libunwind').partial_dependency(compile_args: true)
+xxhash_dep = dependency('libxxhash', version: '>= 0.8',
+  not_found_message: 'gflops needs xxHash 0.8 or later (libxxhash-dev)',
+).partial_dependency(compile_args: true)
+unwind_dep = dependency('libunwind',
+  not_found_message: 'gflops needs libunwind (libunwind-dev)',
+).partial_dependency(compile_args: true)
 # The command's alone: it tells the cache sizes that memory roofs are measured by.
 hwloc_dep = dependency('hwloc', version: '>= 2.1', required: get_option('hwloc'))
 threads_dep = dependency('threads')
@@ -28,9 +35,24 @@ private_args = [
 subdir('instrument')
 subdir('lib')
 subdir('tools')
-if get_option('examples')
+
+# Each has whether it is built, and what it needs.
+optional_parts = {
+  'tracer': [have_tracer, 'x86-64 and Zydis (libzydis-dev)'],
+  'libdw': [libdw_dep.found(), 'libdw (libdw-dev), to name functions and lines'],
+  'hwloc': [hwloc_dep.found(), 'hwloc (libhwloc-dev), to measure memory roofs'],
+  'dashboard': [has_dashboard, 'd3 (node-d3)'],
+}
+
+if get_option('examples') and not meson.is_subproject()
   subdir('examples')
 endif
-if get_option('tests')
+if get_option('tests') and not meson.is_subproject()
   subdir('tests')
 endif
+
+foreach name, part : optional_parts
+  cause = get_option(name).disabled() ? 'turned off' : 'needs ' + part[1]
+  summary(name, part[0] ? true : [false, cause],
+    section: 'Optional parts', bool_yn: true, list_sep: ': ')
+endforeach

@@ -1,7 +1,11 @@
+# Without OpenMP the solver runs on one thread.
+openmp_dep = dependency('openmp', language: 'c', required: false)
+solver_dep = openmp_dep.found() ? openmp_dep : declare_dependency(compile_args: '-Wno-unknown-pragmas')
+
 examples = {}
 foreach name : ['sum', 'dot', 'polynomial', 'gemm', 'poisson']
   examples += {name: executable(name, name + '.c',
-    dependencies: [gflops_dep, name == 'poisson' ? dependency('openmp', language: 'c') : []],
+    dependencies: [gflops_dep, name == 'poisson' ? solver_dep : []],
     override_options: ['optimization=3'],
   )}
 endforeach

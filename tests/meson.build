@@ -1,6 +1,15 @@
-add_languages('cpp', native: false)
-cmocka_dep = dependency('cmocka')
-openmp_dep = dependency('openmp', language: 'c')
+needed = get_option('test_dependencies')
+cmocka_dep = dependency('cmocka', required: needed)
+openmp_dep = dependency('openmp', language: 'c', required: needed)
+has_tests = (cmocka_dep.found() and openmp_dep.found() and
+             add_languages('cpp', native: false, required: needed))
+optional_parts += {
+  'test_dependencies': [has_tests, 'cmocka (libcmocka-dev), OpenMP and a C++ compiler (g++)'],
+}
+if not has_tests
+  subdir_done()
+endif
+
 python = find_program('python3')
 
 # No test may read or write the user's cache of peaks, and every sanitizer finding fails its test.

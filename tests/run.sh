@@ -20,7 +20,7 @@ case ${1-} in
 esac
 
 # meson 1.0 forgets the project's default C++ standard when a reconfiguration first enables C++.
-setup_options=(-Dtests=true -Dcpp_std=gnu++17)
+setup_options=(-Dtests=true -Dtest_dependencies=enabled -Dcpp_std=gnu++17)
 while (($# > 0)) && [[ $1 != -- ]]; do
     setup_options+=("$1")
     shift

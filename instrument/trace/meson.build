@@ -3,7 +3,6 @@ tracer_option = get_option('tracer').require(host_machine.cpu_family() == 'x86_6
 # Zydis 4.0 has no pkg-config file.
 zydis_dep = cc.find_library('Zydis', has_headers: 'Zydis/Zydis.h', required: tracer_option)
 have_tracer = zydis_dep.found()
-summary('tracer', have_tracer, bool_yn: true)
 if not have_tracer
   subdir_done()
 endif

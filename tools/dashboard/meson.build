@@ -11,7 +11,6 @@ dashboard_option = get_option('dashboard').require(
 )
 embed_python = find_program('python3', native: true, required: dashboard_option)
 has_dashboard = embed_python.found()
-summary('dashboard', has_dashboard, bool_yn: true)
 
 dashboard_sources = files('data.c', 'flames.c')
 if has_dashboard

@@ -1,6 +1,5 @@
 # Only the command names functions. zlib, which libdw needs too, checks a debug link's CRC.
 libdw_dep = dependency('libdw', version: '>= 0.171', required: get_option('libdw'))
-summary('libdw', libdw_dep.found(), bool_yn: true)
 
 attribute_deps = [core_dep]
 attribute_sources = files(
