@@ -1,6 +1,7 @@
 #include "instrument/trace/x86_64/count.h"
 
 #include "instrument/trace/paths.h"
+#include "instrument/trace/x86_64/clues.h"
 #include "instrument/trace/x86_64/cpu.h"
 #include "instrument/trace/x86_64/shadow.h"
 
@@ -41,11 +42,12 @@ static size_t list_fixed(const gflops_step *step, uint16_t offset, gflops_item *
 uint32_t gflops_count_slot(const gflops_step *steps, size_t count, uint32_t module,
                            uint32_t divisor)
 {
-    static gflops_item items[GFLOPS_MAX_STEPS * (GFLOPS_MAX_TERMS + 1)];
+    static gflops_item items[GFLOPS_MAX_STEPS * (GFLOPS_MAX_TERMS + 1) + GFLOPS_MAX_CLUE_ITEMS];
     gflops_slot slot = {steps->pc, module, .divisor = divisor};
     for (const gflops_step *step = steps; step < steps + count; step++)
         slot.item_count +=
             list_fixed(step, (uint16_t)(step->pc - steps->pc), items + slot.item_count);
+    slot.item_count += gflops_clues_list(steps, count, items + slot.item_count);
     return slot.item_count ? gflops_slot_get(slot, items) : 0;
 }
 

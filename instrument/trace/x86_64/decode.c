@@ -239,8 +239,29 @@ static unsigned bytes_of(const gflops_detail *detail, const ZydisDecodedOperand 
         bytes *=
             detail->instruction.avx.vector_length / 8 / (bytes > index_bytes ? bytes : index_bytes);
     }
-    return bytes * (!!(operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ) +
-                    !!(operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE));
+    return bytes;
+}
+
+bool gflops_x86_touches_memory(const gflops_detail *detail, const ZydisDecodedOperand *operand)
+{
+    return operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+           operand->mem.type != ZYDIS_MEMOP_TYPE_AGEN &&
+           !only_names_memory(detail->instruction.meta.category);
+}
+
+gflops_bytes_moved gflops_x86_bytes_moved(const gflops_detail *detail)
+{
+    gflops_bytes_moved moved = {0};
+    for (size_t i = 0; i < detail->instruction.operand_count; i++) {
+        const ZydisDecodedOperand *operand = &detail->operands[i];
+        if (!gflops_x86_touches_memory(detail, operand))
+            continue;
+        if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ)
+            moved.read += bytes_of(detail, operand);
+        if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+            moved.written += bytes_of(detail, operand);
+    }
+    return moved;
 }
 
 static void describe_memory(gflops_step *step, bool count_bytes)
@@ -248,15 +269,15 @@ static void describe_memory(gflops_step *step, bool count_bytes)
     gflops_detail detail;
     gflops_x86_detail(step, &detail);
     const ZydisDecodedInstruction *in = &detail.instruction;
-    for (size_t i = 0; i < in->operand_count && !only_names_memory(in->meta.category); i++) {
+    for (size_t i = 0; i < in->operand_count; i++) {
         const ZydisDecodedOperand *operand = &detail.operands[i];
-        if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY ||
-            operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN)
-            continue;
-        step->stores |= (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) &&
+        step->stores |= gflops_x86_touches_memory(&detail, operand) &&
+                        (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) &&
                         operand->mem.base != ZYDIS_REGISTER_RSP;
-        if (count_bytes)
-            step->memory_bytes += bytes_of(&detail, operand);
+    }
+    if (count_bytes) {
+        gflops_bytes_moved moved = gflops_x86_bytes_moved(&detail);
+        step->memory_bytes = (uint16_t)(moved.read + moved.written);
     }
     step->memory_known = true;
     step->repeats = step->memory_bytes && (in->attributes & ZYDIS_ATTRIB_HAS_REP);

@@ -75,6 +75,15 @@ typedef struct gflops_detail {
 /* With its operands, which takes twice as long. */
 void gflops_x86_detail(const gflops_step *step, gflops_detail *detail);
 
+/* False for an address that is only computed or prefetched. */
+bool gflops_x86_touches_memory(const gflops_detail *detail, const ZydisDecodedOperand *operand);
+
+typedef struct gflops_bytes_moved {
+    unsigned read, written;
+} gflops_bytes_moved;
+
+gflops_bytes_moved gflops_x86_bytes_moved(const gflops_detail *detail);
+
 /* The number of the general register that holds this one, or -1. */
 int gflops_x86_general(ZydisRegister reg);
 
