@@ -47,6 +47,7 @@ command_sources = dashboard_sources + files(
   'label_map.c',
   'main.c',
   'peak.c',
+  'peak_gauge_output.c',
   'peak_memory_output.c',
   'peak_output.c',
   'report.c',

@@ -5,6 +5,7 @@
 #include "lib/base/message.h"
 #include "lib/base/options.h"
 #include "lib/machine/cpu.h"
+#include "lib/machine/gauging.h"
 #include "lib/machine/survey.h"
 #include "tools/arguments.h"
 #include "tools/command.h"
@@ -20,6 +21,7 @@
 #define MAX_ROUNDS 20
 #define MEASURE_NANOSECONDS 8000000000
 #define WHOLE_NANOSECONDS 9400000000 /* with the bandwidths */
+#define GAUGES_NANOSECONDS 300000000
 #define WAIT_NANOSECONDS 10000000000
 
 static const struct format {
@@ -271,6 +273,8 @@ static int measure(gflops_peak_result *result, gflops_survey *survey, const requ
         return 0;
 
     uint64_t start = gflops_clock_nanoseconds();
+    if (asked->compute && asked->precision < 0 && !asked->isa)
+        gflops_gauges_measure(&result->machine.gauges, &survey->cache, start + GAUGES_NANOSECONDS);
     int status = 0;
     if (asked->memory)
         status = gflops_peak_measure_memory(&result->machine, survey, asked->threads,

@@ -18,6 +18,10 @@ int gflops_peak_markdown(const gflops_peak_result *result, FILE *file);
 int gflops_peak_csv(const gflops_peak_result *result, FILE *file);
 int gflops_peak_json(const gflops_peak_result *result, FILE *file);
 
+/* Their parts on the times of single instructions, where those were measured. */
+void gflops_peak_print_gauges(const gflops_gauges *gauges, gflops_page *page);
+void gflops_peak_write_gauges(gflops_json *json, const gflops_gauges *gauges);
+
 /* Their parts on memory. */
 void gflops_peak_print_caches(const gflops_machine *machine, gflops_page *page);
 void gflops_peak_print_bandwidths(const gflops_peak_result *result, gflops_page *page);

@@ -2,12 +2,14 @@
 #ifndef GFLOPS_MACHINE_CPU_H
 #define GFLOPS_MACHINE_CPU_H
 
+#include "lib/machine/gauging.h"
 #include "lib/machine/kernel.h"
 #include "lib/machine/stream.h"
 
-/* Every kernel and bandwidth loop of the family, narrowest first, then a row of zeros. */
+/* Every kernel, bandwidth loop and gauge of the family, narrowest first, then a row of zeros. */
 extern const gflops_kernel gflops_cpu_kernels[];
 extern const gflops_streams gflops_cpu_streams[];
+extern const gflops_gauge_loop gflops_cpu_gauge_loops[];
 
 typedef struct gflops_cpu {
     char name[128];

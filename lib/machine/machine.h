@@ -3,6 +3,7 @@
 #define GFLOPS_MACHINE_MACHINE_H
 
 #include "instrument/table.h"
+#include "lib/machine/gauge.h"
 
 #include <jansson.h>
 #include <stdbool.h>
@@ -74,6 +75,7 @@ typedef struct gflops_machine {
     size_t bandwidth_count;
     gflops_cpu_cache caches[GFLOPS_LEVEL_DRAM]; /* at most one for a level */
     size_t cache_count;
+    gflops_gauges gauges;
 } gflops_machine;
 
 typedef struct gflops_peak_need {

@@ -3,6 +3,8 @@ machine_sources = files(
   'cache.c',
   'cgroup.c',
   'describe.c',
+  'gauge.c',
+  'gauging.c',
   'given.c',
   'json.c',
   'kernel.c',
@@ -24,7 +26,8 @@ machine_sources = files(
 # An assembler that lacks the newest instructions costs only the f16 and bf16 kernels.
 machine_family = host_machine.cpu_family()
 if machine_family == 'x86_64'
-  machine_sources += files('x86_64/cpu.c', 'x86_64/kernels.c', 'x86_64/loops.S', 'x86_64/streams.S')
+  machine_sources += files('x86_64/cpu.c', 'x86_64/gauge_loops.c', 'x86_64/gauges.S',
+                           'x86_64/kernels.c', 'x86_64/loops.S', 'x86_64/streams.S')
   newest_instructions = 'vaddph %zmm0, %zmm1, %zmm1; tdpbf16ps %tmm2, %tmm1, %tmm0'
 elif machine_family == 'aarch64'
   machine_sources += files('aarch64/cpu.c', 'aarch64/loops.S', 'aarch64/streams.S')

@@ -128,6 +128,7 @@ static int merge_machines(gflops_profile *merged, const gflops_part *parts, size
             machine->cores = other->cores;
             machine->physical_cores = other->physical_cores;
         }
+        gflops_gauges_merge(&machine->gauges, &other->gauges);
         if (add_peaks(machine, other) != 0 || gflops_machine_merge_memory(machine, other) != 0)
             return -ENOMEM;
     }

@@ -1,5 +1,7 @@
 #include "lib/profile/metrics.h"
 
+#include "lib/base/clock.h"
+#include "lib/machine/gauging.h"
 #include "lib/machine/given.h"
 #include "lib/profile/whole_view.h"
 
@@ -248,21 +250,47 @@ static void add_profile_needs(need_list *needs, const gflops_profile *profile)
         add_needs(needs, &whole->executions[i].entry, &profile->machine);
 }
 
+static bool has_clues(const gflops_entry *entry)
+{
+    return gflops_lanes_clue(&entry->sources[GFLOPS_SOURCE_TRACE].lanes, GFLOPS_CLUE_instructions);
+}
+
+bool gflops_profile_any_entry(const gflops_profile *profile, bool (*holds)(const gflops_entry *))
+{
+    bool any = holds(&profile->total);
+    for (size_t i = 0; !any && i < profile->benchmark_count; i++)
+        any = holds(&profile->benchmarks[i].entry);
+    for (size_t i = 0; !any && i < profile->region_count; i++)
+        any = holds(&profile->regions[i]);
+    return any;
+}
+
+static bool lacks_gauges(const gflops_profile *profile)
+{
+    return !gflops_gauges_exist(&profile->machine.gauges) &&
+           gflops_profile_any_entry(profile, has_clues);
+}
+
 bool gflops_profile_lacks_peaks(const gflops_profile *profile)
 {
     need_list needs = {0};
     add_profile_needs(&needs, profile);
     free(needs.items);
-    return needs.count > 0;
+    return needs.count > 0 || lacks_gauges(profile);
 }
 
 void gflops_profile_require_peaks(gflops_profile *profile, double budget_seconds)
 {
+    uint64_t start = gflops_clock_nanoseconds();
     need_list needs = {0};
     add_profile_needs(&needs, profile);
     if (needs.count > 0)
         gflops_machine_require(&profile->machine, needs.items, needs.count, budget_seconds);
     free(needs.items);
+
+    double spent = (double)(gflops_clock_nanoseconds() - start) / 1e9;
+    if (lacks_gauges(profile))
+        gflops_machine_require_gauges(&profile->machine, budget_seconds - spent);
 }
 
 int gflops_machine_take_given_peaks(gflops_machine *machine)

@@ -60,7 +60,11 @@ gflops_balance gflops_balance_derive(const gflops_entry *entry);
 void gflops_entry_require_peaks(const gflops_entry *entry, gflops_machine *machine,
                                 double budget_seconds);
 
-/* Whether some entry has no peak for a precision that it uses, or only an estimated one. */
+/* Whether something holds for the total, a region or a benchmark. */
+bool gflops_profile_any_entry(const gflops_profile *profile, bool (*holds)(const gflops_entry *));
+
+/* Whether some entry has no peak for a precision that it uses, or only an estimated one; or has
+ * clues, and the machine no gauges. */
 bool gflops_profile_lacks_peaks(const gflops_profile *profile);
 
 /* Lets the peaks in GFLOPS_PEAK take the place of a machine's own. Returns 0 or -ENOMEM. */

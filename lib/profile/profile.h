@@ -82,7 +82,8 @@ void gflops_profile_free(gflops_profile *profile);
 int gflops_profile_warn(gflops_profile *profile, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* Adds to profile->machine, which describes this machine, the peaks that its entries need. */
+/* Adds to profile->machine, which describes this machine, the peaks and gauges that its
+ * entries need. */
 void gflops_profile_require_peaks(gflops_profile *profile, double budget_seconds);
 
 /* Writes the profile's file, atomically. */

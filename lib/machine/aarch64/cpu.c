@@ -63,6 +63,9 @@ const gflops_streams gflops_cpu_streams[] = {
     {0},
 };
 
+/* Gauges serve only to explain what a tracer counted, and there is none here. */
+const gflops_gauge_loop gflops_cpu_gauge_loops[] = {{0}};
+
 unsigned gflops_cpu_features(void)
 {
     unsigned features = FEATURE_BASE;

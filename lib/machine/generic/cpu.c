@@ -3,6 +3,7 @@
 
 const gflops_kernel gflops_cpu_kernels[] = {{0}};
 const gflops_streams gflops_cpu_streams[] = {{0}};
+const gflops_gauge_loop gflops_cpu_gauge_loops[] = {{0}};
 
 void gflops_cpu_identify(gflops_cpu *cpu)
 {

@@ -4,38 +4,10 @@
  * Register 0 is the operand and 1 to 15 accumulate. The hungriest case is fma+add on Zen 3, where
  * two FMA pipes of latency 4 and two adders of latency 3 need 14 chains. */
 #include "lib/machine/kernel_state.h"
-
-#include <cet.h>
+#include "lib/machine/x86_64/macros.inc"
 
 #define ACCUMULATORS GFLOPS_KERNEL_OPERAND_BYTES
 #define CHAINS 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-
-.macro BEGIN name
-    .text
-    .globl gflops_loop_\name
-    .hidden gflops_loop_\name
-    .type gflops_loop_\name, @function
-    .p2align 4
-gflops_loop_\name:
-    .cfi_startproc
-    _CET_ENDBR
-.endm
-
-.macro END name
-    ret
-    .cfi_endproc
-    .size gflops_loop_\name, . - gflops_loop_\name
-.endm
-
-.macro LOOP_BEGIN
-    .p2align 6
-1:
-.endm
-
-.macro LOOP_END
-    dec %rsi
-    jnz 1b
-.endm
 
 /* One step of accumulator a, with operand x; t is the mnemonics' ending. */
 .macro sse_add t, x, a
