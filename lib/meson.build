@@ -1,6 +1,7 @@
 subdir('base')
 subdir('machine')
 subdir('profile')
+subdir('explain')
 subdir('region')
 subdir('process')
 subdir('trace')
@@ -12,7 +13,7 @@ library_deps = [papi_dep, jansson_dep, xxhash_dep, unwind_dep, threads_dep, m_de
 # The core has no constructors and wraps nothing, so the command and unit tests can link it without
 # being profiled themselves.
 core_lib = static_library('gflops-core',
-  table_sources, base_sources, machine_sources, profile_sources,
+  table_sources, base_sources, machine_sources, profile_sources, explain_sources,
   include_directories: [public_includes, private_includes],
   c_args: private_args,
   dependencies: library_deps,

@@ -7,6 +7,7 @@
 #include "tools/arguments.h"
 #include "tools/command.h"
 #include "tools/input.h"
+#include "tools/roofs.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -17,14 +18,15 @@ static const struct format {
     int (*write)(const gflops_report *report, FILE *file);
     bool has_roofs; /* for one precision and number of threads */
     bool one_row;
+    bool has_limits;        /* with --explain, or always */
     bool of_functions;      /* it has nothing else */
     bool takes_all;         /* of them, so that --top has no meaning */
     size_t chief_functions; /* the most that it shows unless asked; 0 for all */
 } formats[] = {
-    {"text", .write = gflops_report_text, .chief_functions = 20},
-    {"json", .write = gflops_report_json},
-    {"csv", .write = gflops_report_csv},
-    {"markdown", .write = gflops_report_markdown, .chief_functions = 20},
+    {"text", .write = gflops_report_text, .has_limits = true, .chief_functions = 20},
+    {"json", .write = gflops_report_json, .has_limits = true},
+    {"csv", .write = gflops_report_csv, .has_limits = true},
+    {"markdown", .write = gflops_report_markdown, .has_limits = true, .chief_functions = 20},
     {"roofline", .write = gflops_report_roofline, .has_roofs = true, .chief_functions = 20},
     {"badge", .write = gflops_report_badge, .one_row = true},
     {"source", .write = gflops_report_source, .of_functions = true, .chief_functions = 5},
@@ -44,6 +46,7 @@ static const char help[] =
     "                         roofline or badge; or, after gflops run, source,\n"
     "                         folded-flop, folded-time or callgrind\n"
     "  -o, --output FILE      replace FILE, once the whole report is written\n"
+    "      --explain          say why each traced row is not at peak, and what to try\n"
     "      --per-thread       list every thread of each region, and every process\n"
     "      --call-paths       show the whole call paths that led into each region\n"
     "      --source-dir DIR   look for source files under DIR first\n"
@@ -74,6 +77,7 @@ static const char help[] =
     "  GFLOPS_OUT=gflops.json ./solver && gflops report\n"
     "  gflops report --sort self --top 10\n"
     "  gflops run -- ./solver && gflops report --format source --filter spmv\n"
+    "  gflops run --bytes -- ./solver && gflops report --explain\n"
     "  gflops report --times-from timed.json counted.json\n"
     "  gflops report --format roofline -o roofline.svg\n"
     "  gflops report --format badge --filter '^solve$' -o badge.svg\n"
@@ -82,6 +86,7 @@ static const char help[] =
 
 enum {
     OPTION_FILTER = 256,
+    OPTION_EXPLAIN,
     OPTION_PER_THREAD,
     OPTION_CALL_PATHS,
     OPTION_TIMES_FROM,
@@ -95,6 +100,7 @@ static const struct option options[] = {
     {"output", required_argument, NULL, 'o'},
     {"precision", required_argument, NULL, OPTION_PRECISION},
     {"threads", required_argument, NULL, OPTION_THREADS},
+    {"explain", no_argument, NULL, OPTION_EXPLAIN},
     {"per-thread", no_argument, NULL, OPTION_PER_THREAD},
     {"call-paths", no_argument, NULL, OPTION_CALL_PATHS},
     {"source-dir", required_argument, NULL, OPTION_SOURCE_DIR},
@@ -153,6 +159,9 @@ static bool take_option(report_request *request, int option)
     case OPTION_FILTER:
         request->pattern = optarg;
         return true;
+    case OPTION_EXPLAIN:
+        request->report.explain = true;
+        return true;
     case OPTION_PER_THREAD:
         request->report.every_thread = true;
         return true;
@@ -181,6 +190,10 @@ static bool is_consistent(const report_request *request)
     }
     if (request->report.source_folder && request->format->write != gflops_report_source) {
         gflops_message_error("--source-dir is for --format source");
+        return false;
+    }
+    if (request->report.explain && !request->format->has_limits) {
+        gflops_message_error("--explain is not for --format %s", request->format->name);
         return false;
     }
     bool unfiltered = request->format->write == gflops_report_callgrind;
@@ -296,6 +309,10 @@ static bool write_report(report_request *request, gflops_profile *profile)
     }
     if (request->format->has_roofs && !choose_roofs(request, profile))
         return false;
+    if (request->format->has_limits && gflops_roofs_complete_for_traffic(profile) != 0) {
+        gflops_message_error("%s", strerror(ENOMEM));
+        return false;
+    }
     gflops_view view;
     bool written = build_view(request, profile, &view);
     if (written) {

@@ -11,6 +11,7 @@ typedef struct gflops_report {
     /* What a report for people otherwise sums up or leaves out; JSON always has both. */
     bool every_thread;
     bool call_paths;
+    bool explain;
     const regex_t *filter; /* or NULL */
     bool chosen;           /* the user chose the functions, so even their least loops are listed */
     const char *source_folder; /* where to look for source files first, or NULL */
@@ -43,6 +44,7 @@ void gflops_report_functions(const gflops_view *view, gflops_page *page);
 void gflops_report_modules(const gflops_view *view, gflops_page *page);
 void gflops_report_loops(const gflops_report *report, gflops_page *page);
 void gflops_report_processes(const gflops_report *report, gflops_page *page);
+void gflops_report_explanations(const gflops_report *report, gflops_page *page);
 void gflops_report_trace(const gflops_report *report, gflops_page *page);
 
 /* Adds a cell with the row's name and its parent's, which mostly tells regions of one name apart.

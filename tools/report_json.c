@@ -150,7 +150,7 @@ static void write_traffic(gflops_json *json, const gflops_machine *machine, cons
     gflops_json_end_object(json);
 }
 
-void gflops_report_write_figures(gflops_json *json, const gflops_machine *machine,
+void gflops_report_write_figures(gflops_json *json, const gflops_profile *profile,
                                  const gflops_row *row)
 {
     const gflops_entry *entry = row->entry;
@@ -168,7 +168,8 @@ void gflops_report_write_figures(gflops_json *json, const gflops_machine *machin
     gflops_json_real(json, "peak_gflops", metrics->peak_gflops);
     gflops_report_write_known(json, "peak_threads", metrics->with_peak, metrics->peak_threads);
     gflops_json_real(json, "peak_percent", metrics->peak_percent);
-    write_traffic(json, machine, row);
+    write_traffic(json, &profile->machine, row);
+    gflops_report_write_limit(json, profile, row);
     gflops_report_write_doubts(json, row);
     write_sources(json, entry);
     write_threads(json, entry);
@@ -182,13 +183,13 @@ void gflops_report_write_name(gflops_json *json, const char *name)
         gflops_json_hex(json, "name_hex", name);
 }
 
-static void write_total(gflops_json *json, const gflops_machine *machine, const gflops_row *row)
+static void write_total(gflops_json *json, const gflops_profile *profile, const gflops_row *row)
 {
     gflops_json_begin_object(json, "total");
     gflops_report_write_name(json, "total");
     gflops_json_begin_array(json, "path");
     gflops_json_end_array(json);
-    gflops_report_write_figures(json, machine, row);
+    gflops_report_write_figures(json, profile, row);
     gflops_json_end_object(json);
 }
 
@@ -198,7 +199,7 @@ typedef struct path_step {
     size_t index;
 } path_step;
 
-static void write_region(gflops_json *json, const gflops_machine *machine, const gflops_row *row,
+static void write_region(gflops_json *json, const gflops_profile *profile, const gflops_row *row,
                          const path_step *steps)
 {
     gflops_json_begin_object(json, NULL);
@@ -208,7 +209,7 @@ static void write_region(gflops_json *json, const gflops_machine *machine, const
         gflops_json_literal(json, NULL, steps[level].literal);
     gflops_json_end_array(json);
     gflops_report_write_known(json, "parent", row->depth > 1, steps[row->depth - 1].index);
-    gflops_report_write_figures(json, machine, row);
+    gflops_report_write_figures(json, profile, row);
     gflops_json_end_object(json);
 }
 
@@ -226,7 +227,7 @@ static void write_regions(gflops_json *json, const gflops_view *view)
         free(step->literal);
         *step = (path_step){gflops_json_encode_string(row->entry->name), i};
         if (step->literal)
-            write_region(json, &view->profile->machine, row, steps);
+            write_region(json, view->profile, row, steps);
         else
             json->status = -ENOMEM;
     }
@@ -236,7 +237,7 @@ static void write_regions(gflops_json *json, const gflops_view *view)
     free(steps);
 }
 
-static void write_benchmark(gflops_json *json, const gflops_machine *machine, const gflops_row *row)
+static void write_benchmark(gflops_json *json, const gflops_profile *profile, const gflops_row *row)
 {
     const gflops_benchmark *benchmark = row->benchmark;
     gflops_json_begin_object(json, NULL);
@@ -244,7 +245,7 @@ static void write_benchmark(gflops_json *json, const gflops_machine *machine, co
     gflops_json_begin_array(json, "path");
     gflops_json_string(json, NULL, row->entry->name);
     gflops_json_end_array(json);
-    gflops_report_write_figures(json, machine, row);
+    gflops_report_write_figures(json, profile, row);
     gflops_benchmark_write_case(json, benchmark);
     gflops_json_real(json, "allocs", benchmark->allocs);
     gflops_json_real(json, "alloc_bytes", benchmark->alloc_bytes);
@@ -280,12 +281,12 @@ int gflops_report_json(const gflops_report *report, FILE *file)
     write_notes(&json, "notes", view, false);
     gflops_json_machine(&json, "machine", &profile->machine);
 
-    write_total(&json, &profile->machine, &view->total);
+    write_total(&json, profile, &view->total);
     write_regions(&json, view);
     gflops_report_write_whole(&json, view);
     gflops_json_begin_array(&json, "benchmarks");
     for (size_t i = 0; i < view->benchmark_count; i++)
-        write_benchmark(&json, &profile->machine, view->benchmarks[i]);
+        write_benchmark(&json, profile, view->benchmarks[i]);
     gflops_json_end_array(&json);
     gflops_json_end_object(&json);
     return json.status;

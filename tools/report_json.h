@@ -6,8 +6,10 @@
 #include "lib/profile/view.h"
 
 void gflops_report_write_name(gflops_json *json, const char *name);
-void gflops_report_write_figures(gflops_json *json, const gflops_machine *machine,
+void gflops_report_write_figures(gflops_json *json, const gflops_profile *profile,
                                  const gflops_row *row);
+void gflops_report_write_limit(gflops_json *json, const gflops_profile *profile,
+                               const gflops_row *row);
 void gflops_report_write_known(gflops_json *json, const char *key, bool known, gflops_wide value);
 void gflops_report_write_tally(gflops_json *json, const gflops_tally *tally);
 void gflops_report_write_widths(gflops_json *json, const gflops_tally *traced);

@@ -72,7 +72,7 @@ static void write_entry(gflops_json *json, const gflops_view *view, const gflops
     gflops_json_begin_array(json, "path");
     gflops_json_string(json, NULL, row->entry->name);
     gflops_json_end_array(json);
-    gflops_report_write_figures(json, &view->profile->machine, row);
+    gflops_report_write_figures(json, view->profile, row);
 }
 
 static void write_function(gflops_json *json, const gflops_view *view, const gflops_row *row)

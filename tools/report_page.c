@@ -234,6 +234,10 @@ static int print_report(const gflops_report *report, gflops_page page)
     gflops_report_functions(view, &page);
     gflops_page_break(&page);
     gflops_summary_print_notes(view, &page);
+    if (report->explain) {
+        gflops_report_explanations(report, &page);
+        return page.status;
+    }
     gflops_report_modules(view, &page);
     gflops_report_loops(report, &page);
     gflops_report_processes(report, &page);

@@ -2,6 +2,7 @@
 
 #include "lib/base/clock.h"
 #include "lib/machine/memory_cache.h"
+#include "lib/profile/metrics.h"
 #include "tools/peak_memory.h"
 
 #include <errno.h>
@@ -155,6 +156,27 @@ int gflops_roofs_complete(gflops_machine *machine)
     status = complete_memory(machine, &survey);
     if (status == 0)
         status = complete_lower(machine, &survey);
+    gflops_survey_close(&survey);
+    return status;
+}
+
+static bool has_traffic(const gflops_entry *entry)
+{
+    return gflops_lanes_clue(&entry->sources[GFLOPS_SOURCE_TRACE].lanes,
+                             GFLOPS_CLUE_simulated_bytes);
+}
+
+int gflops_roofs_complete_for_traffic(gflops_profile *profile)
+{
+    gflops_machine *machine = &profile->machine;
+    if (has_level(machine, GFLOPS_LEVEL_DRAM, 1) ||
+        !gflops_profile_any_entry(profile, has_traffic) || !gflops_machine_is_here(machine))
+        return 0;
+    gflops_survey survey;
+    int status = gflops_survey_open(&survey, machine);
+    if (status != 0)
+        return status == -ENOMEM ? status : 0;
+    status = complete_memory(machine, &survey);
     gflops_survey_close(&survey);
     return status;
 }

@@ -2,7 +2,7 @@
 #ifndef GFLOPS_TOOLS_ROOFS_H
 #define GFLOPS_TOOLS_ROOFS_H
 
-#include "lib/machine/machine.h"
+#include "lib/profile/profile.h"
 
 /* If the machine is the one that this runs on, gives it what it lacks of: the caches; every level's
  * bandwidth; and every compute roof of f32, f64 and each precision that it has a peak of; for one
@@ -11,9 +11,13 @@
  * or -ENOMEM. */
 int gflops_roofs_complete(gflops_machine *machine);
 
-/* The same for one of several profiles. found starts as all zeros, and keeps this machine's roofs
- * from one call to the next: on a busy machine they are not cached, and would be measured again for
- * each file. The caller frees it. */
+/* Only the bandwidths, and only for a profile that has traffic to hold against them and no roof of
+ * memory. */
+int gflops_roofs_complete_for_traffic(gflops_profile *profile);
+
+/* The same as the first, for one of several profiles. found starts as all zeros, and keeps this
+ * machine's roofs from one call to the next: on a busy machine they are not cached, and would be
+ * measured again for each file. The caller frees it. */
 int gflops_roofs_share(gflops_machine *machine, gflops_machine *found);
 
 #endif

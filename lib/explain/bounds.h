@@ -1,0 +1,39 @@
+/* The least time that traced work can take here, resource by resource. */
+#ifndef GFLOPS_EXPLAIN_BOUNDS_H
+#define GFLOPS_EXPLAIN_BOUNDS_H
+
+#include "lib/machine/machine.h"
+#include "lib/profile/entry.h"
+
+/* In nanoseconds, with the work shared evenly among the threads. 0 where a resource is not used, or
+ * nothing is known of it. */
+typedef struct gflops_bounds {
+    /* Each of these five takes one more fact into account than the one before. */
+    double peak;   /* all flop is FMA, in full vectors of the widest kind */
+    double scalar; /* what is scalar is so */
+    double width;  /* and the rest has its own width */
+    double mask;   /* lanes that are masked off take their time too */
+    double mix;    /* the instructions are what they are, not all FMAs */
+
+    double divider;
+    double chain;
+    double instructions;               /* of any kind, in the blocks that compute */
+    double memory[GFLOPS_LEVEL_COUNT]; /* L1's is that of the load and store units */
+    double subnormal;                  /* not a bound: what subnormals can add to the others */
+
+    bool traffic_known;     /* else only L1 has a bound */
+    bool roofs_known;       /* of every level that has traffic */
+    double unmodelled_flop; /* of matrix units and of precisions that have no gauges */
+} gflops_bounds;
+
+/* The machine has gauges. */
+gflops_bounds gflops_bounds_derive(const gflops_tally *traced, const gflops_machine *machine,
+                                   unsigned threads);
+
+/* The widest vectors that the gauges know. */
+gflops_width gflops_bounds_widest(const gflops_gauges *gauges);
+
+/* The estimated share of the flop that met a subnormal, from 0 to 1. */
+double gflops_bounds_subnormal_share(const gflops_tally *traced);
+
+#endif
