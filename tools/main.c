@@ -18,6 +18,8 @@ static const struct command {
     {"dashboard", gflops_command_dashboard, "write profiles as a page with a roofline"},
     {"compare", gflops_command_compare, "show what changed between two profiles, and gate on it"},
     {"peak", gflops_command_peak, "measure this machine's peak GFlops"},
+    {"doctor", gflops_command_doctor,
+     "check each source on known kernels, and say what works here"},
     {NULL, NULL, NULL},
 };
 

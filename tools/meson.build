@@ -43,6 +43,7 @@ command_sources = dashboard_sources + files(
   'comparison_pair.c',
   'comparison_time.c',
   'dashboard.c',
+  'doctor.c',
   'input.c',
   'label_map.c',
   'main.c',
@@ -76,7 +77,8 @@ command_sources = dashboard_sources + files(
 )
 
 subdir('run')
-command_deps = [roofs_dep, run_dep]
+subdir('doctor')
+command_deps = [doctor_dep, roofs_dep, run_dep]
 
 gflops_exe = executable('gflops', command_sources, dependencies: command_deps, install: true)
 meson.override_find_program('gflops', gflops_exe)

@@ -10,17 +10,24 @@
 static const struct part {
     const char *name; /* from the library's folder */
     int use;
+    const char *built_name; /* where the build tree differs */
 } parts[] = {
     [GFLOPS_PART_LIBRARY] = {GFLOPS_SONAME, R_OK},
     [GFLOPS_PART_TRACER] = {"gflops/libgflops-trace.so", R_OK},
     [GFLOPS_PART_LOADER] = {"gflops/gflops-loader", X_OK},
+    [GFLOPS_PART_PROBE] = {"gflops/gflops-probe", X_OK, "../tools/doctor/gflops-probe"},
 };
 
 static bool find_in(const char *base, const char *folder, gflops_part part, char path[PATH_MAX])
 {
-    char candidate[2 * PATH_MAX];
-    snprintf(candidate, sizeof candidate, "%s/%s/%s", base, folder, parts[part].name);
-    return realpath(candidate, path) && access(path, parts[part].use) == 0;
+    const char *const names[] = {parts[part].name, parts[part].built_name, NULL};
+    for (const char *const *name = names; *name; name++) {
+        char candidate[2 * PATH_MAX];
+        snprintf(candidate, sizeof candidate, "%s/%s/%s", base, folder, *name);
+        if (realpath(candidate, path) && access(path, parts[part].use) == 0)
+            return true;
+    }
+    return false;
 }
 
 /* The installed layout comes first: beside lib64, lib may hold an older release. */

@@ -9,6 +9,7 @@ typedef enum gflops_part {
     GFLOPS_PART_LIBRARY, /* the shared libgflops */
     GFLOPS_PART_TRACER,  /* the module behind COUNT_OPS_AUTO; only in a build with the tracer */
     GFLOPS_PART_LOADER,  /* what gflops run starts programs with; likewise */
+    GFLOPS_PART_PROBE,   /* the program whose counts gflops doctor checks */
 } gflops_part;
 
 /* Looks in the prefix that the command lies in, wherever that has been moved; in its build tree;

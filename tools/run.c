@@ -25,6 +25,8 @@ static const char help[] =
     "                     the program's process id, %r its MPI rank\n"
     "      --bytes        count the bytes loaded and stored too, for the roofline\n"
     "      --call-paths   count the flop of each call path\n"
+    "      --hardware     read the CPU's counters too, and show their flop, cycles\n"
+    "                     and instructions beside the counts\n"
     "      --native-time  run the program again without the tracer, and take the\n"
     "                     times from that run\n"
     "      --no-trace     collect only what the program's own macros count\n"
@@ -32,6 +34,7 @@ static const char help[] =
     "  -h, --help         show this help\n"
     "\n"
     "Environment:\n"
+    "  GFLOPS_EVENTS      more PAPI events to read, separated by commas\n"
     "  GFLOPS_PEAK        peaks per thread to use instead, such as f64=48,f32=96\n"
     "\n"
     "Examples:\n"
@@ -45,6 +48,7 @@ static const char help[] =
 enum {
     OPTION_BYTES = 256,
     OPTION_CALL_PATHS,
+    OPTION_HARDWARE,
     OPTION_NATIVE_TIME,
     OPTION_NO_TRACE,
 };
@@ -53,6 +57,7 @@ static const struct option options[] = {
     {"output", required_argument, NULL, 'o'},
     {"bytes", no_argument, NULL, OPTION_BYTES},
     {"call-paths", no_argument, NULL, OPTION_CALL_PATHS},
+    {"hardware", no_argument, NULL, OPTION_HARDWARE},
     {"native-time", no_argument, NULL, OPTION_NATIVE_TIME},
     {"no-trace", no_argument, NULL, OPTION_NO_TRACE},
     {"quiet", no_argument, NULL, 'q'},
@@ -77,6 +82,9 @@ static bool take_option(run_command *command, int option)
         return true;
     case OPTION_CALL_PATHS:
         command->request.call_paths = true;
+        return true;
+    case OPTION_HARDWARE:
+        command->request.hardware = true;
         return true;
     case OPTION_NATIVE_TIME:
         command->request.native_time = true;

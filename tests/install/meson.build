@@ -1,5 +1,5 @@
 # For tests that use tests/installed.py.
-installed_targets = [gflops_exe, gflops_lib, gflops_lib.get_static_lib(), tracer_parts]
+installed_targets = [probe_exe, gflops_exe, gflops_lib, gflops_lib.get_static_lib(), tracer_parts]
 installed_env = compiler_env
 installed_env.set('GFLOPS_TEST_BUILD', meson.project_build_root())
 installed_env.set('GFLOPS_TEST_SANITIZER', get_option('b_sanitize'))

@@ -9,6 +9,7 @@
 typedef struct gflops_run_request {
     gflops_program_file program;
     bool native_time, bytes, call_paths;
+    bool hardware;
     bool needs_descriptors; /* gflops cannot let go of those that it inherited */
 } gflops_run_request;
 
