@@ -155,30 +155,16 @@ void *gflops_imports_resolve(const char *name)
     return function;
 }
 
-static int read_loads(struct dl_phdr_info *info, size_t size, void *loads)
+static int read_history(struct dl_phdr_info *info, size_t size, void *history)
 {
     (void)size;
-    *(unsigned long long *)loads = info->dlpi_adds;
+    *(gflops_module_history *)history = (gflops_module_history){info->dlpi_adds, info->dlpi_subs};
     return 1;
 }
 
-unsigned long long gflops_modules_loaded(void)
+gflops_module_history gflops_modules_history(void)
 {
-    unsigned long long loads = 0;
-    dl_iterate_phdr(read_loads, &loads);
-    return loads;
-}
-
-static int read_changes(struct dl_phdr_info *info, size_t size, void *changes)
-{
-    (void)size;
-    *(unsigned long long *)changes = info->dlpi_adds + info->dlpi_subs;
-    return 1;
-}
-
-unsigned long long gflops_modules_changed(void)
-{
-    unsigned long long changes = 0;
-    dl_iterate_phdr(read_changes, &changes);
-    return changes;
+    gflops_module_history history = {0};
+    dl_iterate_phdr(read_history, &history);
+    return history;
 }

@@ -30,10 +30,11 @@ void *gflops_imports_resolve(const char *name);
 /* The module that holds an address, or NULL. Takes no lock. */
 const struct link_map *gflops_module_of(const void *address);
 
-/* Grows whenever a module is loaded. */
-unsigned long long gflops_modules_loaded(void);
+/* Each grows whenever that happens to a module. */
+typedef struct gflops_module_history {
+    unsigned long long loads, unloads;
+} gflops_module_history;
 
-/* Grows whenever one is loaded or unloaded. */
-unsigned long long gflops_modules_changed(void);
+gflops_module_history gflops_modules_history(void);
 
 #endif

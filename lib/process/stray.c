@@ -108,7 +108,7 @@ static void mark_open_regions(void)
 static void look_around(bool first_time)
 {
     GFLOPS_GUEST_SCOPE();
-    unsigned long long modules = gflops_modules_loaded();
+    unsigned long long modules = gflops_modules_history().loads;
     gflops_redirected redirected = gflops_spawn_redirect();
     if (!redirected.loading)
         modules_seen = modules;
@@ -135,7 +135,7 @@ void gflops_strays_watch(void)
 {
     if (!gflops_world.watchful || !gflops_loader_enter())
         return;
-    if (gflops_modules_loaded() != modules_seen)
+    if (gflops_modules_history().loads != modules_seen)
         look_around(false);
     gflops_loader_leave();
 }

@@ -55,7 +55,7 @@ enum {
 _Atomic uint64_t gflops_host_calls_begun, gflops_host_calls_ended;
 
 static void *_Atomic real[CALL_COUNT];
-static _Atomic uint64_t changes;
+static _Atomic uint64_t other_changes; /* that no watched call stands for */
 static atomic_ullong modules_seen;
 static atomic_bool blind; /* some module's calls could not be redirected */
 
@@ -74,10 +74,8 @@ static bool is_change(long number)
         if (counts)                                                        \
             gflops_host_calls_begun++;                                     \
         result value = ((result(*) parameters)real[CALL_##name])arguments; \
-        if (counts) {                                                      \
-            changes++;                                                     \
+        if (counts)                                                        \
             gflops_host_calls_ended++;                                     \
-        }                                                                  \
         return value;                                                      \
     }
 WATCHED(X)
@@ -107,7 +105,7 @@ static void redirect(unsigned long long modules)
     gflops_redirected redirected = gflops_imports_redirect(imports, count, NULL);
     if (redirected.refused > 0)
         blind = true;
-    changes++;
+    other_changes++;
     if (!redirected.loading)
         modules_seen = modules;
 }
@@ -115,10 +113,11 @@ static void redirect(unsigned long long modules)
 uint64_t gflops_host_changes(void)
 {
     if (blind || !gflops_loader_enter())
-        return ++changes;
-    unsigned long long modules = gflops_modules_changed();
+        return ++other_changes + gflops_host_calls_ended;
+    gflops_module_history history = gflops_modules_history();
+    unsigned long long modules = history.loads + history.unloads;
     if (modules != modules_seen)
         redirect(modules);
     gflops_loader_leave();
-    return changes;
+    return other_changes + gflops_host_calls_ended;
 }
