@@ -6,6 +6,7 @@
 #include "lib/profile/metrics.h"
 #include "tools/progress.h"
 #include "tools/roofs.h"
+#include "tools/spots.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -167,6 +168,8 @@ bool gflops_input_read(gflops_profile *profile, gflops_files files, gflops_files
                 (timed.count == 0 || take_times(profile, timed, &progress)) &&
                 complete_peaks(profile, &progress);
     gflops_progress_clear(&progress);
+    if (read)
+        gflops_profile_name_spots(profile);
     return read;
 }
 

@@ -73,6 +73,7 @@ command_sources = dashboard_sources + files(
   'roofline_plot.c',
   'run.c',
   'source_file.c',
+  'spots.c',
   'svg.c',
 )
 

@@ -114,6 +114,24 @@ static void write_callers(gflops_json *json, const gflops_entry *entry)
     gflops_json_end_array(json);
 }
 
+static void write_spots(gflops_json *json, const gflops_entry *entry)
+{
+    gflops_json_begin_array(json, "spots");
+    for (size_t i = 0; i < entry->spot_count; i++) {
+        const gflops_spot *spot = &entry->spots[i];
+        gflops_json_begin_object(json, NULL);
+        gflops_json_string(json, "function", spot->function);
+        gflops_json_string(json, "file", spot->file);
+        gflops_report_write_known(json, "line", spot->line > 0, spot->line);
+        gflops_json_string(json, "module", spot->module);
+        gflops_json_whole(json, "offset", spot->offset);
+        gflops_report_write_tally(json, &spot->tally);
+        gflops_report_write_widths(json, &spot->tally);
+        gflops_json_end_object(json);
+    }
+    gflops_json_end_array(json);
+}
+
 void gflops_report_write_doubts(gflops_json *json, const gflops_row *row)
 {
     gflops_json_reasons(json, "incomplete", row->entry->incomplete);
@@ -174,6 +192,7 @@ void gflops_report_write_figures(gflops_json *json, const gflops_profile *profil
     write_sources(json, entry);
     write_threads(json, entry);
     write_callers(json, entry);
+    write_spots(json, entry);
 }
 
 void gflops_report_write_name(gflops_json *json, const char *name)

@@ -4,6 +4,7 @@
 #include "lib/base/pattern.h"
 #include "tools/arguments.h"
 #include "tools/command.h"
+#include "tools/spots.h"
 #include "tools/input.h"
 #include "tools/report.h"
 #include "tools/run/request.h"
@@ -170,6 +171,7 @@ static bool deliver(const run_command *command, gflops_run_result *result)
     }
     gflops_profile_require_peaks(profile, PEAK_BUDGET_SECONDS);
     gflops_machine_recall_memory(&profile->machine);
+    gflops_profile_name_spots(profile);
 
     char *path = output_path(command, result->child.pid);
     bool saved =

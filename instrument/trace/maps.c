@@ -1,6 +1,6 @@
 #include "instrument/trace/maps.h"
 
-#include "instrument/trace/program.h"
+#include "instrument/trace/origins.h"
 
 #include <fcntl.h>
 
@@ -64,19 +64,24 @@ static bool each_line(bool (*visit)(const line *, void *), void *data)
     return true;
 }
 
-static bool keep_code(const line *found, void *unused)
+/* A file's first page is the last line so far that has offset 0. */
+static bool keep_code(const line *found, void *first_page)
 {
-    (void)unused;
-    if (found->permissions[0] != 'r' || found->permissions[2] != 'x')
+    line *head = first_page;
+    if (found->permissions[0] != 'r')
+        return true;
+    if (found->offset == 0 && found->permissions[3] == 'p' &&
+        (found->inode != 0 || found->permissions[2] == 'x'))
+        *head = *found;
+    if (found->permissions[2] != 'x')
         return true;
     mappings[count++] = (gflops_mapping){
         .start = found->start,
         .end = found->end,
         .fluid = found->permissions[1] == 'w' || found->permissions[3] == 's',
         .from_file = found->inode != 0 || found->path[0] == '[',
-        .module = gflops_program ? gflops_program->name_module(found->path, found->inode,
-                                                               found->start - found->offset)
-                                 : 0,
+        .module = gflops_origin_get(found->path, found->inode, found->start - found->offset,
+                                    head->inode == found->inode ? head->start : 0),
     };
     return count < MAX_MAPPINGS;
 }
@@ -85,7 +90,7 @@ bool gflops_maps_refresh(void)
 {
     size_t before = count;
     count = 0;
-    if (each_line(keep_code, NULL))
+    if (each_line(keep_code, &(line){0}))
         return true;
     count = before;
     return false;

@@ -9,7 +9,7 @@ typedef struct gflops_mapping {
     /* Writable or shared: its bytes can change without a system call. */
     bool fluid;
     bool from_file;
-    uint32_t module; /* see gflops_program.name_module */
+    uint32_t module; /* see origins.h */
 } gflops_mapping;
 
 /* Reads the file again. False if it cannot be read. */

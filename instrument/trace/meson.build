@@ -19,6 +19,7 @@ trace_options = ['b_sanitize=none', 'b_lto=false', 'b_coverage=false']
 trace_lib = static_library('gflops-translator',
   'actions.c', 'bytes.c', 'catchup.c', 'code.c', 'dispatch.c', 'kernel.c', 'maps.c', 'pages.c',
   'paths.c', 'reading.c', 'requests.c', 'signals.c', 'slots.c', 'syscalls.c', 'takeover.c', 'task.c',
+  '../file_id.c', 'origins.c', 'spots.c',
   'x86_64/calls.c', 'x86_64/classify.c', 'x86_64/classify_table.c', 'x86_64/count.c',
   'x86_64/clues.c',
   'x86_64/cpu.c', 'x86_64/decode.c', 'x86_64/emit.c', 'x86_64/link.c', 'x86_64/loop.c',

@@ -16,6 +16,7 @@ typedef struct page {
     struct page *same_bucket, *older;
     gflops_fragment *fragments; /* NULL when all are dropped */
     bool fluid, from_file;
+    uint32_t module;
     uint16_t low, high; /* the bytes that were used */
     uint8_t *copy;
 } page;
@@ -66,6 +67,7 @@ static bool add_to(uintptr_t address, gflops_fragment *fragment, const gflops_ma
     if (!p->fragments) {
         p->fluid = true;
         p->from_file = source->from_file;
+        p->module = source->module;
         p->low = GFLOPS_PAGE;
         p->high = 0;
     }
@@ -153,12 +155,14 @@ static void keep_if_same(page *p, const uint8_t *bytes)
         pages.comparisons++;
 }
 
+/* The same bytes from another file would be counted right, but under the old file's name. */
 static void drop_unmapped(void)
 {
     bool known = gflops_maps_refresh();
     for (page *p = pages.newest; p; p = p->older) {
         gflops_mapping now = {0};
-        if (!known || !gflops_maps_recall(p->address, &now) || now.fluid != p->fluid)
+        if (!known || !gflops_maps_recall(p->address, &now) || now.fluid != p->fluid ||
+            now.module != p->module)
             drop(p);
         else
             p->from_file = now.from_file;

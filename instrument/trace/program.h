@@ -21,8 +21,8 @@ typedef struct gflops_program_hooks {
 
     /* The rest are called with the tracer's mutex. */
 
-    /* A number for the file, or the nameless memory, whose byte 0 is at this address. */
-    uint32_t (*name_module)(const char *path, uint64_t inode, uintptr_t base);
+    /* Hears of the next of origins.h: the file whose byte 0 would be at this address. */
+    void (*add_module)(uint32_t number, const char *path, uint64_t inode, uintptr_t base);
     void (*before_fork)(void);
     /* With what fork returned, on both sides. */
     void (*after_fork)(long result);

@@ -1,6 +1,7 @@
 #include "instrument/trace/reading.h"
 
 #include "instrument/trace/program.h"
+#include "instrument/trace/spots.h"
 #include "instrument/trace/takeover.h"
 
 #define STRIDE 8
@@ -29,7 +30,7 @@ static void add(gflops_backlog *backlog, gflops_kind kind, int64_t count)
     backlog->counts[kind] += count;
 }
 
-static void gather_slot(gflops_task *task, uint32_t number)
+static void gather_slot(gflops_task *task, uint32_t number, gflops_motion *motion)
 {
     int64_t now = __atomic_load_n(&task->counters[number], __ATOMIC_RELAXED);
     if (now == task->counters_read[number])
@@ -40,9 +41,10 @@ static void gather_slot(gflops_task *task, uint32_t number)
     const gflops_item *items = gflops_slots->items + slot->first_item;
     for (const gflops_item *item = items; item < items + slot->item_count; item++)
         add(&task->backlog, item->kind, executions * item->count);
+    gflops_motion_add(motion, number, executions);
 }
 
-static void gather(gflops_task *task)
+static void gather(gflops_task *task, gflops_motion *motion)
 {
     /* Only the dispatcher leads into translated code, and it sets the flag again. */
     task->unread = false;
@@ -56,7 +58,7 @@ static void gather(gflops_task *task)
         for (uint32_t i = 0; i < STRIDE; i++)
             moved |= task->counters[first + i] ^ task->counters_read[first + i];
         for (uint32_t i = 0; moved && i < STRIDE; i++)
-            gather_slot(task, first + i);
+            gather_slot(task, first + i, motion);
     }
 }
 
@@ -77,24 +79,40 @@ static bool hand_over(gflops_backlog *backlog, pid_t tid, gflops_trace_reading *
     return true;
 }
 
+/* False if the reading is too full for all of it. */
+static bool take_task(gflops_task *task, gflops_trace_reading *reading)
+{
+    if (reading->length == reading->capacity || reading->part_count > reading->part_capacity / 2)
+        return false;
+    if (!task->unread)
+        return true;
+    gflops_motion *motion = gflops_motion_of(GFLOPS_MOVER_TASK);
+    gather(task, motion);
+    gflops_motion_hand_over(motion, task->tid, reading);
+    if (hand_over(&task->backlog, task->tid, reading))
+        return true;
+    task->unread = true;
+    return false;
+}
+
 void gflops_reading_take(gflops_trace_reading *reading)
 {
-    reading->length = 0;
+    reading->length = reading->part_count = 0;
     gflops_takeover_review();
-    hand_over(&disowned, 0, reading);
-    GFLOPS_EACH_TASK (task) {
-        if (!task->unread)
-            continue;
-        gather(task);
-        if (!hand_over(&task->backlog, task->tid, reading))
-            task->unread = true;
+    if (disowned.length > 0) {
+        gflops_motion_hand_over(gflops_motion_of(GFLOPS_MOVER_DISOWNED), 0, reading);
+        hand_over(&disowned, 0, reading);
     }
+    gflops_task *task = reading->next ?: gflops_tasks;
+    while (task && take_task(task, reading))
+        task = task->next;
+    reading->next = task;
     reading->doubts = atomic_exchange(&doubts_so_far, 0);
 }
 
 void gflops_reading_disown(gflops_task *task)
 {
-    gather(task);
+    gather(task, gflops_motion_of(GFLOPS_MOVER_DISOWNED));
     for (unsigned i = 0; i < task->backlog.length; i++) {
         gflops_kind kind = task->backlog.kinds[i];
         add(&disowned, kind, task->backlog.counts[kind]);
@@ -105,7 +123,7 @@ void gflops_reading_disown(gflops_task *task)
 void gflops_reading_write_off(gflops_task *task)
 {
     if (task->unread) {
-        gather(task);
+        gather(task, NULL);
         task->unread = true;
     }
     for (unsigned i = 0; i < task->backlog.length; i++) {
@@ -120,5 +138,6 @@ void gflops_reading_clear(void)
     GFLOPS_EACH_TASK (task)
         gflops_reading_disown(task);
     memset(&disowned, 0, sizeof disowned);
+    gflops_motion_hand_over(gflops_motion_of(GFLOPS_MOVER_DISOWNED), 0, NULL);
     doubts_so_far = 0;
 }

@@ -7,6 +7,7 @@
 #include "instrument/trace/pages.h"
 #include "instrument/trace/program.h"
 #include "instrument/trace/reading.h"
+#include "instrument/trace/spots.h"
 #include "instrument/trace/takeover.h"
 
 #define MAX_SPANS 4096
@@ -203,6 +204,7 @@ static void start_over(void)
         return;
     if (was_busy) {
         gflops_code_abandon();
+        gflops_spots_abandon();
         gflops_catchup_release();
     }
     forget_parent(NULL);
@@ -219,6 +221,13 @@ static int64_t take_reading(gflops_trace_reading *reading)
     reading->spans = span_count;
     gflops_mutex_unlock(&gflops_tracer_mutex);
     return 0;
+}
+
+static void describe(gflops_spot_description *description)
+{
+    gflops_mutex_lock(&gflops_tracer_mutex);
+    gflops_spots_describe(description);
+    gflops_mutex_unlock(&gflops_tracer_mutex);
 }
 
 static int64_t name_profile(char *path)
@@ -271,6 +280,9 @@ bool gflops_requests_greet(gflops_request request, uintptr_t argument, int64_t *
     case GFLOPS_REQUEST_PATH:
         *answer = name_profile((char *)argument);
         return false;
+    case GFLOPS_REQUEST_DESCRIBE:
+        describe((gflops_spot_description *)argument);
+        return false;
     default:
         return false;
     }
@@ -300,6 +312,9 @@ void gflops_requests_serve(gflops_task *task)
         break;
     case GFLOPS_REQUEST_PATH:
         answer = name_profile((char *)argument);
+        break;
+    case GFLOPS_REQUEST_DESCRIBE:
+        describe((gflops_spot_description *)argument);
         break;
     }
     gflops_backend_return(task, answer);

@@ -8,8 +8,12 @@
 /* More than one fragment takes, together with every slot that a single instruction can have. */
 #define RESERVED_SLOTS (1U << 14)
 #define RESERVED_ITEMS (1U << 17)
+/* Every region boundary looks at every slot, and a JIT never runs out of new addresses. */
+#define MAX_GENERATED 4096
 
 gflops_slot_table *gflops_slots;
+
+static uint32_t generated_count; /* in a host: slots with an address that is in no file */
 
 static struct {
     uint32_t buckets[BUCKETS];
@@ -56,7 +60,8 @@ static bool is_same(const gflops_slot *slot, const gflops_slot *model, const gfl
 
 uint32_t gflops_slot_get(gflops_slot model, const gflops_item *items)
 {
-    if (!gflops_program || gflops_slots_are_short())
+    bool is_generated = !gflops_program && model.address && !model.module;
+    if (gflops_slots_are_short() || (is_generated && generated_count == MAX_GENERATED))
         model.address = model.module = 0;
     uint32_t *bucket = bucket_of(&model, items);
     for (uint32_t number = *bucket; number; number = index_->next[number])
@@ -76,6 +81,7 @@ uint32_t gflops_slot_get(gflops_slot model, const gflops_item *items)
     gflops_slots->slot_count = number + 1;
     index_->next[number] = *bucket;
     *bucket = number;
+    generated_count += is_generated && model.address;
     return number;
 }
 

@@ -21,7 +21,7 @@ typedef struct gflops_item {
 } gflops_item;
 
 typedef struct gflops_slot {
-    uintptr_t address; /* 0 where nobody will ask, or slots have run short */
+    uintptr_t address; /* 0 where slots have run short */
     uint32_t module;
     /* With call paths: a slot without items, whose address is that of the call that led here, and
      * so on outwards; 0 at the outermost. A call that is on the path already is not added again. */

@@ -10,12 +10,13 @@
 #define GFLOPS_TRACE_TRACER_H
 
 #include "instrument/kind.h"
+#include "instrument/trace/spot_part.h"
 
 #include <stddef.h>
 #include <sys/types.h>
 
 #define GFLOPS_TRACER_SYMBOL "gflops_tracer_entry"
-#define GFLOPS_TRACER_VERSION 1
+#define GFLOPS_TRACER_VERSION 2
 
 /* Under `gflops run` a tracer is there from the start, and this entry of the auxiliary vector
  * points at it. Every thread is traced all the time, in a span or not. */
@@ -51,13 +52,44 @@ typedef struct gflops_traced {
     uint64_t count;
 } gflops_traced;
 
+typedef struct gflops_traced_part {
+    pid_t tid;
+    gflops_spot_part part;
+} gflops_traced_part;
+
 typedef struct gflops_trace_reading {
     gflops_traced *items;
     size_t capacity;
     size_t length;   /* out: as much as the capacity means that more may wait */
     unsigned doubts; /* out: GFLOPS_DOUBT_ bits for what happened since the last reading */
     unsigned spans;  /* out: how many are open */
+
+    /* For the few dearest spots of each thread, whose work is in the items too. May be empty. */
+    gflops_traced_part *parts;
+    size_t part_capacity;
+    size_t part_count; /* out */
+
+    /* NULL at first. It is not NULL afterwards if the reading must be asked for again, to go on
+     * from there: threads that keep running would fill every reading that began anew. */
+    void *next;
 } gflops_trace_reading;
+
+#define GFLOPS_MAX_SPOT_TERMS 96
+
+typedef struct gflops_spot_description {
+    const gflops_spot_part *parts; /* of one spot; the slot of any may be 0 */
+    size_t part_count;
+
+    /* Out. The texts are never freed. */
+    const char *module;  /* a path, "[vdso]", or "[jit]" for code that is from no ELF file */
+    const char *file_id; /* see file_id.h */
+    uint64_t offset;     /* of its dearest floating-point instruction, as nm counts */
+    size_t term_count;
+    struct gflops_spot_term {
+        gflops_kind kind;
+        int64_t count;
+    } terms[GFLOPS_MAX_SPOT_TERMS];
+} gflops_spot_description;
 
 typedef enum gflops_request {
     /* Opens a span; the argument is a gflops_span_start. The caller returns from this traced, and
@@ -82,6 +114,8 @@ typedef enum gflops_request {
     /* Under `gflops run`: writes to the argument, of PATH_MAX + 32 bytes, where the profile of this
      * process's regions is awaited. To ask is to promise one. Returns 0, or -ENOENT. */
     GFLOPS_REQUEST_PATH,
+    /* Fills in a gflops_spot_description, at any time. Returns 0. */
+    GFLOPS_REQUEST_DESCRIBE,
 } gflops_request;
 
 typedef struct gflops_tracer {

@@ -1,5 +1,7 @@
 #include "lib/bench/census.h"
 
+#include "lib/trace/spots.h"
+
 #include <errno.h>
 
 #define SINGLE_RUNS 2
@@ -39,11 +41,13 @@ void gflops_census_stop(gflops_census *census, gflops_meter *meter)
         if (!same_flop_per_run(census, &count.lanes))
             census->incomplete |= GFLOPS_INCOMPLETE_VARYING;
         census->incomplete |= gflops_lanes_merge(&census->lanes, &count.lanes);
+        gflops_sketch_merge(&census->spots, &count.spots);
         census->runs += census->batch_runs;
         if (census->threads < count.threads)
             census->threads = count.threads;
     }
     gflops_lanes_free(&count.lanes);
+    gflops_sketch_free(&count.spots);
     census->batches++;
     census->batch_runs = 0;
 }
@@ -68,10 +72,11 @@ int gflops_census_record(const gflops_census *census, gflops_entry *entry)
     gflops_tally *traced = &entry->sources[GFLOPS_SOURCE_TRACE];
     int status = lost ? -ENOMEM : gflops_tally_set_lanes(traced, &mean, &entry->incomplete);
     gflops_lanes_free(&mean);
-    return status;
+    return status ?: gflops_entry_set_spots(entry, &census->spots, census->runs);
 }
 
 void gflops_census_free(gflops_census *census)
 {
     gflops_lanes_free(&census->lanes);
+    gflops_sketch_free(&census->spots);
 }

@@ -16,6 +16,7 @@ typedef struct gflops_census {
     uint64_t batch_runs; /* of the one under way, or 0 */
     uint64_t runs;
     gflops_lanes lanes; /* of all those runs */
+    gflops_sketch spots;
     unsigned threads;
     uint32_t incomplete;
 } gflops_census;

@@ -17,6 +17,7 @@
 #include "lib/region/unwind.h"
 #include "lib/suite/surroundings.h"
 #include "lib/trace/module.h"
+#include "lib/trace/spots.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -153,6 +154,8 @@ int gflops_process_snapshot(gflops_profile *profile, bool named)
                                      "numbers and per-thread figures of threads that had ended",
                                      GFLOPS_MAX_THREAD_ROWS);
     gflops_world_unlock();
+    if (named && status == 0)
+        gflops_profile_name_exports(profile);
     if (profile->benchmark_count > 0)
         gflops_surroundings_add_caches(&profile->machine);
     return status;

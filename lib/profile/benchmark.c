@@ -1,5 +1,7 @@
 #include "lib/profile/benchmark.h"
 
+#include "lib/profile/spots.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,6 +52,9 @@ int gflops_benchmark_copy(gflops_benchmark *copy, const gflops_benchmark *benchm
         copied &= gflops_tally_add(&copy->entry.sources[source], &benchmark->entry.sources[source],
                                    &copy->entry.incomplete) == 0;
     }
+    copy->entry.spots = NULL;
+    copy->entry.spot_count = 0;
+    copied &= gflops_entry_add_spots(&copy->entry, &benchmark->entry) == 0;
     copy->samples = own_items(copy->samples, &copy->sample_count, sizeof *copy->samples, &copied);
 
     own_text(&copy->kernel, &copied);

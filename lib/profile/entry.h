@@ -68,7 +68,8 @@ typedef struct gflops_caller {
 /* A block of machine code that did much of a traced region's or benchmark's work. */
 typedef struct gflops_spot {
     char *module;    /* the path of its file, or a name in brackets; never NULL */
-    uint64_t offset; /* in that file, as nm and objdump show it */
+    char *file_id;   /* which build of that file: see instrument/file_id.h; may be NULL */
+    uint64_t offset; /* of a telling instruction in that file, as nm and objdump show it */
     char *function;  /* NULL until it is named, or where it cannot be */
     char *file;      /* likewise */
     unsigned line;
@@ -95,7 +96,7 @@ typedef struct gflops_entry {
     size_t share_count;
     gflops_caller *callers;
     size_t caller_count;
-    gflops_spot *spots; /* a few, or none */
+    gflops_spot *spots; /* a few, dearest first, or none */
     size_t spot_count;
 } gflops_entry;
 

@@ -86,12 +86,16 @@ gflops_lanes gflops_lanes_of_width(const gflops_lanes *lanes, gflops_width width
                           .length = end - begin};
 }
 
-uint64_t gflops_lanes_clue(const gflops_lanes *lanes, gflops_clue clue)
+uint64_t gflops_lanes_count(const gflops_lanes *lanes, gflops_kind kind)
 {
-    gflops_kind kind = gflops_kind_of_clue(clue);
     unsigned place = place_of(lanes, kind);
     return place < lanes->length && lanes->items[place].kind == kind ? lanes->items[place].count
                                                                      : 0;
+}
+
+uint64_t gflops_lanes_clue(const gflops_lanes *lanes, gflops_clue clue)
+{
+    return gflops_lanes_count(lanes, gflops_kind_of_clue(clue));
 }
 
 void gflops_lanes_free(gflops_lanes *lanes)

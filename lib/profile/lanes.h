@@ -25,6 +25,7 @@ uint32_t gflops_lanes_merge(gflops_lanes *lanes, const gflops_lanes *more);
 /* The active or the idle lanes of one width. The result points into the list. */
 gflops_lanes gflops_lanes_of_width(const gflops_lanes *lanes, gflops_width width, bool idle);
 
+uint64_t gflops_lanes_count(const gflops_lanes *lanes, gflops_kind kind);
 uint64_t gflops_lanes_clue(const gflops_lanes *lanes, gflops_clue clue);
 
 void gflops_lanes_free(gflops_lanes *lanes);

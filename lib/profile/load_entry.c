@@ -2,6 +2,7 @@
 
 #include "lib/profile/benchmark.h"
 #include "lib/profile/incomplete.h"
+#include "lib/profile/spots_json.h"
 
 static bool read_text(const gflops_field *field, char **text)
 {
@@ -166,7 +167,8 @@ static bool read_figures(const gflops_field *object, gflops_entry *entry)
            gflops_member_unsigned(object, "threads", &entry->threads) &&
            gflops_member_unsigned(object, "threads_at_once", &entry->threads_at_once) &&
            read_reasons(object, &entry->incomplete) && read_sources(object, entry) &&
-           read_shares(object, entry) && read_callers(object, entry);
+           read_shares(object, entry) && read_callers(object, entry) &&
+           gflops_spots_load(object, entry);
 }
 
 bool gflops_entry_load(gflops_entry *entry, const gflops_field *field)

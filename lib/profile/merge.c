@@ -3,6 +3,7 @@
 #include "lib/profile/merge_entry.h"
 #include "lib/profile/overlap.h"
 #include "lib/profile/paths.h"
+#include "lib/profile/spots.h"
 #include "lib/profile/whole_merge.h"
 
 #include <errno.h>
@@ -202,6 +203,7 @@ static int settle_entries(profile_merger *merger)
         for (end = at; end < merger->stay_count && stays[end].region == region;)
             end++;
         gflops_entry *entry = region == TOTAL ? &merged->total : &merged->regions[region];
+        gflops_entry_settle_spots(entry);
         if (gflops_overlap_settle(entry, stays + at, end - at) != 0 ||
             gflops_entry_join_callers(entry) != 0)
             return -ENOMEM;

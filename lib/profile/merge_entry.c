@@ -1,6 +1,7 @@
 #include "lib/profile/merge_entry.h"
 
 #include "lib/profile/metrics.h"
+#include "lib/profile/spots.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -79,6 +80,8 @@ int gflops_entry_absorb(gflops_entry *sum, gflops_entry *part, int64_t pid, bool
         if (gflops_tally_add(&sum->sources[source], &part->sources[source], &sum->incomplete) != 0)
             return -ENOMEM;
     }
+    if (gflops_entry_add_spots(sum, part) != 0)
+        return -ENOMEM;
     return move_shares(sum, part, pid) == 0 ? move_callers(sum, part) : -ENOMEM;
 }
 

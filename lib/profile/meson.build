@@ -26,6 +26,8 @@ profile_sources = files(
   'save.c',
   'save_entry.c',
   'selection.c',
+  'spots.c',
+  'spots_json.c',
   'summary.c',
   'table.c',
   'take_samples.c',

@@ -2,6 +2,7 @@
 
 #include "lib/profile/benchmark.h"
 #include "lib/profile/incomplete.h"
+#include "lib/profile/spots.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -118,6 +119,9 @@ void gflops_entry_free(gflops_entry *entry)
     for (size_t i = 0; i < entry->caller_count; i++)
         gflops_caller_free(&entry->callers[i]);
     free(entry->callers);
+    for (size_t i = 0; i < entry->spot_count; i++)
+        gflops_spot_free(&entry->spots[i]);
+    free(entry->spots);
     *entry = (gflops_entry){0};
 }
 

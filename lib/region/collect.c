@@ -7,6 +7,7 @@
 #include "lib/region/arrival.h"
 #include "lib/region/sweep.h"
 #include "lib/region/traced.h"
+#include "lib/trace/spots.h"
 
 #include <errno.h>
 #include <math.h>
@@ -19,6 +20,7 @@ typedef struct gflops_subtotal {
     uint64_t open_ticks;
     uint32_t incomplete;
     gflops_lanes traced;
+    gflops_sketch spots;
     bool any_traced;      /* some of its time was under the tracer */
     bool worked_untraced; /* macros counted work outside that time */
     bool open_untraced;   /* a call that is still open began outside it */
@@ -92,9 +94,16 @@ static void add_subtotal(subtotal *to, const subtotal *from)
     widen(to, from->work_from, from->work_until);
     to->incomplete |=
         (from->incomplete & INHERITED) | gflops_lanes_merge(&to->traced, &from->traced);
+    gflops_sketch_merge(&to->spots, &from->spots);
     to->any_traced |= from->any_traced;
     to->worked_untraced |= from->worked_untraced;
     to->benchmarked |= from->benchmarked;
+}
+
+static void free_traced(subtotal *s)
+{
+    gflops_lanes_free(&s->traced);
+    gflops_sketch_free(&s->spots);
 }
 
 static void note_open_frames(collector *c, uint64_t now)
@@ -219,6 +228,8 @@ static void read_traced(subtotal *s, const gflops_record *record)
 {
     s->incomplete |= gflops_lanes_merge(&s->traced, &record->self.traced) |
                      gflops_lanes_merge(&s->traced, &record->lent.traced);
+    gflops_sketch_merge(&s->spots, &record->self.spots);
+    gflops_sketch_merge(&s->spots, &record->lent.spots);
     s->any_traced |= record->traced_ticks > 0 || s->traced.length > 0;
     s->worked_untraced |= record->worked_untraced;
 }
@@ -249,6 +260,7 @@ static void fill_traced(collector *c, gflops_entry *entry, const gflops_node *no
         entry->incomplete &= ~GFLOPS_INCOMPLETE_NOT_COUNTED;
     gflops_tally *tally = &entry->sources[GFLOPS_SOURCE_TRACE];
     c->out_of_memory |= gflops_tally_set_lanes(tally, &sum->traced, &entry->incomplete) != 0;
+    c->out_of_memory |= gflops_entry_set_spots(entry, &sum->spots, 1) != 0;
 }
 
 /* Leaves the entry without a name if nothing happened in the node or below it. */
@@ -291,7 +303,7 @@ static void fill_entry(collector *c, gflops_entry *entry, const gflops_node *nod
         sum.incomplete | (gflops_peers_in_doubt(node) ? GFLOPS_INCOMPLETE_AMBIGUOUS : 0);
     set_tally(c, &entry->sources[GFLOPS_SOURCE_MACROS], &sum.work, entry->incomplete);
     fill_traced(c, entry, node, &sum);
-    gflops_lanes_free(&sum.traced);
+    free_traced(&sum);
     fill_shares(c, entry, node);
     fill_callers(c, entry, node);
 }
@@ -305,7 +317,7 @@ static void pass_upwards(collector *c, const gflops_node *node)
         if (parent)
             add_subtotal(parent, record->subtotal);
         if (record->subtotal)
-            gflops_lanes_free(&record->subtotal->traced);
+            free_traced(record->subtotal);
         free(record->subtotal);
         record->subtotal = NULL;
     }

@@ -24,8 +24,10 @@ static gflops_span *take_out(gflops_span **link)
     gflops_span *span = *link, *outer = span->outer;
     *link = outer;
     gflops_world.spans--;
-    if (outer)
+    if (outer) {
         outer->incomplete |= gflops_lanes_merge(&outer->lanes, &span->lanes);
+        gflops_sketch_merge(&outer->spots, &span->spots);
+    }
     return span;
 }
 
@@ -33,6 +35,7 @@ static void discard(gflops_span **link)
 {
     gflops_span *span = take_out(link);
     gflops_lanes_free(&span->lanes);
+    gflops_sketch_free(&span->spots);
     free(span);
 }
 
@@ -89,6 +92,7 @@ void gflops_spans_receive(gflops_thread *thread, unsigned depth, gflops_thread *
     if (!span)
         return;
     span->incomplete |= gflops_lanes_merge(&span->lanes, &giver->traced);
+    gflops_sketch_merge(&span->spots, &giver->spots);
     if (gflops_lanes_flop(&giver->traced).all_active > 0)
         count_worker(span, giver);
 }
@@ -98,6 +102,7 @@ void gflops_spans_inherit(gflops_thread *self, const gflops_thread *old)
     self->spans = old->spans;
     for (gflops_span *span = self->spans; span; span = span->outer) {
         gflops_abandon(span->lanes.items);
+        gflops_abandon(span->spots.parts);
         *span = (gflops_span){span->outer, span->number, span->serial, .depth = span->depth};
         gflops_world.spans++;
     }

@@ -14,6 +14,7 @@ typedef struct gflops_span {
     uint32_t incomplete;
     unsigned workers, company; /* the threads that did flop in it; the most that lived at once */
     gflops_lanes lanes;        /* those of an inner span are added when that one ends */
+    gflops_sketch spots;         /* likewise */
 } gflops_span;
 
 /* Starts a span in the thread's innermost frame. Without memory there is none. */

@@ -100,6 +100,7 @@ struct gflops_thread {
 
     /* The tracer's counts that are not attributed yet, when they began, and when the last were. */
     gflops_lanes traced;
+    gflops_sketch spots;
     uint64_t traced_from, traced_at;
     uint64_t untraced_serial; /* its frames up to this one are older than the tracing */
     struct gflops_span *spans;

@@ -9,6 +9,7 @@
 #include "lib/trace/module.h"
 
 #define READING_LENGTH 256
+#define READING_PARTS 1024
 
 /* A thread that has gone on natively may stay so until the tracing ends. */
 #define LASTING_DOUBTS (GFLOPS_INCOMPLETE_UNFOLLOWED | GFLOPS_INCOMPLETE_LIMIT)
@@ -29,6 +30,7 @@ void gflops_traced_give(gflops_thread *giver, gflops_record *record, gflops_acco
     if (giver->traced.length == 0)
         return;
     record->node->trace_doubts |= gflops_lanes_merge(&account->traced, &giver->traced);
+    gflops_sketch_merge(&account->spots, &giver->spots);
     giver->traced_at = read_at;
     gflops_record_worked(record, giver->traced_from, giver->traced_at);
 
@@ -37,7 +39,7 @@ void gflops_traced_give(gflops_thread *giver, gflops_record *record, gflops_acco
         if (gflops_world.every_path)
             gflops_arrivals_add_traced(owner, depth, &giver->traced);
     }
-    giver->traced.length = 0;
+    giver->traced.length = giver->spots.length = 0;
 }
 
 static bool any_thread_is_aside(void)
@@ -48,24 +50,43 @@ static bool any_thread_is_aside(void)
     return false;
 }
 
-static void hand_out(const gflops_traced *item, uint64_t from)
+/* NULL where the work is not to be counted, or cannot be. */
+static gflops_thread *receiver_of(pid_t tid, bool *stranger)
 {
     gflops_thread *thread = gflops_world.living;
-    while (thread && (thread->tid != item->tid || item->tid == 0))
+    while (thread && (thread->tid != tid || tid == 0))
         thread = thread->next;
-    if (thread && thread->aside)
-        return;
+    *stranger = !thread;
+    if (thread)
+        return thread->aside ? NULL : thread;
 
-    bool stranger = !thread;
     /* It may be one of the library's own, measuring a peak. */
-    if (stranger && any_thread_is_aside()) {
+    if (any_thread_is_aside())
         doubts |= GFLOPS_INCOMPLETE_THREAD_MISSED;
-        return;
-    }
-    if (stranger && !(thread = gflops_thread_of_stranger(item->tid))) {
+    else if (!(thread = gflops_thread_of_stranger(tid)))
         doubts |= GFLOPS_INCOMPLETE_LIMIT;
-        return;
+    return thread;
+}
+
+/* They wait in the thread for its items, and go where those go. */
+static void hand_out_parts(const gflops_traced_part *parts, size_t count)
+{
+    gflops_thread *thread = NULL;
+    bool stranger;
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || parts[i].tid != parts[i - 1].tid)
+            thread = receiver_of(parts[i].tid, &stranger);
+        if (thread)
+            gflops_sketch_add(&thread->spots, &parts[i].part);
     }
+}
+
+static void hand_out(const gflops_traced *item, uint64_t from)
+{
+    bool stranger;
+    gflops_thread *thread = receiver_of(item->tid, &stranger);
+    if (!thread)
+        return;
     if (thread->traced.length == 0)
         thread->traced_from = stranger || from > thread->settled_at ? from : thread->settled_at;
     doubts |= gflops_lanes_add(&thread->traced, item->kind, item->count);
@@ -77,17 +98,20 @@ static void hand_out(const gflops_traced *item, uint64_t from)
 static unsigned read_tracer(bool keep)
 {
     static gflops_traced items[READING_LENGTH];
+    static gflops_traced_part parts[READING_PARTS];
 
     uint64_t from = read_at;
     read_at = gflops_clock_ticks();
-    gflops_trace_reading reading;
+    gflops_trace_reading reading = {items, READING_LENGTH, .parts = parts,
+ .part_capacity = READING_PARTS};
     do {
-        reading = (gflops_trace_reading){items, READING_LENGTH, .length = 0};
         gflops_tracer_ask(GFLOPS_REQUEST_READ, (uintptr_t)&reading);
         doubts |= reasons_for(reading.doubts);
+        if (keep)
+            hand_out_parts(parts, reading.part_count);
         for (size_t i = 0; keep && i < reading.length; i++)
             hand_out(&items[i], from);
-    } while (reading.length == READING_LENGTH);
+    } while (reading.next);
     return reading.spans;
 }
 

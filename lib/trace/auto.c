@@ -111,6 +111,7 @@ gflops_trace_count gflops_trace_end(gflops_meter *meter)
     /* Code that was built not to count is traced as any other. */
     count.incomplete = (count.incomplete & ~GFLOPS_INCOMPLETE_NOT_COUNTED) | span->incomplete;
     count.lanes = span->lanes;
+    count.spots = span->spots;
     count.threads = span->workers < span->company ? span->workers : span->company;
     count.known = true;
     free(span);
@@ -125,6 +126,7 @@ static gflops_counts end_region(gflops_auto_ *state)
     count.incomplete |= gflops_lanes_to_work(&count.lanes, &work);
     gflops_width_flop flop = gflops_lanes_flop(&count.lanes);
     gflops_lanes_free(&count.lanes);
+    gflops_sketch_free(&count.spots);
 
     gflops_counts counts;
     gflops_counts_from_work(&counts, &work);

@@ -6,7 +6,8 @@
 #include "lib/region/meter.h"
 
 typedef struct gflops_trace_count {
-    gflops_lanes lanes; /* the caller frees them */
+    gflops_lanes lanes; /* the caller frees these two */
+    gflops_sketch spots;
     unsigned threads;   /* that did flop at once */
     uint32_t incomplete;
     bool known; /* false where nothing was traced */

@@ -77,6 +77,17 @@ static inline void fill_entry(gflops_entry *entry)
         caller->seconds = random_seconds();
         fill_tally(&caller->tally);
     }
+    entry->spots = calloc(2, sizeof *entry->spots);
+    for (unsigned count = below(3); count > 0; count--) {
+        gflops_spot *spot = &entry->spots[entry->spot_count++];
+        spot->module = random_text(0);
+        spot->file_id = below(2) ? random_text(0) : NULL;
+        spot->offset = random_count();
+        spot->function = below(2) ? random_text(0) : NULL;
+        spot->file = below(2) ? random_text(0) : NULL;
+        spot->line = below(3);
+        fill_tally(&spot->tally);
+    }
 }
 
 static inline void assert_same_real(double a, double b)
@@ -91,6 +102,17 @@ static inline void assert_same_tally(const gflops_tally *a, const gflops_tally *
     gflops_tally_get(b, &second);
     assert_int_equal(a->known, b->known);
     assert_memory_equal(&first, &second, sizeof first);
+}
+
+static inline void assert_same_spot(const gflops_spot *a, const gflops_spot *b)
+{
+    assert_string_equal(a->module, b->module);
+    assert_string_equal(a->file_id ?: "", b->file_id ?: "");
+    assert_int_equal(a->offset, b->offset);
+    assert_string_equal(a->function ?: "", b->function ?: "");
+    assert_string_equal(a->file ?: "", b->file ?: "");
+    assert_int_equal(a->line, b->line);
+    assert_same_tally(&a->tally, &b->tally);
 }
 
 static inline void assert_same_entry(const gflops_entry *a, const gflops_entry *b)
@@ -119,6 +141,9 @@ static inline void assert_same_entry(const gflops_entry *a, const gflops_entry *
         assert_same_real(a->callers[i].seconds, b->callers[i].seconds);
         assert_same_tally(&a->callers[i].tally, &b->callers[i].tally);
     }
+    assert_int_equal(a->spot_count, b->spot_count);
+    for (size_t i = 0; i < a->spot_count; i++)
+        assert_same_spot(&a->spots[i], &b->spots[i]);
 }
 
 static inline bool load_from(FILE *file, gflops_profile *profile)

@@ -33,25 +33,13 @@ static void name_profile(char *path)
     gflops_append_text(gflops_append_number(path, gflops_own.offset), ".json");
 }
 
-static uint32_t name_module(const char *path, uint64_t inode, uintptr_t base)
+static void add_module(uint32_t number, const char *path, uint64_t inode, uintptr_t base)
 {
-    gflops_image *image = gflops_own.image;
-    if (inode == 0 && !gflops_text_begins(path, "[vdso]"))
-        return 0;
-    uint32_t count = image->module_count;
-    for (uint32_t i = 1; i < count; i++)
-        if (image->modules[i].base == base && image->modules[i].inode == inode &&
-            gflops_text_begins(path, image->modules[i].path))
-            return i;
-    if (count >= GFLOPS_MAX_MODULES)
-        return 0;
-
-    gflops_module *module = &image->modules[count];
+    gflops_module *module = &gflops_own.image->modules[number];
     *module = (gflops_module){base, inode, ""};
     for (size_t i = 0; path[i] && i + 1 < sizeof module->path; i++)
         module->path[i] = path[i];
-    image->module_count = count + 1;
-    return count;
+    gflops_own.image->module_count = number + 1;
 }
 
 static void take_seat(gflops_task *task)
@@ -168,7 +156,7 @@ static gflops_program_hooks hooks = {
     .doubt = doubt,
     .cut_paths = cut_paths,
     .name_profile = name_profile,
-    .name_module = name_module,
+    .add_module = add_module,
     .before_fork = before_fork,
     .after_fork = after_fork,
 };

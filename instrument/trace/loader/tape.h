@@ -7,6 +7,7 @@
 #ifndef GFLOPS_TRACE_LOADER_TAPE_H
 #define GFLOPS_TRACE_LOADER_TAPE_H
 
+#include "instrument/trace/origins.h"
 #include "instrument/trace/slots.h"
 
 #include <limits.h>
@@ -16,7 +17,6 @@
 #define GFLOPS_TAPE_VERSION 1
 #define GFLOPS_TAPE_BYTES (UINT64_C(1) << 50)
 
-#define GFLOPS_MAX_MODULES 4096
 #define GFLOPS_MAX_SEATS 32768
 
 /* The reader fills this in before it starts the program. */

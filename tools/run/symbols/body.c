@@ -135,6 +135,17 @@ static bool is_system_header(const char *file)
     return strncmp(file, "/usr/", strlen("/usr/")) == 0 && strstr(file, "/include/");
 }
 
+/* The innermost line that the user can change; the position itself where there is none. */
+static gflops_position own_position(const telling *t, const gflops_position *position)
+{
+    for (uint32_t scope = position->scope; scope; scope = t->map->scopes[scope].outer) {
+        gflops_position seen = seen_from(t, scope, position->address);
+        if (seen.file && !is_system_header(seen.file) && !strstr(seen.file, "/include/gflops/"))
+            return seen;
+    }
+    return *position;
+}
+
 /* A copy whose loop was unrolled goes with the other copies. */
 static bool is_owner(const telling *t, const gflops_scope *scope)
 {
@@ -267,8 +278,9 @@ void gflops_body_tell(const gflops_body *body, const gflops_query *query,
         tell_owners(&t, i, owner);
         if (!query->questions[i].wants_detail)
             continue;
-        if (position->file)
-            tell_line(&t, i, position, owner);
+        gflops_position line = query->of_spots ? own_position(&t, position) : *position;
+        if (line.file)
+            tell_line(&t, i, &line, owner);
         tell_loops(&t, i, loop_at(body, position->address), owner);
     }
     free(t.sources);

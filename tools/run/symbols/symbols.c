@@ -28,13 +28,21 @@ static bool continues(const gflops_body *body, const gflops_body *next)
            body->extent.symbol == next->extent.symbol;
 }
 
+static bool find_address(const study *s, uint64_t offset, uint64_t *address)
+{
+    if (!s->query->of_spots)
+        return gflops_binary_address(s->binary, offset, address);
+    *address = offset;
+    return gflops_range_has(gflops_binary_segment(s->binary, offset), offset);
+}
+
 static void find_bodies(study *s)
 {
     gflops_bounds bounds = {.binary = s->binary, .sections = &s->sections};
     for (size_t i = 0; i < s->query->count; i++) {
         const gflops_question *question = &s->query->questions[i];
         uint64_t address;
-        if (!gflops_binary_address(s->binary, question->offset, &address))
+        if (!find_address(s, question->offset, &address))
             continue;
         gflops_body next = {
             .extent = gflops_bounds_find(&bounds, address),
@@ -115,7 +123,7 @@ static void map_source(study *s)
                        (query->is_weighty || !s->sections.debug_is_packaged);
     uint64_t max_bytes = reads_dwarf || query->is_weighty ? MAX_BODY_BYTES : MAX_MINOR_BODY_BYTES;
     for (size_t i = 0; i < s->body_count; i++) {
-        if (reads_dwarf || s->bodies[i].wants_detail)
+        if (!query->of_spots && (reads_dwarf || s->bodies[i].wants_detail))
             find_loops(s, &s->bodies[i], max_bytes);
         add_positions(s, &s->bodies[i]);
     }

@@ -29,6 +29,9 @@ typedef struct gflops_query {
     /* Debug packages are compressed, and the C library's takes 0.1 s to unpack. Their symbols are
      * always read, and their lines only with this. */
     bool is_weighty;
+    /* Offsets are addresses as nm shows them, and code inlined from the system's headers or our own
+     * has the line that called it. */
+    bool of_spots;
 } gflops_query;
 
 /* A question about which nothing is known gets no finding. */

@@ -1,0 +1,71 @@
+#include "instrument/trace/origins.h"
+
+#include "instrument/trace/program.h"
+
+#include <fcntl.h>
+
+#define DELETED " (deleted)"
+
+static gflops_arena arena;
+static const gflops_origin *origins[GFLOPS_MAX_MODULES];
+static uint32_t count = 1;
+
+static size_t plain_length(const char *path)
+{
+    size_t length = 0;
+    while (path[length] && !(gflops_text_begins(path + length, DELETED) &&
+                             path[length + sizeof DELETED - 1] == '\0'))
+        length++;
+    return length;
+}
+
+/* A linker that writes a file anew often gets the old one's inode. The build id comes from memory,
+ * since asking about the path is slow on a cluster's file system. */
+static gflops_file_head examine(const char *path, uintptr_t head)
+{
+    static uint8_t bytes[GFLOPS_FILE_HEAD_BYTES];
+    if (!head || !gflops_kernel_read(bytes, head, sizeof bytes))
+        return (gflops_file_head){0};
+    gflops_file_head found = gflops_file_head_read(bytes, sizeof bytes);
+    struct stat status = {0};
+    if (found.is_elf && !*found.id.text && *path == '/' &&
+        GFLOPS_SYSCALL(newfstatat, AT_FDCWD, path, &status, 0) == 0)
+        found.id = gflops_file_id_of_status(&status);
+    return found;
+}
+
+static uint32_t find_latest(const char *path, uint64_t inode, uintptr_t base)
+{
+    uint32_t number = count - 1;
+    while (number > 0 && (origins[number]->base != base || origins[number]->inode != inode ||
+                          !gflops_text_begins(path, origins[number]->path)))
+        number--;
+    return number;
+}
+
+uint32_t gflops_origin_get(const char *path, uint64_t inode, uintptr_t base, uintptr_t head)
+{
+    if (inode == 0 && !gflops_text_begins(path, "[vdso]"))
+        return 0;
+    gflops_file_head now = examine(path, head);
+    uint32_t known = find_latest(path, inode, base);
+    if (known && (!*now.id.text || memcmp(&now.id, &origins[known]->id, sizeof now.id) == 0))
+        return known;
+
+    size_t length = plain_length(path);
+    gflops_origin *origin =
+        count < GFLOPS_MAX_MODULES ? gflops_arena_take(&arena, sizeof *origin + length + 1) : NULL;
+    if (!origin)
+        return 0;
+    *origin = (gflops_origin){base, inode, now.is_elf, head - now.address, now.id};
+    memcpy(origin->path, path, length);
+    origins[count] = origin;
+    if (gflops_program)
+        gflops_program->add_module(count, path, inode, base);
+    return count++;
+}
+
+const gflops_origin *gflops_origin_of(uint32_t module)
+{
+    return origins[module];
+}
