@@ -4,6 +4,7 @@
 #include "tools/command.h"
 
 #include <errno.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -36,6 +37,20 @@ static void print_usage(FILE *file)
           file);
 }
 
+static bool asks_for_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
+
+static int run_command(int argc, char **argv)
+{
+    for (const struct command *command = commands; command->name; command++)
+        if (strcmp(argv[0], command->name) == 0)
+            return command->run(argc, argv);
+    gflops_message_error("unknown command '%s'; see 'gflops --help'", argv[0]);
+    return GFLOPS_EXIT_BAD_INPUT;
+}
+
 static int dispatch(int argc, char **argv)
 {
     if (argc < 2) {
@@ -43,7 +58,9 @@ static int dispatch(int argc, char **argv)
         return GFLOPS_EXIT_BAD_INPUT;
     }
     const char *name = argv[1];
-    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+    if (strcmp(name, "help") == 0 && argc > 2 && !asks_for_help(argv[2]))
+        return run_command(2, (char *[]){argv[2], "--help", NULL});
+    if (asks_for_help(name)) {
         print_usage(stdout);
         return GFLOPS_EXIT_OK;
     }
@@ -51,11 +68,7 @@ static int dispatch(int argc, char **argv)
         puts("gflops " GFLOPS_VERSION_TEXT);
         return GFLOPS_EXIT_OK;
     }
-    for (const struct command *command = commands; command->name; command++)
-        if (strcmp(name, command->name) == 0)
-            return command->run(argc - 1, argv + 1);
-    gflops_message_error("unknown command '%s'; see 'gflops --help'", name);
-    return GFLOPS_EXIT_BAD_INPUT;
+    return run_command(argc - 1, argv + 1);
 }
 
 int main(int argc, char **argv)

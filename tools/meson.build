@@ -83,3 +83,5 @@ command_deps = [doctor_dep, roofs_dep, run_dep]
 
 gflops_exe = executable('gflops', command_sources, dependencies: command_deps, install: true)
 meson.override_find_program('gflops', gflops_exe)
+
+subdir('manual')
