@@ -53,6 +53,5 @@ endif
 
 foreach name, part : optional_parts
   cause = get_option(name).disabled() ? 'turned off' : 'needs ' + part[1]
-  summary(name, part[0] ? true : [false, cause],
-    section: 'Optional parts', bool_yn: true, list_sep: ': ')
+  summary(name, part[0] ? 'yes' : 'NO, ' + cause, section: 'Optional parts')
 endforeach

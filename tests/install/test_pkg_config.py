@@ -3,16 +3,9 @@
 import unittest
 
 from installed import CC, CXX, SOURCE, InstalledTest
+from ordinary_user import TRACED_PROGRAM
 
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror"]
-TRACED_PROGRAM = """#include <gflops.h>
-int main(void)
-{
-    volatile double x = 3;
-    gflops_counts c = COUNT_OPS_AUTO(x = x * x);
-    return gflops_counts_print(stdout, &c);
-}
-"""
 
 
 class PkgConfig(InstalledTest):
