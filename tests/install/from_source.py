@@ -173,6 +173,16 @@ class UsesOfAPrefix:
                 self.assertEqual(report["total"]["source"], "macros" if tracing else "trace")
                 self.assertGreater(report["total"]["flop"], 0)
 
+    def test_the_doctor_sees_every_part(self):
+        for prefix in self.prefixes:
+            with self.subTest(prefix.name):
+                # Its exit status is for the other checks too, which are of the machine.
+                script = '"$0" doctor --format json 2>/dev/null || true'
+                checks = json.loads(user.run("sh", "-c", script, prefix / "bin/gflops"))["checks"]
+                parts = next(check for check in checks if check["name"] == "parts")
+                self.assertEqual(parts["status"], "ok", parts)
+                self.assertIn(f"{prefix}/", parts["message"])
+
     def test_the_manual_and_the_completions_are_there(self):
         for prefix in self.prefixes:
             for path in [
