@@ -4,6 +4,7 @@
 #include "lib/profile/load.h"
 #include "lib/profile/merge.h"
 #include "lib/profile/metrics.h"
+#include "lib/profile/snapshot.h"
 #include "tools/progress.h"
 #include "tools/roofs.h"
 #include "tools/spots.h"
@@ -138,13 +139,20 @@ static bool read_merged(gflops_profile *profile, gflops_files files, gflops_prog
     return read;
 }
 
+/* Beside a job that is running, a peak would come out too low, and slow the job. */
+static double peak_budget(const gflops_profile *profile)
+{
+    bool is_running = profile->snapshot.taken && !gflops_stamp_is_overdue(profile->snapshot);
+    return is_running ? 0 : PEAK_BUDGET_SECONDS;
+}
+
 static bool complete_peaks(gflops_profile *profile, gflops_progress *progress)
 {
     if (gflops_machine_take_given_peaks(&profile->machine) != 0)
         return out_of_memory(progress);
     if (gflops_profile_lacks_peaks(profile) && gflops_machine_is_here(&profile->machine)) {
         gflops_progress_show(progress, "measuring the peaks that the profile lacks");
-        gflops_profile_require_peaks(profile, PEAK_BUDGET_SECONDS);
+        gflops_profile_require_peaks(profile, peak_budget(profile));
     }
     if (profile->machine.bandwidth_count == 0 && gflops_machine_is_here(&profile->machine))
         gflops_machine_recall_memory(&profile->machine);
@@ -175,7 +183,7 @@ bool gflops_input_read(gflops_profile *profile, gflops_files files, gflops_files
 
 bool gflops_input_complete_roofs(gflops_profile *profile, gflops_peak_need need)
 {
-    if (!gflops_machine_is_here(&profile->machine))
+    if (!gflops_machine_is_here(&profile->machine) || peak_budget(profile) == 0)
         return true;
     gflops_machine *machine = &profile->machine;
     gflops_progress progress = gflops_progress_start();

@@ -69,6 +69,8 @@ command_sources = dashboard_sources + files(
   'report_source.c',
   'report_split.c',
   'report_trace.c',
+  'report_watch.c',
+  'report_watch_files.c',
   'roofline.c',
   'roofline_plot.c',
   'run.c',

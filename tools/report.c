@@ -8,6 +8,7 @@
 #include "tools/command.h"
 #include "tools/input.h"
 #include "tools/roofs.h"
+#include "tools/report_watch.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -47,6 +48,8 @@ static const char help[] =
     "                         folded-flop, folded-time or callgrind\n"
     "  -o, --output FILE      replace FILE, once the whole report is written\n"
     "      --explain          say why each traced row is not at peak, and what to try\n"
+    "      --watch[=INTERVAL] follow a job's snapshots until its profiles are final,\n"
+    "                         looking every 2s; FILE may have %r, %p or wildcards\n"
     "      --per-thread       list every thread of each region, and every process\n"
     "      --call-paths       show the whole call paths that led into each region\n"
     "      --source-dir DIR   look for source files under DIR first\n"
@@ -93,6 +96,7 @@ enum {
     OPTION_PRECISION,
     OPTION_THREADS,
     OPTION_SOURCE_DIR,
+    OPTION_WATCH,
 };
 
 static const struct option options[] = {
@@ -101,6 +105,7 @@ static const struct option options[] = {
     {"precision", required_argument, NULL, OPTION_PRECISION},
     {"threads", required_argument, NULL, OPTION_THREADS},
     {"explain", no_argument, NULL, OPTION_EXPLAIN},
+    {"watch", optional_argument, NULL, OPTION_WATCH},
     {"per-thread", no_argument, NULL, OPTION_PER_THREAD},
     {"call-paths", no_argument, NULL, OPTION_CALL_PATHS},
     {"source-dir", required_argument, NULL, OPTION_SOURCE_DIR},
@@ -120,6 +125,8 @@ typedef struct report_request {
     gflops_selection selection;
     const char *pattern;
     const char *output; /* NULL for standard output */
+    FILE *out;          /* the way there */
+    double watch_seconds; /* 0 without --watch */
     int precision;      /* -1 and 0 where they are not given */
     size_t threads;
     gflops_files files;
@@ -162,6 +169,8 @@ static bool take_option(report_request *request, int option)
     case OPTION_EXPLAIN:
         request->report.explain = true;
         return true;
+    case OPTION_WATCH:
+        return gflops_follow_parse_interval(optarg, &request->watch_seconds);
     case OPTION_PER_THREAD:
         request->report.every_thread = true;
         return true;
@@ -231,7 +240,7 @@ static int write_format(FILE *file, const void *context)
 static bool deliver(const report_request *request)
 {
     int status = request->output ? gflops_file_replace(request->output, write_format, request)
-                                 : write_format(stdout, request);
+                                 : write_format(request->out, request);
     if (status != 0)
         gflops_message_error("cannot write %s: %s",
                              request->output ? request->output : "the report", strerror(-status));
@@ -322,7 +331,8 @@ static bool write_report(report_request *request, gflops_profile *profile)
         request->report.subject = pick_subject(request, &view);
         written = deliver(request);
     }
-    request->report = (gflops_report){0};
+    request->report.view = NULL;
+    request->report.subject = NULL;
     gflops_view_free(&view);
     return written;
 }
@@ -338,6 +348,27 @@ static bool compile_filter(regex_t *filter, const char *pattern)
     return false;
 }
 
+static bool report_on(void *context, gflops_files files, FILE *out)
+{
+    report_request *request = context;
+    request->out = out;
+    request->files = files;
+    gflops_profile profile = {0};
+    gflops_files timed = {request->timed_paths, request->timed_count};
+    bool reported = is_consistent(request) && gflops_input_read(&profile, files, timed) &&
+                    write_report(request, &profile);
+    gflops_profile_free(&profile);
+    return reported;
+}
+
+static bool watch(report_request *request)
+{
+    bool is_text = request->format->write == gflops_report_text && !request->output;
+    request->report.is_buffered = is_text;
+    return gflops_follow(
+        &(gflops_following){request->files, request->watch_seconds, is_text, report_on, request});
+}
+
 static bool serve(report_request *request)
 {
     if (request->help) {
@@ -349,11 +380,8 @@ static bool serve(report_request *request)
         return false;
     request->selection.filter = request->pattern ? &filter : NULL;
 
-    gflops_profile profile;
-    gflops_files timed = {request->timed_paths, request->timed_count};
     bool served =
-        gflops_input_read(&profile, request->files, timed) && write_report(request, &profile);
-    gflops_profile_free(&profile);
+        request->watch_seconds > 0 ? watch(request) : report_on(request, request->files, stdout);
     if (request->selection.filter)
         regfree(&filter);
     request->selection.filter = NULL;

@@ -5,6 +5,7 @@
 #include "lib/profile/format.h"
 #include "lib/profile/notes.h"
 #include "lib/profile/roofs.h"
+#include "lib/profile/snapshot.h"
 #include "tools/report.h"
 
 #include <errno.h>
@@ -295,6 +296,7 @@ int gflops_report_json(const gflops_report *report, FILE *file)
     gflops_json_string(&json, "program", profile->program);
     gflops_report_write_known(&json, "started", profile->started > 0, (uint64_t)profile->started);
     gflops_json_whole(&json, "processes", profile->process_count ? profile->process_count : 1);
+    gflops_stamp_write(&json, profile->snapshot);
     gflops_json_bool(&json, "complete", view->complete);
     write_notes(&json, "warnings", view, true);
     write_notes(&json, "notes", view, false);

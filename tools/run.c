@@ -1,13 +1,14 @@
 /* gflops run: its arguments, and the profile's way to a file. The work is in run/. */
 #include "lib/base/file.h"
 #include "lib/base/message.h"
-#include "lib/base/pattern.h"
+#include "lib/profile/snapshot.h"
 #include "tools/arguments.h"
 #include "tools/command.h"
 #include "tools/spots.h"
 #include "tools/input.h"
 #include "tools/report.h"
 #include "tools/run/request.h"
+#include "tools/run/snapshots.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -31,12 +32,16 @@ static const char help[] =
     "      --native-time  run the program again without the tracer, and take the\n"
     "                     times from that run\n"
     "      --no-trace     collect only what the program's own macros count\n"
+    "      --snapshot INTERVAL\n"
+    "                     write the profile so far every INTERVAL, such as 30s, so\n"
+    "                     that a job that is killed keeps its figures\n"
     "  -q, --quiet        print no summary\n"
     "  -h, --help         show this help\n"
     "\n"
     "Environment:\n"
     "  GFLOPS_EVENTS      more PAPI events to read, separated by commas\n"
     "  GFLOPS_PEAK        peaks per thread to use instead, such as f64=48,f32=96\n"
+    "  GFLOPS_SNAPSHOT    the default for --snapshot\n"
     "\n"
     "Examples:\n"
     "  gflops run -- python3 model.py && gflops report\n"
@@ -52,6 +57,7 @@ enum {
     OPTION_HARDWARE,
     OPTION_NATIVE_TIME,
     OPTION_NO_TRACE,
+    OPTION_SNAPSHOT,
 };
 
 static const struct option options[] = {
@@ -61,6 +67,7 @@ static const struct option options[] = {
     {"hardware", no_argument, NULL, OPTION_HARDWARE},
     {"native-time", no_argument, NULL, OPTION_NATIVE_TIME},
     {"no-trace", no_argument, NULL, OPTION_NO_TRACE},
+    {"snapshot", required_argument, NULL, OPTION_SNAPSHOT},
     {"quiet", no_argument, NULL, 'q'},
     {"help", no_argument, NULL, 'h'},
     {0},
@@ -68,7 +75,6 @@ static const struct option options[] = {
 
 typedef struct run_command {
     gflops_run_request request;
-    const char *pattern;
     bool no_trace, quiet, help;
 } run_command;
 
@@ -76,7 +82,7 @@ static bool take_option(run_command *command, int option)
 {
     switch (option) {
     case 'o':
-        command->pattern = strcmp(optarg, "-") == 0 ? "/dev/stdout" : optarg;
+        command->request.pattern = strcmp(optarg, "-") == 0 ? "/dev/stdout" : optarg;
         return true;
     case OPTION_BYTES:
         command->request.bytes = true;
@@ -93,6 +99,11 @@ static bool take_option(run_command *command, int option)
     case OPTION_NO_TRACE:
         command->no_trace = true;
         return true;
+    case OPTION_SNAPSHOT:
+        if (gflops_snapshot_parse_interval(optarg, &command->request.snapshot_seconds))
+            return true;
+        gflops_message_error("--snapshot takes a duration " GFLOPS_SNAPSHOT_INTERVALS ", not '%s'", optarg);
+        return false;
     case 'q':
         command->quiet = true;
         return true;
@@ -127,11 +138,6 @@ static bool parse(run_command *command, int argc, char **argv)
     return false;
 }
 
-static char *output_path(const run_command *command, pid_t pid)
-{
-    return gflops_pattern_expand(command->pattern, (gflops_pattern_user){pid, .shares = true});
-}
-
 static bool is_writable(const char *path, int status)
 {
     if (status != 0)
@@ -141,9 +147,9 @@ static bool is_writable(const char *path, int status)
 
 static bool check_output(run_command *command)
 {
-    char *path = output_path(command, getpid());
+    char *path = gflops_run_output_path(&command->request, getpid());
     if (!path)
-        return is_writable(command->pattern, -ENOMEM);
+        return is_writable(command->request.pattern, -ENOMEM);
     const char *program = command->request.program.file;
     bool is_program = gflops_files_include((gflops_files){&program, 1}, path);
     if (is_program)
@@ -173,9 +179,9 @@ static bool deliver(const run_command *command, gflops_run_result *result)
     gflops_machine_recall_memory(&profile->machine);
     gflops_profile_name_spots(profile);
 
-    char *path = output_path(command, result->child.pid);
+    char *path = gflops_run_output_path(&command->request, result->child.pid);
     bool saved =
-        is_writable(path ?: command->pattern, path ? gflops_profile_save(profile, path) : -ENOMEM);
+        is_writable(path ?: command->request.pattern, path ? gflops_profile_save(profile, path) : -ENOMEM);
     if (!command->quiet || !saved)
         summarize(profile, saved ? path : NULL);
     free(path);
@@ -187,6 +193,7 @@ static int profile_program(run_command *command)
     if (!check_output(command))
         return GFLOPS_EXIT_BAD_INPUT;
     gflops_child_prepare();
+    gflops_snapshots_tell_programs(&command->request, true);
 
     gflops_run_result result = {0};
     int refusal = command->no_trace ? gflops_run_untraced(&command->request, &result)
@@ -202,7 +209,8 @@ static int profile_program(run_command *command)
 
 int gflops_command_run(int argc, char **argv)
 {
-    run_command command = {.pattern = GFLOPS_DEFAULT_PROFILE};
+    run_command command = {.request.pattern = GFLOPS_DEFAULT_PROFILE};
+    command.request.snapshot_seconds = gflops_snapshot_interval_of_setting();
     if (!parse(&command, argc, argv))
         return GFLOPS_EXIT_BAD_INPUT;
     if (command.help) {

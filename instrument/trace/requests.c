@@ -61,7 +61,7 @@ static void trace_all(gflops_task *task, const gflops_span_start *wanted)
     if (first)
         switch_on(thorough);
 
-    bool poked = !wanted->alone && gflops_takeover_begin(task);
+    bool poked = !wanted->alone && gflops_takeover_begin(task, wanted->exempt);
     if (poked && (!first || thorough || !wanted->calls_begun ||
                   *wanted->calls_begun != wanted->calls_ended)) {
         gflops_catchup_look(wanted->tid);

@@ -247,7 +247,7 @@ static bool take(pid_t pid, pid_t tid)
     return true;
 }
 
-static bool take_all(pid_t pid)
+static bool take_all(pid_t pid, pid_t exempt)
 {
     long fd = GFLOPS_SYSCALL(openat, AT_FDCWD, "/proc/self/task", O_RDONLY | O_CLOEXEC);
     if (fd < 0) {
@@ -260,7 +260,7 @@ static bool take_all(pid_t pid)
         for (long at = 0; at < size; at += ((struct dirent64 *)(entries + at))->d_reclen) {
             const char *name = ((struct dirent64 *)(entries + at))->d_name;
             pid_t tid = (pid_t)gflops_parse_number(&name, 10);
-            if (tid)
+            if (tid && tid != exempt)
                 any |= take(pid, tid);
         }
     }
@@ -269,7 +269,7 @@ static bool take_all(pid_t pid)
     return any;
 }
 
-bool gflops_takeover_begin(gflops_task *self)
+bool gflops_takeover_begin(gflops_task *self, pid_t exempt)
 {
     pid_t pid = (pid_t)GFLOPS_SYSCALL(getpid);
     expect_pokes();
@@ -281,7 +281,7 @@ bool gflops_takeover_begin(gflops_task *self)
         task->listed = task == self;
 
     unsigned listings = 1;
-    while (take_all(pid) && listings < MAX_LISTINGS)
+    while (take_all(pid, exempt) && listings < MAX_LISTINGS)
         listings++;
     if (listings == MAX_LISTINGS)
         some_are_missed = true;

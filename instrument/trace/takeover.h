@@ -10,7 +10,7 @@
 
 /* These two are called after gflops_tracing has changed, by one thread at a time and without the
  * tracer's mutex. The first tells whether any thread had to be poked. */
-bool gflops_takeover_begin(gflops_task *self);
+bool gflops_takeover_begin(gflops_task *self, pid_t exempt);
 void gflops_takeover_end(gflops_task *self);
 
 /* Raises a doubt if a thread has run natively since the last review. Needs the mutex. */

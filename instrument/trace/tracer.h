@@ -44,6 +44,7 @@ typedef struct gflops_span_start {
      * begun is then still that of the calls which had ended when the hint was made. May be NULL. */
     const _Atomic uint64_t *calls_begun;
     uint64_t calls_ended;
+    pid_t exempt; /* a thread of the library's own, which is neither traced nor watched; or 0 */
 } gflops_span_start;
 
 typedef struct gflops_traced {

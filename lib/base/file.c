@@ -12,6 +12,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+static int fill_and_close(FILE *file, gflops_file_writer *write, const void *context)
+{
+    int status = write(file, context);
+    if (fflush(file) != 0 || (ferror(file) && status == 0))
+        status = errno ? -errno : -EIO;
+    if (fclose(file) != 0 && status == 0)
+        status = -errno;
+    return status;
+}
+
 /* Closes fd. */
 static int write_to(int fd, gflops_file_writer *write, const void *context)
 {
@@ -21,12 +34,7 @@ static int write_to(int fd, gflops_file_writer *write, const void *context)
         close(fd);
         return -error;
     }
-    int status = write(file, context);
-    if (fflush(file) != 0 || (ferror(file) && status == 0))
-        status = errno ? -errno : -EIO;
-    if (fclose(file) != 0 && status == 0)
-        status = -errno;
-    return status;
+    return fill_and_close(file, write, context);
 }
 
 /* Opening a pipe that nobody reads fails at once rather than waits. */
@@ -88,6 +96,84 @@ int gflops_file_replace(const char *path, gflops_file_writer *write, const void 
     int status = write_and_rename(target, &old, write, context);
     free(target);
     return status;
+}
+
+/* A child that is forked meanwhile has a copy of the stream, and flushes it when it exits. */
+typedef struct own_descriptor {
+    int fd;
+    pid_t owner;
+} own_descriptor;
+
+static ssize_t write_if_owner(void *cookie, const char *bytes, size_t size)
+{
+    const own_descriptor *to = cookie;
+    size_t done = 0;
+    for (ssize_t more; done < size && getpid() == to->owner; done += (size_t)more)
+        if ((more = write(to->fd, bytes + done, size - done)) <= 0)
+            break;
+    return (ssize_t)done;
+}
+
+static char *find_target(const char *path)
+{
+    return realpath(path, NULL) ?: strdup(path);
+}
+
+static char *name_draft(const char *target)
+{
+    const char *name = basename(target);
+    char *draft;
+    int length = asprintf(&draft, "%.*s.gflops-%016" PRIx64 ".tmp", (int)(name - target), target,
+                          XXH3_64bits(name, strlen(name)));
+    return length < 0 ? NULL : draft;
+}
+
+static int write_draft(const char *draft, const struct stat *old, gflops_file_writer *write,
+                       const void *context)
+{
+    unlink(draft);
+    own_descriptor to = {open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), getpid()};
+    if (to.fd < 0)
+        return -errno;
+    if (old)
+        fchmod(to.fd, old->st_mode & 0777);
+    FILE *file = fopencookie(&to, "w", (cookie_io_functions_t){.write = write_if_owner});
+    int status = file ? fill_and_close(file, write, context) : -ENOMEM;
+    return close(to.fd) != 0 && status == 0 ? -errno : status;
+}
+
+int gflops_file_refresh(const char *path, gflops_file_writer *write, const void *context)
+{
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    if (gflops_file_names_descriptor(path) || (exists && !S_ISREG(old.st_mode)))
+        return -ESPIPE;
+
+    char *target = find_target(path);
+    char *draft = target ? name_draft(target) : NULL;
+    int status = draft ? write_draft(draft, exists ? &old : NULL, write, context) : -ENOMEM;
+    if (status == 0 && rename(draft, target) != 0)
+        status = -errno;
+    if (status != 0 && draft)
+        unlink(draft);
+    free(draft);
+    free(target);
+    return status;
+}
+
+const char *gflops_file_refresh_cause(int status)
+{
+    return status == -ESPIPE ? "it is not a regular file" : strerror(-status);
+}
+
+void gflops_file_tidy(const char *path)
+{
+    char *target = find_target(path);
+    char *draft = target ? name_draft(target) : NULL;
+    if (draft)
+        unlink(draft);
+    free(draft);
+    free(target);
 }
 
 static int give_up(FILE *file, const void *context)

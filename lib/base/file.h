@@ -13,6 +13,14 @@ typedef int gflops_file_writer(FILE *file, const void *context);
  * was. */
 int gflops_file_replace(const char *path, gflops_file_writer *write, const void *context);
 
+/* The same for a regular file that one writer replaces again and again, and may be killed at. Its
+ * draft always has the same name, so at most one is ever left, until the next call. */
+int gflops_file_refresh(const char *path, gflops_file_writer *write, const void *context);
+const char *gflops_file_refresh_cause(int status);
+
+/* Removes such a draft. */
+void gflops_file_tidy(const char *path);
+
 /* Whether the file may be written, and replaced: 0, or a negative errno value. Changes nothing. */
 int gflops_file_check(const char *path);
 

@@ -8,6 +8,8 @@
 static const int write_signals[] = {SIGPIPE, SIGXFSZ};
 #define WRITE_SIGNAL_COUNT (sizeof write_signals / sizeof *write_signals)
 
+_Atomic pid_t gflops_guest_thread;
+
 static __thread unsigned depth __attribute__((tls_model("initial-exec")));
 static locale_t own_locale;
 static const gflops_guest_hooks *_Atomic current_hooks;

@@ -27,6 +27,11 @@ void gflops_guest_leave(const gflops_guest *guest);
 /* Whether this thread is between the two. Threads that it starts there are the library's own. */
 bool gflops_guest_active(void);
 
+/* The one thread of the library's that lasts, or 0. It is no part of the program: it has no row, is
+ * not traced or sampled, and its cores do not count as the program's. */
+extern _Atomic pid_t gflops_guest_thread;
+#define GFLOPS_GUEST_THREAD_NAME "gflops-snapshot"
+
 /* Called in a thread's outermost enter and leave, around all of the library's arithmetic. */
 typedef struct gflops_guest_hooks {
     void (*enter)(void);

@@ -1,6 +1,7 @@
 #include "lib/base/options.h"
 
-#include <stdlib.h>
+#include "lib/base/environment.h"
+
 #include <string.h>
 
 static const char *const variables[] = {
@@ -11,7 +12,7 @@ static const char *const variables[] = {
 
 const char *gflops_option_text(gflops_option option)
 {
-    const char *value = secure_getenv(variables[option]);
+    const char *value = gflops_environment_get(variables[option]);
     return value && *value ? value : NULL;
 }
 

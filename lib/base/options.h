@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#define GFLOPS_OPTIONS(X) X(OUT) X(QUIET) X(PEAK) X(CALL_PATHS) X(TRACER) X(WAIT)
+#define GFLOPS_OPTIONS(X) X(OUT) X(QUIET) X(PEAK) X(CALL_PATHS) X(TRACER) X(WAIT) X(SNAPSHOT)
 
 typedef enum gflops_option {
 #define X(name) GFLOPS_OPTION_##name,

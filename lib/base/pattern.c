@@ -95,3 +95,25 @@ char *gflops_pattern_expand(const char *pattern, gflops_pattern_user user)
     fputs(extension, out);
     return fclose(out) == 0 ? path : NULL;
 }
+
+char *gflops_pattern_wildcards(const char *pattern, const char *number, bool numbered)
+{
+    char *wildcards;
+    size_t size;
+    FILE *out = open_memstream(&wildcards, &size);
+    if (!out)
+        return NULL;
+    const char *extension = extension_of(pattern);
+    for (const char *at = pattern; at < extension; at++) {
+        bool is_number = at[0] == '%' && (at[1] == 'p' || at[1] == 'r');
+        if (is_number)
+            fputs(number, out);
+        else
+            fputc(*at, out);
+        at += is_number || (at[0] == '%' && at[1] == '%');
+    }
+    if (numbered)
+        fprintf(out, ".%s", number);
+    fputs(extension, out);
+    return fclose(out) == 0 ? wildcards : NULL;
+}

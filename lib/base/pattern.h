@@ -16,4 +16,8 @@ typedef struct gflops_pattern_user {
 /* The path, from malloc. NULL when out of memory. */
 char *gflops_pattern_expand(const char *pattern, gflops_pattern_user user);
 
+/* The same with the wildcard for a number in place of each mark; if numbered, also where a rank
+ * without a mark puts its own. */
+char *gflops_pattern_wildcards(const char *pattern, const char *number, bool numbered);
+
 #endif

@@ -1,9 +1,9 @@
 /* The functions behind GFLOPS_BENCH. The macro runs the statements in the batches that a timer asks
  * for; this file prints and stores the result. */
 #include "lib/base/clock.h"
+#include "lib/base/duration.h"
 #include "lib/base/guest.h"
 #include "lib/base/message.h"
-#include "lib/bench/duration.h"
 #include "lib/bench/timer.h"
 #include "lib/process/enrol.h"
 #include "lib/process/ledger.h"

@@ -1,3 +1,3 @@
 pace_sources = files('pace.c', 'quiet.c')
-bench_sources = pace_sources + files('allocs.c', 'bench.c', 'census.c', 'duration.c', 'probe.c',
+bench_sources = pace_sources + files('allocs.c', 'bench.c', 'census.c', 'probe.c',
   'timer.c', machine_family / 'cpu.c')

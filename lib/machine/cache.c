@@ -1,6 +1,7 @@
 #include "lib/machine/cache.h"
 
 #include "lib/base/clock.h"
+#include "lib/base/environment.h"
 #include "lib/base/file.h"
 #include "lib/machine/machine.h"
 
@@ -29,7 +30,7 @@
 /* The XDG specification has a relative path ignored. */
 static const char *folder_from(const char *variable)
 {
-    const char *folder = secure_getenv(variable);
+    const char *folder = gflops_environment_get(variable);
     return folder && *folder == '/' ? folder : NULL;
 }
 

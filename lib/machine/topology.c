@@ -1,5 +1,6 @@
 #include "lib/machine/topology.h"
 
+#include "lib/base/guest.h"
 #include "lib/machine/cgroup.h"
 #include "lib/machine/sysfile.h"
 
@@ -37,14 +38,14 @@ static bool contains(const gflops_cpu_set *set, long number)
 static void add_thread(gflops_cpu_set *allowed, pid_t thread)
 {
     gflops_cpu_set own = {0};
-    if (sched_getaffinity(thread, sizeof own.parts, own.parts) == 0)
+    if (thread != gflops_guest_thread && sched_getaffinity(thread, sizeof own.parts, own.parts) == 0)
         CPU_OR_S(sizeof own.parts, allowed->parts, allowed->parts, own.parts);
 }
 
 void gflops_topology_allowed(gflops_cpu_set *allowed)
 {
     *allowed = (gflops_cpu_set){0};
-    add_thread(allowed, 0);
+    add_thread(allowed, gettid() == gflops_guest_thread ? getpid() : gettid());
 
     /* The numbers in a /proc of another PID namespace would name strangers. */
     if (gflops_sysfile_number("/proc/self/stat") != getpid())

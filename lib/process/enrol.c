@@ -2,6 +2,7 @@
 
 #include "lib/base/clock.h"
 #include "lib/process/process.h"
+#include "lib/process/snapshots.h"
 #include "lib/process/stray.h"
 #include "lib/region/boundary.h"
 #include "lib/region/sweep.h"
@@ -44,6 +45,7 @@ static void on_thread_end(void *value)
     gflops_tls_block = (gflops_live){0};
     gflops_world_unlock();
     gflops_here = (gflops_local){.retired = true};
+    gflops_snapshots_review();
 }
 
 bool gflops_enrol_start(void)
@@ -80,6 +82,7 @@ gflops_thread *gflops_enrol(void)
         gflops_here.inside = true;
         gflops_process_start();
         gflops_here.thread = add_self();
+        gflops_snapshots_review();
         errno = saved_errno;
         if (gflops_here.thread)
             return gflops_here.thread;

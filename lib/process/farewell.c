@@ -5,6 +5,7 @@
 #include "lib/base/options.h"
 #include "lib/process/enrol.h"
 #include "lib/process/ledger.h"
+#include "lib/process/output.h"
 #include "lib/process/process.h"
 #include "lib/trace/module.h"
 
@@ -71,7 +72,7 @@ static void hand_over(const char *path)
 void gflops_farewell(void)
 {
     GFLOPS_GUEST_SCOPE();
-    bool to_file = gflops_option_text(GFLOPS_OPTION_OUT) != NULL;
+    bool to_file = gflops_output_is_file();
     bool quiet = gflops_option_flag(GFLOPS_OPTION_QUIET);
     bool awaited = gflops_tracer_is_resident();
     if (quiet && !to_file && !awaited)

@@ -8,6 +8,7 @@
 #include "lib/process/ledger.h"
 #include "lib/process/output.h"
 #include "lib/process/process.h"
+#include "lib/process/snapshots.h"
 #include "lib/region/arrival.h"
 #include "lib/region/frame.h"
 #include "lib/region/span.h"
@@ -85,6 +86,7 @@ static void in_child(void)
         gflops_world.tracing = true;
     gflops_process_begin_profile();
     gflops_world_unlock();
+    gflops_snapshots_forked();
     gflops_here.inside = false;
     errno = saved_errno;
 }

@@ -17,7 +17,7 @@
 #define MAX_ANCESTORS 16
 
 static char *start_folder;
-static bool is_child;
+static bool is_child, file_is_needed;
 
 static bool has_line_with(pid_t pid, const char *file_name, const char *text, long *number)
 {
@@ -62,12 +62,17 @@ static void claim(const char *pattern)
     }
 }
 
-void gflops_output_start(void)
+bool gflops_output_is_file(void)
 {
+    return file_is_needed || gflops_option_text(GFLOPS_OPTION_OUT);
+}
+
+void gflops_output_start(bool needs_file)
+{
+    file_is_needed = needs_file;
     start_folder = getcwd(NULL, 0);
-    const char *pattern = gflops_option_text(GFLOPS_OPTION_OUT);
-    if (pattern)
-        claim(pattern);
+    if (gflops_output_is_file())
+        claim(gflops_option_text(GFLOPS_OPTION_OUT) ?: DEFAULT_PATTERN);
 }
 
 void gflops_output_forked(void)

@@ -4,8 +4,11 @@
 
 #include <stdbool.h>
 
-/* Notes the working folder, and whether an ancestor writes to the same GFLOPS_OUT. */
-void gflops_output_start(void);
+/* Notes the working folder, and whether an ancestor writes to the same GFLOPS_OUT. With
+ * needs_file, the profile goes to a file even where that is not set. */
+void gflops_output_start(bool needs_file);
+
+bool gflops_output_is_file(void);
 
 /* In a forked child. */
 void gflops_output_forked(void);

@@ -10,7 +10,9 @@
 #include "lib/process/fork.h"
 #include "lib/process/ledger.h"
 #include "lib/process/output.h"
+#include "lib/process/snapshots.h"
 #include "lib/process/stray.h"
+#include "lib/profile/snapshot.h"
 #include "lib/region/collect.h"
 #include "lib/region/path.h"
 #include "lib/region/traced.h"
@@ -84,7 +86,9 @@ static void start(void)
     stay_loaded();
     gflops_spawn_sight sight = gflops_spawn_start();
     gflops_unwind_start();
-    gflops_output_start();
+    double snapshot_seconds = gflops_snapshot_interval_of_setting();
+    gflops_output_start(snapshot_seconds > 0 && !gflops_tracer_is_resident());
+    gflops_snapshots_set_up(snapshot_seconds);
     if (!gflops_enrol_start())
         gflops_message_error("no thread-specific key is left, so nothing can be counted");
     gflops_fork_start();
@@ -117,11 +121,18 @@ __attribute__((constructor(OUTERMOST))) static void on_load(void)
 /* A child made without the fork handlers has only its parent's figures. */
 __attribute__((destructor(OUTERMOST))) static void on_unload(void)
 {
-    if (getpid() == own_pid)
-        gflops_farewell();
+    if (getpid() != own_pid)
+        return;
+    gflops_snapshots_end();
+    gflops_farewell();
 }
 
 int gflops_process_snapshot(gflops_profile *profile, bool named)
+{
+    return gflops_process_collect(profile, named, 0);
+}
+
+int gflops_process_collect(gflops_profile *profile, bool named, uint32_t doubt)
 {
     *profile = (gflops_profile){.program = strdup(program_invocation_name)};
     gflops_machine_describe(&profile->machine);
@@ -133,7 +144,7 @@ int gflops_process_snapshot(gflops_profile *profile, bool named)
     bool has_twin = shared_copy_is_loaded_too();
 
     gflops_world_stop();
-    uint32_t doubt = gflops_refusals;
+    doubt |= gflops_refusals;
     if (gflops_lock_was_broken())
         doubt |= GFLOPS_INCOMPLETE_INTERRUPTED;
     if (gflops_unknown_thread_has_work())
@@ -164,6 +175,8 @@ int gflops_process_snapshot(gflops_profile *profile, bool named)
 int gflops_process_save(gflops_profile *profile, const char *pattern)
 {
     gflops_profile_require_peaks(profile, GFLOPS_PEAK_BUDGET_SECONDS);
+    if (!pattern)
+        gflops_snapshots_give_way();
     char *path = gflops_output_path(pattern);
     int status = path ? gflops_profile_save(profile, path) : -ENOMEM;
     if (status != 0)

@@ -19,6 +19,10 @@ void gflops_process_begin_profile(void);
  * whatever the result. Returns 0 or -ENOMEM. */
 int gflops_process_snapshot(gflops_profile *profile, bool named);
 
+/* The same, with these GFLOPS_INCOMPLETE_ bits on every entry. Where the program is cut short, a
+ * region that is open is no mistake. */
+int gflops_process_collect(gflops_profile *profile, bool named, uint32_t doubt);
+
 /* Adds the peaks and saves; see gflops_output_path for the pattern. Says why if it fails. */
 int gflops_process_save(gflops_profile *profile, const char *pattern);
 

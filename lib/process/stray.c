@@ -74,7 +74,7 @@ static bool each_unknown_thread(bool (*visit)(pid_t tid))
     bool go_on = true;
     for (const struct dirent *task; go_on && (task = readdir(tasks));) {
         pid_t tid = (pid_t)strtol(task->d_name, NULL, 10);
-        if (tid > 0 && !find(tid, NULL))
+        if (tid > 0 && tid != gflops_guest_thread && !find(tid, NULL))
             go_on = visit(tid);
     }
     closedir(tasks);

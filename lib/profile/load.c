@@ -7,6 +7,7 @@
 #include "lib/profile/json_stream.h"
 #include "lib/profile/load_entry.h"
 #include "lib/profile/paths.h"
+#include "lib/profile/snapshot.h"
 #include "lib/profile/whole_json.h"
 
 #include <errno.h>
@@ -82,6 +83,11 @@ static bool read_processes(profile_loader *loader, const gflops_field *field)
     bool read = gflops_field_count(field, UINT32_MAX, &count);
     loader->profile->process_count = count;
     return read;
+}
+
+static bool read_snapshot(profile_loader *loader, const gflops_field *field)
+{
+    return gflops_stamp_load(&loader->profile->snapshot, field);
 }
 
 static bool read_machine(profile_loader *loader, const gflops_field *field)
@@ -204,6 +210,7 @@ static const struct member {
     {"pid", .read = read_pid},
     {"started", .read = read_started},
     {"processes", .read = read_processes},
+    {"snapshot", .read = read_snapshot},
     {"machine", .read = read_machine},
     {"total", .read = read_total},
     {"warnings", read_warning, .most_items = GFLOPS_PROFILE_MAX_REGIONS},

@@ -3,6 +3,7 @@
 #include "lib/profile/merge_entry.h"
 #include "lib/profile/overlap.h"
 #include "lib/profile/paths.h"
+#include "lib/profile/snapshot.h"
 #include "lib/profile/spots.h"
 #include "lib/profile/whole_merge.h"
 
@@ -261,6 +262,7 @@ int gflops_profile_merge(gflops_profile *merged, gflops_part *parts, size_t coun
     merged->pid = parts->profile.pid;
     for (size_t i = 0; i < count; i++) {
         const gflops_profile *profile = &parts[i].profile;
+        gflops_stamp_merge(&merged->snapshot, profile->snapshot);
         if (merged->started == 0)
             merged->started = profile->started;
         merged->process_count += count > 1 && !profile->process_count ? 1 : profile->process_count;

@@ -28,6 +28,7 @@ profile_sources = files(
   'selection.c',
   'spots.c',
   'spots_json.c',
+  'snapshot.c',
   'summary.c',
   'table.c',
   'take_samples.c',

@@ -3,6 +3,7 @@
 #include "lib/base/array.h"
 #include "lib/profile/incomplete.h"
 #include "lib/profile/number.h"
+#include "lib/profile/snapshot.h"
 #include "lib/profile/whole_view.h"
 
 #include <errno.h>
@@ -209,6 +210,16 @@ static int note_caveat(gflops_view *view, const gflops_caveat *caveat, unsigned 
     return status;
 }
 
+static int note_snapshot(gflops_view *view)
+{
+    const gflops_profile *profile = view->profile;
+    return add_note(view, "", true,
+                    "%s of %s, from before the program's end. A loop that was running may not "
+                    "have added its count yet, so rates may be too low.",
+                    profile->process_count > 1 ? "This holds snapshots, the oldest" : "This is a snapshot",
+                    gflops_stamp_text(profile->snapshot).text);
+}
+
 int gflops_notes_collect(gflops_view *view)
 {
     uint32_t incomplete = 0;
@@ -225,8 +236,10 @@ int gflops_notes_collect(gflops_view *view)
 
     const gflops_profile *profile = view->profile;
     size_t most = profile->warning_count + __builtin_popcount(incomplete) + LENGTH(caveat_rows) + 1;
-    view->notes = calloc(most, sizeof *view->notes);
+    view->notes = calloc(most + (profile->snapshot.taken > 0), sizeof *view->notes);
     int status = view->notes ? 0 : -ENOMEM;
+    if (status == 0 && profile->snapshot.taken)
+        status = note_snapshot(view);
     for (size_t i = 0; status == 0 && i < profile->warning_count; i++)
         status = add_note(view, "", true, "%s", profile->warnings[i]);
     if (status == 0 && *timing.text)

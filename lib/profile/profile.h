@@ -60,10 +60,17 @@ typedef struct gflops_benchmark {
     bool cold;                  /* each run began with its data out of the caches */
 } gflops_benchmark;
 
+/* What marks a snapshot: see snapshot.h. */
+typedef struct gflops_stamp {
+    int64_t taken;   /* in nanoseconds since 1970, UTC; 0 in a final profile */
+    double interval; /* the seconds until the next; 0 if unknown */
+} gflops_stamp;
+
 typedef struct gflops_profile {
     char *program; /* argv[0] */
     int64_t pid;
     int64_t started; /* nanoseconds since 1970, UTC */
+    gflops_stamp snapshot;
     gflops_machine machine;
     gflops_entry total;
     gflops_entry *regions;
@@ -88,6 +95,9 @@ void gflops_profile_require_peaks(gflops_profile *profile, double budget_seconds
 
 /* Writes the profile's file, atomically. */
 int gflops_profile_save(const gflops_profile *profile, const char *path);
+
+/* The same for a snapshot, by the rules of gflops_file_refresh. */
+int gflops_profile_refresh(const gflops_profile *profile, const char *path);
 
 /* Prints the table that a program shows at exit to a descriptor, fitted to its terminal. */
 int gflops_profile_print(const gflops_profile *profile, int fd);

@@ -3,6 +3,7 @@
 #include "lib/profile/benchmark.h"
 #include "lib/profile/format.h"
 #include "lib/profile/save_entry.h"
+#include "lib/profile/snapshot.h"
 #include "lib/profile/whole_json.h"
 
 static void write_region(gflops_json *json, const gflops_entry *region)
@@ -46,6 +47,7 @@ static void write_header(gflops_json *json, const gflops_profile *profile)
     gflops_save_if_positive(json, "pid", profile->pid);
     gflops_save_if_positive(json, "started", profile->started);
     gflops_save_if_positive(json, "processes", (int64_t)profile->process_count);
+    gflops_stamp_write(json, profile->snapshot);
     gflops_json_machine(json, "machine", &profile->machine);
     gflops_json_begin_array(json, "warnings");
     for (size_t i = 0; i < profile->warning_count; i++)
@@ -90,4 +92,9 @@ static int write_profile(FILE *file, const void *context)
 int gflops_profile_save(const gflops_profile *profile, const char *path)
 {
     return gflops_file_replace(path, write_profile, profile);
+}
+
+int gflops_profile_refresh(const gflops_profile *profile, const char *path)
+{
+    return gflops_file_refresh(path, write_profile, profile);
 }

@@ -115,7 +115,8 @@ static void note_open_frames(collector *c, uint64_t now)
             if (!s)
                 continue;
             s->open_ticks = now > frame->start ? now - frame->start : 0;
-            s->incomplete |= GFLOPS_INCOMPLETE_UNCLOSED;
+            if (!(c->doubt & GFLOPS_INCOMPLETE_CUT_SHORT))
+                s->incomplete |= GFLOPS_INCOMPLETE_UNCLOSED;
             s->open_untraced = !gflops_frame_is_traced(thread, frame);
             s->any_traced |= !s->open_untraced;
             gflops_arrival_charge(thread, depth, now);

@@ -1,7 +1,7 @@
 /* getopt's state belongs to the host, so the options are read here. */
 #include "lib/suite/request.h"
 
-#include "lib/bench/duration.h"
+#include "lib/base/duration.h"
 #include "lib/suite/results.h"
 
 #include <errno.h>

@@ -3,6 +3,7 @@
  * a pause: every page of translated code is checked again when tracing begins, at 0.5 us each. */
 #include "lib/trace/auto.h"
 
+#include "lib/base/guest.h"
 #include "lib/process/enrol.h"
 #include "lib/process/ledger.h"
 #include "lib/profile/incomplete.h"
@@ -32,6 +33,7 @@ static int64_t begin_span(pid_t tid, const void *frame, const char **cause)
         .host_changed = changes != changes_told,
         .calls_begun = &gflops_host_calls_begun,
         .calls_ended = calls_ended,
+        .exempt = gflops_guest_thread,
     };
     int64_t number = gflops_tracer_ask(GFLOPS_REQUEST_BEGIN, (uintptr_t)&start);
     if (number <= 0) {

@@ -1,8 +1,10 @@
 #include "tools/run/folder.h"
 
+#include "lib/base/array.h"
 #include "lib/base/message.h"
 #include "lib/profile/load.h"
 #include "lib/profile/merge.h"
+#include "lib/profile/snapshot.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -10,28 +12,102 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <time.h>
 #include <unistd.h>
 
-#define TEMPLATE "/gflops-XXXXXX"
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#define RANDOM_PART "XXXXXX"
 
 /* What a file's name and the marks of GFLOPS_OUT add to the folder's path. */
 #define NAME_ROOM 64
 
-static bool make_in(gflops_folder *folder, const char *parent)
+/* Ample for a folder that has just been made to be locked. */
+#define ORPHAN_SECONDS 60
+
+static void remove_folder(const char *path)
 {
+    DIR *listing = opendir(path);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        unlinkat(dirfd(listing), entry->d_name, 0);
+    closedir(listing);
+    rmdir(path);
+}
+
+/* Returns a descriptor that holds the lock, or -1. */
+static int lock_folder(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) == 0)
+        return fd;
+    close(fd);
+    return -1;
+}
+
+static void remove_if_orphan(const char *path)
+{
+    int fd = lock_folder(path);
+    if (fd < 0)
+        return;
+    struct stat status;
+    if (fstat(fd, &status) == 0 && status.st_uid == geteuid() &&
+        status.st_mtime < time(NULL) - ORPHAN_SECONDS)
+        remove_folder(path);
+    close(fd);
+}
+
+static void remove_orphans(const char *parent, const char *prefix)
+{
+    DIR *listing = opendir(parent);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        char path[PATH_MAX + sizeof entry->d_name];
+        snprintf(path, sizeof path, "%s/%s", parent, entry->d_name);
+        if (strncmp(entry->d_name, prefix, strlen(prefix)) == 0)
+            remove_if_orphan(path);
+    }
+    closedir(listing);
+}
+
+/* A run with snapshots expects to be killed, and cannot remove its folder then, so the next such
+ * run does. The name tells the machine, since a lock may not reach another. */
+static bool make_in(gflops_folder *folder, const char *parent, bool may_be_killed)
+{
+    char prefix[48] = "gflops-";
+    struct utsname system;
+    if (may_be_killed && uname(&system) == 0)
+        snprintf(prefix, sizeof prefix, "gflops-snapshots-%016" PRIx64 "-",
+                 XXH3_64bits(system.nodename, strlen(system.nodename)));
+    else
+        may_be_killed = false;
+
     if (!parent || !realpath(parent, folder->path) || strchr(folder->path, '%'))
         return false;
     size_t length = strlen(folder->path);
-    if (length + sizeof TEMPLATE + NAME_ROOM > sizeof folder->path)
+    if (length + sizeof prefix + sizeof RANDOM_PART + NAME_ROOM > sizeof folder->path)
         return false;
-    memcpy(folder->path + length, TEMPLATE, sizeof TEMPLATE);
-    return mkdtemp(folder->path) != NULL;
+    if (may_be_killed)
+        remove_orphans(folder->path, prefix);
+    snprintf(folder->path + length, sizeof folder->path - length, "/%s" RANDOM_PART, prefix);
+    if (!mkdtemp(folder->path))
+        return false;
+    folder->lock = may_be_killed ? lock_folder(folder->path) : -1;
+    return true;
 }
 
-bool gflops_folder_make(gflops_folder *folder)
+bool gflops_folder_make(gflops_folder *folder, const gflops_run_request *request)
 {
-    if (make_in(folder, getenv("TMPDIR")) || make_in(folder, "/tmp") || make_in(folder, "/dev/shm"))
-        return true;
+    const char *const parents[] = {getenv("TMPDIR"), "/tmp", "/dev/shm"};
+    for (size_t i = 0; i < LENGTH(parents); i++)
+        if (make_in(folder, parents[i], request->snapshot_seconds > 0))
+            return true;
     gflops_message_error("cannot make a temporary folder in $TMPDIR, /tmp or /dev/shm: %s",
                          strerror(errno));
     return false;
@@ -39,13 +115,9 @@ bool gflops_folder_make(gflops_folder *folder)
 
 void gflops_folder_remove(const gflops_folder *folder)
 {
-    DIR *listing = opendir(folder->path);
-    if (!listing)
-        return;
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        unlinkat(dirfd(listing), entry->d_name, 0);
-    closedir(listing);
-    rmdir(folder->path);
+    remove_folder(folder->path);
+    if (folder->lock >= 0)
+        close(folder->lock);
 }
 
 int gflops_folder_exec(const gflops_folder *folder, const gflops_program_file *program)
@@ -85,7 +157,8 @@ static bool read_part(const char *path, gflops_part *part, gflops_run_result *re
     bool read = file && gflops_profile_load(&part->profile, file, NULL, &cause);
     if (file)
         fclose(file);
-    unlink(path);
+    if (!result->profile.snapshot.taken)
+        unlink(path);
     if (!read) {
         GFLOPS_RUN_WARN(result, "The regions of one process are lost: %s.", cause.text);
     } else if (!assimilate(part, &result->profile)) {
@@ -131,6 +204,11 @@ bool gflops_folder_collect(const gflops_folder *folder, gflops_profile *merged,
     return merges;
 }
 
+static bool is_stale(gflops_stamp regions, const gflops_run_result *result)
+{
+    return result->child.ended || gflops_stamp_is_overdue(regions);
+}
+
 void gflops_folder_adopt(gflops_profile *merged, gflops_run_result *result)
 {
     gflops_profile *profile = &result->profile;
@@ -142,6 +220,11 @@ void gflops_folder_adopt(gflops_profile *merged, gflops_run_result *result)
     merged->benchmarks = NULL;
     merged->region_count = merged->benchmark_count = 0;
 
+    if (merged->snapshot.taken && is_stale(merged->snapshot, result))
+        GFLOPS_RUN_WARN(result,
+                        "The regions and macros' counts of some process are those of its "
+                        "snapshot of %s.",
+                        gflops_stamp_text(merged->snapshot).text);
     for (size_t i = 0; i < merged->warning_count; i++)
         GFLOPS_RUN_WARN(result, "%s", merged->warnings[i]);
     result->out_of_memory |= gflops_machine_merge_memory(&profile->machine, &merged->machine) != 0;

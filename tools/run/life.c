@@ -123,17 +123,17 @@ static void note_fates(const gflops_life *life, const gflops_folder *folder, boo
     bool is_first = is_first_process(life, &roll->result->child);
     bool was_killed = execution->ending == GFLOPS_ENDING_SIGNAL ||
                       (execution->ending == GFLOPS_ENDING_UNKNOWN && !life->over);
-    if (execution->ending == GFLOPS_ENDING_RUNNING)
+    bool is_running = execution->ending == GFLOPS_ENDING_RUNNING;
+    if (is_running && roll->result->child.ended)
         gflops_roll_note(roll, execution, GFLOPS_FATE_OUTLIVED);
-    else if (was_killed && is_first)
+    else if (is_running || (was_killed && is_first))
         execution->entry.incomplete |= GFLOPS_INCOMPLETE_CUT_SHORT;
     else if (was_killed && worked)
         gflops_roll_note(roll, execution, GFLOPS_FATE_KILLED);
     else if (is_first && worked && image->skipped_exit)
         gflops_roll_note(roll, execution, GFLOPS_FATE_SKIPPED_EXIT);
 
-    if (image->has_library && worked && execution->ending != GFLOPS_ENDING_RUNNING &&
-        !wrote_regions(life, folder))
+    if (image->has_library && worked && !is_running && !wrote_regions(life, folder))
         gflops_roll_note(roll, execution, GFLOPS_FATE_REGIONS_LOST);
     if (life->is_stranger && worked)
         gflops_roll_note(roll, execution, GFLOPS_FATE_UNSAMPLED);

@@ -1,5 +1,7 @@
 #include "tools/run/proc.h"
 
+#include "lib/base/guest.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -29,6 +31,15 @@ size_t gflops_proc_read(pid_t pid, pid_t tid, const char *name, char *text, size
         length = 0;
     text[length] = '\0';
     return (size_t)length;
+}
+
+bool gflops_proc_is_at_work(pid_t pid, pid_t tid)
+{
+    char text[128];
+    gflops_proc_read(pid, tid, "stat", text, sizeof text);
+    const char *fields = strrchr(text, ')');
+    return fields && strncmp(fields, ") R", strlen(") R")) == 0 &&
+           !strstr(text, "(" GFLOPS_GUEST_THREAD_NAME ")");
 }
 
 static char read_stat(pid_t pid, pid_t tid, pid_t *parent)

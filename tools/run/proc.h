@@ -12,6 +12,9 @@ size_t gflops_proc_read(pid_t pid, pid_t tid, const char *name, char *text, size
 /* The letter that ps shows, such as 'R' for running or waiting for a core; 0 if it is gone. */
 char gflops_proc_state(pid_t pid, pid_t tid);
 
+/* Whether that letter is 'R', and the thread is the program's rather than libgflops's. */
+bool gflops_proc_is_at_work(pid_t pid, pid_t tid);
+
 /* Whether any thread of the process can still run. */
 bool gflops_proc_is_alive(pid_t pid);
 

@@ -1,5 +1,7 @@
 #include "tools/run/request.h"
 
+#include "lib/base/pattern.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -14,6 +16,11 @@ static char *join(char *const *words)
     for (char *const *word = words; *word; word++)
         fprintf(out, "%s%s", word == words ? "" : " ", *word);
     return fclose(out) == 0 ? text : NULL;
+}
+
+char *gflops_run_output_path(const gflops_run_request *request, pid_t pid)
+{
+    return gflops_pattern_expand(request->pattern, (gflops_pattern_user){pid, .shares = true});
 }
 
 void gflops_run_describe(const gflops_run_request *request, gflops_run_result *result)

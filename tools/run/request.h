@@ -8,6 +8,8 @@
 
 typedef struct gflops_run_request {
     gflops_program_file program;
+    const char *pattern;     /* of the profile's path */
+    double snapshot_seconds; /* 0 for none */
     bool native_time, bytes, call_paths;
     bool hardware;
     bool needs_descriptors; /* gflops cannot let go of those that it inherited */
@@ -23,6 +25,9 @@ typedef struct gflops_run_result {
  * the exit status for a program that was not started, with the cause printed. */
 int gflops_run_traced(const gflops_run_request *request, gflops_run_result *result);
 int gflops_run_untraced(const gflops_run_request *request, gflops_run_result *result);
+
+/* Where the profile of the program with this id goes, from malloc. NULL when out of memory. */
+char *gflops_run_output_path(const gflops_run_request *request, pid_t pid);
 
 /* Begins the profile of a program that has ended: what ran, where and when, and whether a signal
  * cut it short. */

@@ -215,7 +215,7 @@ static void note_refusal(gflops_sampler *sampler, pid_t pid, pid_t tid)
 static void halt_if_running(void *context, pid_t pid, pid_t tid)
 {
     gflops_sampler *sampler = context;
-    if (gflops_proc_state(pid, tid) != 'R')
+    if (!gflops_proc_is_at_work(pid, tid))
         return;
     sampler->running++;
     halt *thread = find_halt(sampler, tid);

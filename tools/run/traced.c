@@ -29,6 +29,7 @@ typedef struct traced_run {
     gflops_attribution *aside;
     gflops_sampler *sampler;
     gflops_rerun rerun;
+    gflops_snapshots snapshots;
 } traced_run;
 
 static bool find_loader(char path[PATH_MAX])
@@ -68,7 +69,7 @@ static bool set_up(traced_run *run)
 {
     if (run->request->native_time && !gflops_rerun_prepare(&run->rerun))
         return false;
-    run->has_folder = gflops_folder_make(&run->folder);
+    run->has_folder = gflops_folder_make(&run->folder, run->request);
     if (!run->has_folder || !make_tape(run))
         return false;
 
@@ -143,12 +144,22 @@ static void follow(traced_run *run, gflops_run_result *result)
     const gflops_run_request *request = run->request;
     if (!request->needs_descriptors)
         gflops_child_leave_descriptors();
-    gflops_watch_setup setup = {run->tape, run->head, &run->folder, run->attribution, run->sampler};
+    gflops_watch_setup setup = {run->tape, run->head, &run->folder, run->attribution, run->sampler, &run->snapshots};
     bool has_library = gflops_watch(&setup, result);
     gflops_run_describe(request, result);
     take_regions(run, result);
 
+    /* The second run is not disturbed, so the first one's figures must last through it. */
+    if (result->profile.snapshot.taken ||
+        (request->native_time && gflops_snapshots_split_now(&run->snapshots, result))) {
+        if (!request->native_time)
+            gflops_sampler_describe(run->sampler, result);
+        name_functions(run, result);
+        gflops_snapshots_deliver(&run->snapshots, result);
+    }
     if (request->native_time) {
+        gflops_snapshots_await(&run->snapshots);
+        gflops_snapshots_tell_programs(request, false);
         gflops_rerun_run(&run->rerun, request, has_library ? &run->folder : NULL, run->attribution,
                          result);
         name_functions(run, result);
@@ -165,7 +176,7 @@ int gflops_run_traced(const gflops_run_request *request, gflops_run_result *resu
     if (code != 0)
         return refuse(&request->program, code);
 
-    traced_run run = {.request = request, .tape = -1};
+    traced_run run = {.request = request, .tape = -1, .snapshots.request = request};
     int status = GFLOPS_EXIT_BAD_INPUT;
     if (set_up(&run)) {
         code = gflops_child_start(&result->child, request->program.typed, exec_traced, &run);
@@ -173,6 +184,7 @@ int gflops_run_traced(const gflops_run_request *request, gflops_run_result *resu
     }
     if (status == 0)
         follow(&run, result);
+    gflops_snapshots_stop(&run.snapshots, &result->child);
     tear_down(&run);
     return status;
 }

@@ -173,7 +173,7 @@ static void retire(watch *w, gflops_life *life, uint64_t now)
     if (life->reader.working_threads > total->threads)
         total->threads = life->reader.working_threads;
     gflops_crew_free(&life->crew);
-    gflops_image_close(&life->reader, life->over != 0);
+    gflops_image_close(&life->reader, life->over && !w->result->profile.snapshot.taken);
 }
 
 /* Those that were over by an earlier time have been read since, and their children have been seen.
@@ -205,11 +205,21 @@ static bool look(watch *w)
         uint64_t cost = (uint64_t)(clock() - began) * (1000000000 / CLOCKS_PER_SEC);
         uint64_t pause = READING_COST_FACTOR * cost;
         w->next_reading = now + (pause > READING_NANOSECONDS ? pause : READING_NANOSECONDS);
-        retire_those_over(w, earlier, now);
+        if (!gflops_snapshots_is_busy(w->setup.snapshots))
+            retire_those_over(w, earlier, now);
     }
     sample(w);
     gflops_sampler_rest(w->setup.sampler, &w->result->child);
     return true;
+}
+
+static void see_out(watch *w)
+{
+    gflops_child *child = &w->result->child;
+    while (look(w) && gflops_clock_nanoseconds() - child->ended < GRACE_NANOSECONDS)
+        continue;
+    gflops_sampler_stop(w->setup.sampler, child);
+    check_lives(w, gflops_clock_nanoseconds(), true);
 }
 
 static void settle_total(watch *w)
@@ -218,7 +228,7 @@ static void settle_total(watch *w)
     gflops_whole *whole = &w->result->profile.whole;
     gflops_entry *total = &w->result->profile.total;
     uint64_t start = w->first_instruction ?: child->started;
-    uint64_t end = w->last_work > start ? w->last_work : child->ended;
+    uint64_t end = w->last_work > start ? w->last_work : child->ended ?: w->read_at;
     double seconds = (double)(end - start) / 1e9;
     if (whole->translation_seconds >= seconds)
         whole->translation_seconds = 0;
@@ -241,13 +251,11 @@ bool gflops_watch(const gflops_watch_setup *setup, gflops_run_result *result)
     w.first_time = gflops_clock_nanoseconds();
     w.next_reading = child->started + READING_NANOSECONDS;
 
-    while (!child->ended)
+    while (!child->ended && !gflops_snapshots_split(setup->snapshots, result))
         look(&w);
-    while (look(&w) && gflops_clock_nanoseconds() - child->ended < GRACE_NANOSECONDS)
-        continue;
-    gflops_sampler_stop(setup->sampler, &result->child);
+    if (child->ended)
+        see_out(&w);
 
-    check_lives(&w, gflops_clock_nanoseconds(), true);
     uint64_t now = gflops_clock_nanoseconds();
     read_lives(&w, now);
     for (size_t i = 0; i < w.life_count; i++)

@@ -4,6 +4,7 @@
 
 #include "tools/run/folder.h"
 #include "tools/run/sampler.h"
+#include "tools/run/snapshots.h"
 
 typedef struct gflops_watch_setup {
     int tape; /* its descriptor */
@@ -11,10 +12,12 @@ typedef struct gflops_watch_setup {
     const gflops_folder *folder;
     gflops_attribution *attribution; /* for the work */
     gflops_sampler *sampler;
+    gflops_snapshots *snapshots;
 } gflops_watch_setup;
 
 /* Returns when the result's child has ended, with the total, the processes and the timeline in the
- * profile. Tells whether any process had libgflops. */
+ * profile. Tells whether any process had libgflops. It also returns in each copy of gflops that
+ * makes a snapshot, with the figures so far. */
 bool gflops_watch(const gflops_watch_setup *setup, gflops_run_result *result);
 
 #endif

@@ -1,4 +1,4 @@
-#include "lib/bench/duration.h"
+#include "lib/base/duration.h"
 
 #include "lib/base/message.h"
 #include "lib/base/options.h"
@@ -11,12 +11,13 @@ bool gflops_duration_parse(const char *text, double *seconds)
 {
     static const struct {
         const char *name;
-        double per_second;
-    } units[] = {{"", 1}, {"s", 1}, {"ms", 1e3}, {"us", 1e6}};
+        double seconds, parts;
+    } units[] = {{"", 1, 1},   {"s", 1, 1},     {"ms", 1, 1e3}, {"us", 1, 1e6},
+                 {"m", 60, 1}, {"min", 60, 1}, {"h", 3600, 1}};
     char *unit;
     double number = strtod(text, &unit);
     for (size_t i = 0; unit > text && i < sizeof units / sizeof *units; i++) {
-        *seconds = number / units[i].per_second;
+        *seconds = number * units[i].seconds / units[i].parts;
         if (strcmp(unit, units[i].name) == 0)
             return *seconds >= 0 && *seconds <= GFLOPS_MAX_DURATION_SECONDS;
     }

@@ -1,12 +1,12 @@
-/* Lengths of time that a user gives a benchmark. These need a gflops_guest. */
-#ifndef GFLOPS_BENCH_DURATION_H
-#define GFLOPS_BENCH_DURATION_H
+/* Lengths of time that a user gives. These need a gflops_guest. */
+#ifndef GFLOPS_BASE_DURATION_H
+#define GFLOPS_BASE_DURATION_H
 
 #include <stdbool.h>
 
 #define GFLOPS_MAX_DURATION_SECONDS 3600
 
-/* Reads such as 2, 2s, 200ms or 50us, from 0 to that limit. */
+/* Reads such as 2, 2s, 200ms, 50us, 5min or 1h, from 0 to that limit. */
 bool gflops_duration_parse(const char *text, double *seconds);
 
 /* GFLOPS_WAIT, or 0. A bad value gets a warning. */
