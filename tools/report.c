@@ -7,8 +7,8 @@
 #include "tools/arguments.h"
 #include "tools/command.h"
 #include "tools/input.h"
-#include "tools/roofs.h"
 #include "tools/report_watch.h"
+#include "tools/roofs.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -124,10 +124,10 @@ typedef struct report_request {
     gflops_report report;
     gflops_selection selection;
     const char *pattern;
-    const char *output; /* NULL for standard output */
-    FILE *out;          /* the way there */
+    const char *output;   /* NULL for standard output */
+    FILE *out;            /* the way there */
     double watch_seconds; /* 0 without --watch */
-    int precision;      /* -1 and 0 where they are not given */
+    int precision;        /* -1 and 0 where they are not given */
     size_t threads;
     gflops_files files;
     const char **timed_paths; /* with room for every argument */

@@ -12,7 +12,7 @@ typedef struct gflops_report {
     bool every_thread;
     bool call_paths;
     bool explain;
-    bool is_buffered; /* text goes to standard output, whatever stream it is written to */
+    bool is_buffered;      /* text goes to standard output, whatever stream it is written to */
     const regex_t *filter; /* or NULL */
     bool chosen;           /* the user chose the functions, so even their least loops are listed */
     const char *source_folder; /* where to look for source files first, or NULL */
