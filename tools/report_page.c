@@ -255,7 +255,8 @@ static int print_report(const gflops_report *report, gflops_page page)
 
 int gflops_report_text(const gflops_report *report, FILE *file)
 {
-    return print_report(report, gflops_page_text(file, report->is_buffered ? STDOUT_FILENO : fileno(file)));
+    return print_report(report,
+                        gflops_page_text(file, report->is_buffered ? STDOUT_FILENO : fileno(file)));
 }
 
 int gflops_report_markdown(const gflops_report *report, FILE *file)

@@ -1,4 +1,5 @@
-/* gflops report --watch: shows a job's profiles again whenever they change, until they are final. */
+/* gflops report --watch: shows a job's profiles again whenever they change, until they are final.
+ */
 #ifndef GFLOPS_TOOLS_REPORT_WATCH_H
 #define GFLOPS_TOOLS_REPORT_WATCH_H
 

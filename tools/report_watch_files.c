@@ -45,7 +45,8 @@ static bool add_matches(gflops_lookout *lookout, const char *name, bool numbered
     char *rough = gflops_pattern_wildcards(name, ROUGH_NUMBER, numbered);
     char *exact = gflops_pattern_wildcards(name, EXACT_NUMBER, numbered);
     glob_t found = {0};
-    bool added = (rough && exact && glob(rough, 0, NULL, &found) != GLOB_NOSPACE) || out_of_memory();
+    bool added =
+        (rough && exact && glob(rough, 0, NULL, &found) != GLOB_NOSPACE) || out_of_memory();
     for (size_t i = 0; added && i < found.gl_pathc; i++)
         if (fnmatch(exact, found.gl_pathv[i], FNM_EXTMATCH) == 0)
             added = add_file(lookout, found.gl_pathv[i]);

@@ -4,11 +4,11 @@
 #include "lib/profile/snapshot.h"
 #include "tools/arguments.h"
 #include "tools/command.h"
-#include "tools/spots.h"
 #include "tools/input.h"
 #include "tools/report.h"
 #include "tools/run/request.h"
 #include "tools/run/snapshots.h"
+#include "tools/spots.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -102,7 +102,8 @@ static bool take_option(run_command *command, int option)
     case OPTION_SNAPSHOT:
         if (gflops_snapshot_parse_interval(optarg, &command->request.snapshot_seconds))
             return true;
-        gflops_message_error("--snapshot takes a duration " GFLOPS_SNAPSHOT_INTERVALS ", not '%s'", optarg);
+        gflops_message_error("--snapshot takes a duration " GFLOPS_SNAPSHOT_INTERVALS ", not '%s'",
+                             optarg);
         return false;
     case 'q':
         command->quiet = true;
@@ -180,8 +181,8 @@ static bool deliver(const run_command *command, gflops_run_result *result)
     gflops_profile_name_spots(profile);
 
     char *path = gflops_run_output_path(&command->request, result->child.pid);
-    bool saved =
-        is_writable(path ?: command->request.pattern, path ? gflops_profile_save(profile, path) : -ENOMEM);
+    bool saved = is_writable(path ?: command->request.pattern,
+                             path ? gflops_profile_save(profile, path) : -ENOMEM);
     if (!command->quiet || !saved)
         summarize(profile, saved ? path : NULL);
     free(path);

@@ -12,7 +12,7 @@ bool gflops_duration_parse(const char *text, double *seconds)
     static const struct {
         const char *name;
         double seconds, parts;
-    } units[] = {{"", 1, 1},   {"s", 1, 1},     {"ms", 1, 1e3}, {"us", 1, 1e6},
+    } units[] = {{"", 1, 1},   {"s", 1, 1},    {"ms", 1, 1e3}, {"us", 1, 1e6},
                  {"m", 60, 1}, {"min", 60, 1}, {"h", 3600, 1}};
     char *unit;
     double number = strtod(text, &unit);

@@ -38,7 +38,8 @@ static bool contains(const gflops_cpu_set *set, long number)
 static void add_thread(gflops_cpu_set *allowed, pid_t thread)
 {
     gflops_cpu_set own = {0};
-    if (thread != gflops_guest_thread && sched_getaffinity(thread, sizeof own.parts, own.parts) == 0)
+    if (thread != gflops_guest_thread &&
+        sched_getaffinity(thread, sizeof own.parts, own.parts) == 0)
         CPU_OR_S(sizeof own.parts, allowed->parts, allowed->parts, own.parts);
 }
 

@@ -216,7 +216,8 @@ static int note_snapshot(gflops_view *view)
     return add_note(view, "", true,
                     "%s of %s, from before the program's end. A loop that was running may not "
                     "have added its count yet, so rates may be too low.",
-                    profile->process_count > 1 ? "This holds snapshots, the oldest" : "This is a snapshot",
+                    profile->process_count > 1 ? "This holds snapshots, the oldest"
+                                               : "This is a snapshot",
                     gflops_stamp_text(profile->snapshot).text);
 }
 

@@ -90,7 +90,8 @@ static void traced(void)
 {
     COUNT_OPS_SCOPE("around");
     gflops_counts counts = COUNT_OPS_AUTO(add_1000(); see_snapshots(2));
-    dprintf(STDOUT_FILENO, "%llu %u\n", (unsigned long long)gflops_flop(&counts), counts.incomplete);
+    dprintf(STDOUT_FILENO, "%llu %u\n", (unsigned long long)gflops_flop(&counts),
+            counts.incomplete);
 }
 
 static void *open_many(void *unused)

@@ -42,7 +42,9 @@ class Untraced(RunTest):
         self.assertEqual(report["total"]["incomplete"], ["cut-short"])
 
     def test_the_variable_is_the_default_and_the_final_profile_comes_last(self):
-        run = self.launch("--no-trace", JOB, "begin", "wait", "end", env={"GFLOPS_SNAPSHOT": "20ms"})
+        run = self.launch(
+            "--no-trace", JOB, "begin", "wait", "end", env={"GFLOPS_SNAPSHOT": "20ms"}
+        )
         self.snapshot(has_open_work)
         self.finish(run, "x")
         self.assertEqual(ops(self.assert_final()["total"]), {"add64": 1000})

@@ -102,7 +102,7 @@ static bool make_in(gflops_folder *folder, const char *parent, bool may_be_kille
     return true;
 }
 
-bool gflops_folder_make(gflops_folder *folder, const gflops_run_request *request)
+bool gflops_folder_make_for(gflops_folder *folder, const gflops_run_request *request)
 {
     const char *const parents[] = {getenv("TMPDIR"), "/tmp", "/dev/shm"};
     for (size_t i = 0; i < LENGTH(parents); i++)
@@ -111,6 +111,11 @@ bool gflops_folder_make(gflops_folder *folder, const gflops_run_request *request
     gflops_message_error("cannot make a temporary folder in $TMPDIR, /tmp or /dev/shm: %s",
                          strerror(errno));
     return false;
+}
+
+bool gflops_folder_make(gflops_folder *folder)
+{
+    return gflops_folder_make_for(folder, &(gflops_run_request){0});
 }
 
 void gflops_folder_remove(const gflops_folder *folder)

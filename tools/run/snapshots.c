@@ -4,6 +4,7 @@
 #include "lib/base/file.h"
 #include "lib/base/message.h"
 #include "lib/profile/snapshot.h"
+#include "tools/spots.h"
 
 #include <errno.h>
 #include <math.h>
@@ -66,7 +67,8 @@ bool gflops_snapshots_split_now(gflops_snapshots *snapshots, gflops_run_result *
         return false;
     end_maker(snapshots);
     if (!snapshots->failing) {
-        void *page = mmap(NULL, sizeof(bool), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        void *page =
+            mmap(NULL, sizeof(bool), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
         if (page == MAP_FAILED)
             return false;
         snapshots->failing = page;
@@ -101,6 +103,7 @@ void gflops_snapshots_deliver(gflops_snapshots *snapshots, gflops_run_result *re
         GFLOPS_INCOMPLETE_CUT_SHORT | (result->out_of_memory ? GFLOPS_INCOMPLETE_LIMIT : 0);
     gflops_profile_require_peaks(profile, 0);
     gflops_machine_recall_memory(&profile->machine);
+    gflops_profile_name_spots(profile);
 
     char *path = gflops_run_output_path(snapshots->request, result->child.pid);
     int status = path ? gflops_profile_refresh(profile, path) : -ENOMEM;

@@ -69,7 +69,7 @@ static bool set_up(traced_run *run)
 {
     if (run->request->native_time && !gflops_rerun_prepare(&run->rerun))
         return false;
-    run->has_folder = gflops_folder_make(&run->folder, run->request);
+    run->has_folder = gflops_folder_make_for(&run->folder, run->request);
     if (!run->has_folder || !make_tape(run))
         return false;
 
@@ -144,7 +144,8 @@ static void follow(traced_run *run, gflops_run_result *result)
     const gflops_run_request *request = run->request;
     if (!request->needs_descriptors)
         gflops_child_leave_descriptors();
-    gflops_watch_setup setup = {run->tape, run->head, &run->folder, run->attribution, run->sampler, &run->snapshots};
+    gflops_watch_setup setup = {run->tape,        run->head,    &run->folder,
+                                run->attribution, run->sampler, &run->snapshots};
     bool has_library = gflops_watch(&setup, result);
     gflops_run_describe(request, result);
     take_regions(run, result);

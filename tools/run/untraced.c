@@ -35,9 +35,9 @@ static void collect(const gflops_folder *folder, gflops_run_result *result)
         profile->total.seconds = (double)(end - result->child.started) / 1e9;
         profile->total.threads = profile->total.threads_at_once = 1;
         if (result->child.ended)
-        GFLOPS_RUN_WARN(result,
-                        "Nothing was counted: with --no-trace only a program that is linked "
-                        "with libgflops counts, and only if it ends by exit.");
+            GFLOPS_RUN_WARN(result,
+                            "Nothing was counted: with --no-trace only a program that is linked "
+                            "with libgflops counts, and only if it ends by exit.");
     }
     profile->whole.timing = GFLOPS_TIMING_UNTRACED;
     gflops_profile_free(&merged);
@@ -61,7 +61,7 @@ static void follow(const gflops_run_request *request, const gflops_folder *folde
 int gflops_run_untraced(const gflops_run_request *request, gflops_run_result *result)
 {
     untraced_run run = {.program = &request->program};
-    if (!gflops_folder_make(&run.folder, request))
+    if (!gflops_folder_make_for(&run.folder, request))
         return GFLOPS_EXIT_BAD_INPUT;
 
     int code = gflops_child_start(&result->child, request->program.typed, exec_untraced, &run);
