@@ -4,8 +4,9 @@ The commands are the rows of the table in main.c. The help of NAME is the string
 begins "Usage: gflops NAME". After its usage and description, blank lines part it into blocks:
 
     A heading, if any:
-      -o, --option VALUE  an item's text, two spaces or more after its term,
-                          which may go on below
+      -o, --option VALUE  an item's text, which may
+                          go on below
+      ANOTHER TERM        two spaces or more before its text
 
 A VALUE of FILE, PAGE or OUT is completed with files, and DIR or FOLDER with folders. Any other is
 completed with the single words that its text lists, as in "text (the default), json or csv".
@@ -18,7 +19,7 @@ from pathlib import Path
 
 STRING = r'"(?:[^"\\\n]|\\.)*"'
 ROW = re.compile(rf'\{{"([\w-]+)",\s*gflops_command_\w+,\s*((?:{STRING}\s*)+)\}}')
-OPTION = re.compile(r"(?:-(\w), )?--([\w-]+)(?: (\S+)|\[=(\S+)\])?")
+OPTION = re.compile(r"(?:-(\w), )?--([\w-]+)(?:[ =]([A-Z]\S*)|\[=(\S+)\])?(?= |$)")
 # The term of an item is indented this far at most, and the rest of its text further.
 TERM_INDENT = 6
 
@@ -101,8 +102,10 @@ def parse_items(lines: list[str]) -> list[Item]:
         if items and line.startswith(" " * (TERM_INDENT + 1)):
             items[-1].text = f"{items[-1].text} {line.strip()}".strip()
         else:
-            term, _, text = line.strip().partition("  ")
-            items.append(Item(term, text.strip()))
+            text = line.strip()
+            option = OPTION.match(text)
+            term = option[0] if option else text.split("  ")[0]
+            items.append(Item(term, text.removeprefix(term).strip()))
     return items
 
 
