@@ -16,3 +16,4 @@ if blas_dep.found()
 endif
 
 subdir('suites')
+subdir('tutorial')

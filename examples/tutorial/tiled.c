@@ -1,0 +1,44 @@
+/* A tile of c stays in twelve registers: eight loads then feed twelve FMAs, and nothing is stored
+ * in the inner loop. The block of b is as wide as the tile, and is copied so as to lie together. */
+#include "gemm.h"
+
+#ifdef __AVX512F__
+#define LANES 8
+#else
+#define LANES 4
+#endif
+typedef double vector __attribute__((vector_size(8 * LANES), aligned(8), may_alias));
+
+#define ROWS 6
+#define VECTORS 2
+#define DEPTH 96
+
+static void add_tile(const double (*restrict a)[N], const vector (*restrict block)[VECTORS],
+                     double (*restrict c)[N], int k0, int j0)
+{
+    vector tile[ROWS][VECTORS];
+    for (int i = 0; i < ROWS; i++)
+        for (int v = 0; v < VECTORS; v++)
+            tile[i][v] = *(vector *)&c[i][j0 + v * LANES];
+    for (int k = 0; k < DEPTH; k++)
+        for (int i = 0; i < ROWS; i++)
+            for (int v = 0; v < VECTORS; v++)
+                tile[i][v] += a[i][k0 + k] * block[k][v];
+    for (int i = 0; i < ROWS; i++)
+        for (int v = 0; v < VECTORS; v++)
+            *(vector *)&c[i][j0 + v * LANES] = tile[i][v];
+}
+
+void gemm(const double (*restrict a)[N], const double (*restrict b)[N], double (*restrict c)[N])
+{
+    _Alignas(64) vector block[DEPTH][VECTORS];
+    for (int k0 = 0; k0 < N; k0 += DEPTH) {
+        for (int j0 = 0; j0 < N; j0 += VECTORS * LANES) {
+            for (int k = 0; k < DEPTH; k++)
+                for (int v = 0; v < VECTORS; v++)
+                    block[k][v] = *(const vector *)&b[k0 + k][j0 + v * LANES];
+            for (int i0 = 0; i0 < N; i0 += ROWS)
+                add_tile(&a[i0], block, &c[i0], k0, j0);
+        }
+    }
+}
