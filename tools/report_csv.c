@@ -1,6 +1,7 @@
 /* The report as CSV: a row for the total and for each other thing that is shown. An unknown figure
  * is an empty field. Warnings have no place in a table, and go to stderr. */
 #include "lib/base/message.h"
+#include "lib/explain/explain.h"
 #include "lib/profile/benchmark.h"
 #include "lib/profile/incomplete.h"
 #include "lib/profile/notes.h"
@@ -33,6 +34,7 @@ typedef struct csv_place {
 
 typedef struct csv_writer {
     FILE *file;
+    const gflops_profile *explained; /* with --explain, whose columns are the very last; or NULL */
     bool used[GFLOPS_COUNTER_COUNT]; /* each such counter has a column, after the fixed ones */
     bool traced;                     /* some row is, so the tracer's columns come last */
     bool whole;                      /* and after them those of gflops run */
@@ -104,6 +106,22 @@ static int write_place(FILE *file, const gflops_row *row, const csv_place *place
     return status;
 }
 
+static void write_limit(FILE *file, const gflops_profile *profile, const gflops_row *row)
+{
+    gflops_explanation explanation = gflops_explain(profile, row);
+    fprintf(file, ",%s", gflops_explanation_limit(&explanation));
+    for (int factor = 0; factor < GFLOPS_FACTOR_COUNT; factor++)
+        write_real(file, gflops_explanation_has_factors(&explanation) ? explanation.factors[factor]
+                                                                      : NAN);
+}
+
+static void write_limit_titles(FILE *file)
+{
+    fputs(",limit", file);
+    for (int factor = 0; factor < GFLOPS_FACTOR_COUNT; factor++)
+        fprintf(file, ",factor_%s", gflops_factors[factor].key);
+}
+
 static int write_row(const csv_writer *csv, const char *kind, const char *name, const char *path,
                      const gflops_row *row, csv_place place)
 {
@@ -141,6 +159,8 @@ static int write_row(const csv_writer *csv, const char *kind, const char *name, 
         write_traced(file, row->entry);
     if (csv->whole)
         status |= write_place(file, row, &place);
+    if (csv->explained)
+        write_limit(file, csv->explained, row);
     fputs(GFLOPS_CSV_END_OF_ROW, file);
     return status ? -ENOMEM : 0;
 }
@@ -189,6 +209,8 @@ static void write_titles(csv_writer *csv, const gflops_view *view)
         write_traced_titles(csv->file);
     if (csv->whole)
         fputs(WHOLE_TITLES, csv->file);
+    if (csv->explained)
+        write_limit_titles(csv->file);
     fputs(GFLOPS_CSV_END_OF_ROW, csv->file);
 }
 
@@ -255,6 +277,7 @@ int gflops_report_csv(const gflops_report *report, FILE *file)
     gflops_report_warn(view);
 
     csv_writer csv = {.file = file, .whole = gflops_whole_exists(&view->profile->whole)};
+    csv.explained = report->explain ? view->profile : NULL;
     write_titles(&csv, view);
     int status = write_row(&csv, "total", "total", "", &view->total, (csv_place){0});
     for (size_t i = 0; status == 0 && i < view->region_count && !ferror(file); i++) {

@@ -41,7 +41,7 @@ static void print_ladder(const gflops_explanation *explanation, gflops_page *pag
         double value = explanation->factors[factor];
         percent *= value;
         bool chief =
-            explanation->finding == GFLOPS_FINDING_LIMITED && factor == (int)explanation->chief;
+            explanation->diagnosis == GFLOPS_DIAGNOSIS_LIMITED && factor == (int)explanation->chief;
         if (fabs(value - 1) >= NEGLIGIBLE || factor == GFLOPS_FACTOR_unexplained)
             add_rung(&table, gflops_explanation_title(explanation, factor).text, value, percent,
                      chief ? GFLOPS_TONE_STRONG : GFLOPS_TONE_PLAIN);
@@ -94,9 +94,9 @@ static bool has_notice(const gflops_explanation *explanation)
 static bool is_worth_printing(const gflops_report *report, const gflops_explanation *explanation)
 {
     const gflops_row *row = explanation->row;
-    if (explanation->finding == GFLOPS_FINDING_NOT_TRACED)
+    if (explanation->diagnosis == GFLOPS_DIAGNOSIS_NOT_TRACED)
         return false;
-    if (explanation->finding == GFLOPS_FINDING_NO_FLOP)
+    if (explanation->diagnosis == GFLOPS_DIAGNOSIS_NO_FLOP)
         return has_notice(explanation);
     /* The total of a program with traced parts says nothing that they do not. */
     if (row == &report->view->total)
@@ -113,8 +113,8 @@ void gflops_report_explanations(const gflops_report *report, gflops_page *page)
     size_t printed = 0, untraced = 0;
     for (size_t i = 0; i < gflops_view_shown_count(view); i++) {
         gflops_explanation explanation = gflops_explain(view->profile, gflops_view_shown(view, i));
-        untraced +=
-            explanation.finding == GFLOPS_FINDING_NOT_TRACED && explanation.row->metrics.flop > 0;
+        untraced += explanation.diagnosis == GFLOPS_DIAGNOSIS_NOT_TRACED &&
+                    explanation.row->metrics.flop > 0;
         if (is_worth_printing(report, &explanation)) {
             print_explanation(view, &explanation, page);
             printed++;

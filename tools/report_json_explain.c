@@ -43,11 +43,11 @@ void gflops_report_write_limit(gflops_json *json, const gflops_profile *profile,
 {
     gflops_explanation explanation = gflops_explain(profile, row);
     gflops_json_string(json, "limit", gflops_explanation_limit(&explanation));
-    if (explanation.finding == GFLOPS_FINDING_NOT_TRACED) {
+    if (explanation.diagnosis == GFLOPS_DIAGNOSIS_NOT_TRACED) {
         gflops_json_null(json, "explanation");
         return;
     }
-    bool limited = explanation.finding == GFLOPS_FINDING_LIMITED;
+    bool limited = explanation.diagnosis == GFLOPS_DIAGNOSIS_LIMITED;
     bool memory = gflops_explanation_has_factors(&explanation) &&
                   explanation.factors[GFLOPS_FACTOR_memory] != 1;
     gflops_words advice = gflops_explanation_advice(&explanation);

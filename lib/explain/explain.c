@@ -167,46 +167,46 @@ static double tolerated_loss(const gflops_explanation *explanation)
 }
 
 /* By the gauges alone, since the peak may have been given, or measured on a busy machine. */
-static gflops_finding judge(const gflops_explanation *explanation)
+static gflops_diagnosis judge(const gflops_explanation *explanation)
 {
     double share = explanation->bounds.peak / (explanation->row->entry->seconds * 1e9);
     if (loss(explanation, explanation->chief) < SLIGHT_LOSS)
-        return share >= NEAR_PEAK ? GFLOPS_FINDING_NEAR_PEAK : GFLOPS_FINDING_WEAK;
+        return share >= NEAR_PEAK ? GFLOPS_DIAGNOSIS_NEAR_PEAK : GFLOPS_DIAGNOSIS_WEAK;
 
     double explained = 1;
     for (int factor = 0; factor < GFLOPS_FACTOR_unexplained; factor++)
         explained *= explanation->factors[factor];
     bool strong = explained / share <= tolerated_loss(explanation) && share < REFUTED * explained;
-    return strong ? GFLOPS_FINDING_LIMITED : GFLOPS_FINDING_WEAK;
+    return strong ? GFLOPS_DIAGNOSIS_LIMITED : GFLOPS_DIAGNOSIS_WEAK;
 }
 
-/* GFLOPS_FINDING_LIMITED where nothing stands in the way. */
-static gflops_finding find_obstacle(const gflops_explanation *explanation)
+/* GFLOPS_DIAGNOSIS_LIMITED where nothing stands in the way. */
+static gflops_diagnosis find_obstacle(const gflops_explanation *explanation)
 {
     const gflops_row *row = explanation->row;
     const gflops_tally *traced = gflops_explanation_tally(explanation);
     gflops_width_flop widths;
     if (!traced->known)
-        return GFLOPS_FINDING_NOT_TRACED;
+        return GFLOPS_DIAGNOSIS_NOT_TRACED;
     if (row->metrics.flop == 0)
-        return GFLOPS_FINDING_NO_FLOP;
+        return GFLOPS_DIAGNOSIS_NO_FLOP;
     /* Work that varies or was cut short still has the time that belongs to it. */
     uint32_t harmless = GFLOPS_INCOMPLETE_VARYING | GFLOPS_INCOMPLETE_CUT_SHORT;
     if (row->entry->incomplete & ~harmless || row->entry->partly_traced)
-        return GFLOPS_FINDING_INCOMPLETE;
+        return GFLOPS_DIAGNOSIS_INCOMPLETE;
     if (!(row->metrics.peak_percent > 0) || row->caveats & GFLOPS_CAVEAT_IMPOSSIBLE)
-        return GFLOPS_FINDING_NO_PERCENT;
+        return GFLOPS_DIAGNOSIS_NO_PERCENT;
     if (gflops_lanes_clue(&traced->lanes, GFLOPS_CLUE_instructions) == 0 ||
         !gflops_tally_split_widths(traced, &widths))
-        return GFLOPS_FINDING_NO_CLUES;
-    return gflops_gauges_exist(&explanation->machine->gauges) ? GFLOPS_FINDING_LIMITED
-                                                              : GFLOPS_FINDING_NO_GAUGES;
+        return GFLOPS_DIAGNOSIS_NO_CLUES;
+    return gflops_gauges_exist(&explanation->machine->gauges) ? GFLOPS_DIAGNOSIS_LIMITED
+                                                              : GFLOPS_DIAGNOSIS_NO_GAUGES;
 }
 
 gflops_explanation gflops_explain(const gflops_profile *profile, const gflops_row *row)
 {
     gflops_explanation explanation = {.row = row, .machine = &profile->machine};
-    explanation.finding = find_obstacle(&explanation);
+    explanation.diagnosis = find_obstacle(&explanation);
     if (!gflops_explanation_has_factors(&explanation))
         return explanation;
 
@@ -214,12 +214,12 @@ gflops_explanation gflops_explain(const gflops_profile *profile, const gflops_ro
                                               &profile->machine, row->metrics.peak_threads);
     if (explanation.bounds.unmodelled_flop > MOST_UNMODELLED_SHARE * (double)row->metrics.flop ||
         !(explanation.bounds.peak > 0)) {
-        explanation.finding = GFLOPS_FINDING_NO_MODEL;
+        explanation.diagnosis = GFLOPS_DIAGNOSIS_NO_MODEL;
         return explanation;
     }
     descend(&explanation);
     explanation.chief = choose_chief(&explanation);
-    explanation.finding = judge(&explanation);
+    explanation.diagnosis = judge(&explanation);
     explanation.rough = profile->machine.gauges.disturbed ||
                         row->caveats & (GFLOPS_CAVEAT_FEW_SAMPLES | GFLOPS_CAVEAT_TIME_ESTIMATED |
                                         GFLOPS_CAVEAT_PEAK_DISTURBED);
@@ -234,8 +234,8 @@ const gflops_tally *gflops_explanation_tally(const gflops_explanation *explanati
 
 const char *gflops_explanation_limit(const gflops_explanation *explanation)
 {
-    if (explanation->finding == GFLOPS_FINDING_NEAR_PEAK)
+    if (explanation->diagnosis == GFLOPS_DIAGNOSIS_NEAR_PEAK)
         return "none";
-    bool named = explanation->finding == GFLOPS_FINDING_LIMITED;
+    bool named = explanation->diagnosis == GFLOPS_DIAGNOSIS_LIMITED;
     return gflops_factors[named ? explanation->chief : GFLOPS_FACTOR_unexplained].limit;
 }

@@ -33,20 +33,20 @@ typedef struct gflops_factor_row {
 
 extern const gflops_factor_row gflops_factors[GFLOPS_FACTOR_COUNT];
 
-typedef enum gflops_finding {
+typedef enum gflops_diagnosis {
     /* There are factors. */
-    GFLOPS_FINDING_LIMITED,
-    GFLOPS_FINDING_NEAR_PEAK,
-    GFLOPS_FINDING_WEAK, /* too much is unexplained */
+    GFLOPS_DIAGNOSIS_LIMITED,
+    GFLOPS_DIAGNOSIS_NEAR_PEAK,
+    GFLOPS_DIAGNOSIS_WEAK, /* too much is unexplained */
     /* There are none. */
-    GFLOPS_FINDING_NOT_TRACED,
-    GFLOPS_FINDING_NO_FLOP,
-    GFLOPS_FINDING_INCOMPLETE,
-    GFLOPS_FINDING_NO_PERCENT,
-    GFLOPS_FINDING_NO_CLUES,
-    GFLOPS_FINDING_NO_GAUGES,
-    GFLOPS_FINDING_NO_MODEL,
-} gflops_finding;
+    GFLOPS_DIAGNOSIS_NOT_TRACED,
+    GFLOPS_DIAGNOSIS_NO_FLOP,
+    GFLOPS_DIAGNOSIS_INCOMPLETE,
+    GFLOPS_DIAGNOSIS_NO_PERCENT,
+    GFLOPS_DIAGNOSIS_NO_CLUES,
+    GFLOPS_DIAGNOSIS_NO_GAUGES,
+    GFLOPS_DIAGNOSIS_NO_MODEL,
+} gflops_diagnosis;
 
 /* In the profile, which it points into. Any member may be unknown: NULL, or a line of 0. */
 typedef struct gflops_place {
@@ -58,8 +58,8 @@ typedef struct gflops_place {
 typedef struct gflops_explanation {
     const gflops_row *row;
     const gflops_machine *machine;
-    gflops_finding finding;
-    /* The rest is for the findings that have factors. */
+    gflops_diagnosis diagnosis;
+    /* The rest is for the diagnoses that have factors. */
     double factors[GFLOPS_FACTOR_COUNT]; /* their product is the percent of peak, over 100 */
     gflops_factor chief;                 /* the limit; or where that is weak, the largest known */
     gflops_level level;                  /* of the memory factor */
@@ -72,7 +72,7 @@ gflops_explanation gflops_explain(const gflops_profile *profile, const gflops_ro
 
 static inline bool gflops_explanation_has_factors(const gflops_explanation *explanation)
 {
-    return explanation->finding <= GFLOPS_FINDING_WEAK;
+    return explanation->diagnosis <= GFLOPS_DIAGNOSIS_WEAK;
 }
 
 /* The row's traced counts. */

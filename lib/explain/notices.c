@@ -103,7 +103,7 @@ static const struct {
 bool gflops_notice_next(const gflops_explanation *explanation, unsigned *cursor,
                         gflops_notice *notice)
 {
-    while (explanation->finding != GFLOPS_FINDING_NOT_TRACED && *cursor < LENGTH(notices)) {
+    while (explanation->diagnosis != GFLOPS_DIAGNOSIS_NOT_TRACED && *cursor < LENGTH(notices)) {
         notice->key = notices[*cursor].key;
         if (notices[(*cursor)++].notice(explanation, &notice->words))
             return true;

@@ -10,7 +10,7 @@ static double need_of(const gflops_explanation *explanation, const gflops_tally 
 {
     gflops_bounds bounds =
         gflops_bounds_derive(part, explanation->machine, explanation->row->metrics.peak_threads);
-    if (explanation->finding != GFLOPS_FINDING_LIMITED)
+    if (explanation->diagnosis != GFLOPS_DIAGNOSIS_LIMITED)
         return bounds.mix;
     /* The small term decides where the parts do not have the clue that the whole has. */
     double need = 1e-6 * bounds.mix;

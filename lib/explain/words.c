@@ -127,20 +127,22 @@ static gflops_words describe_weak(const gflops_explanation *explanation)
 gflops_words gflops_explanation_sentence(const gflops_explanation *explanation)
 {
     static const char *const obstacles[] = {
-        [GFLOPS_FINDING_NEAR_PEAK] = "Nothing in its instructions or its data holds it back much.",
-        [GFLOPS_FINDING_NOT_TRACED] = "It was not traced, so its instructions are not known.",
-        [GFLOPS_FINDING_NO_FLOP] = "It does no floating-point work.",
-        [GFLOPS_FINDING_INCOMPLETE] = "Its count is not of all that ran in its time.",
-        [GFLOPS_FINDING_NO_PERCENT] = "It has no percent of peak to explain.",
-        [GFLOPS_FINDING_NO_CLUES] = "The profile has its counts, but no clues to its instructions.",
-        [GFLOPS_FINDING_NO_GAUGES] = "The profile lacks the times of its machine's instructions.",
-        [GFLOPS_FINDING_NO_MODEL] =
+        [GFLOPS_DIAGNOSIS_NEAR_PEAK] =
+            "Nothing in its instructions or its data holds it back much.",
+        [GFLOPS_DIAGNOSIS_NOT_TRACED] = "It was not traced, so its instructions are not known.",
+        [GFLOPS_DIAGNOSIS_NO_FLOP] = "It does no floating-point work.",
+        [GFLOPS_DIAGNOSIS_INCOMPLETE] = "Its count is not of all that ran in its time.",
+        [GFLOPS_DIAGNOSIS_NO_PERCENT] = "It has no percent of peak to explain.",
+        [GFLOPS_DIAGNOSIS_NO_CLUES] =
+            "The profile has its counts, but no clues to its instructions.",
+        [GFLOPS_DIAGNOSIS_NO_GAUGES] = "The profile lacks the times of its machine's instructions.",
+        [GFLOPS_DIAGNOSIS_NO_MODEL] =
             "Its work is on a matrix unit, or in a precision without roofs.",
     };
-    if (explanation->finding == GFLOPS_FINDING_WEAK)
+    if (explanation->diagnosis == GFLOPS_DIAGNOSIS_WEAK)
         return describe_weak(explanation);
-    if (explanation->finding != GFLOPS_FINDING_LIMITED)
-        return gflops_words_of("%s", obstacles[explanation->finding]);
+    if (explanation->diagnosis != GFLOPS_DIAGNOSIS_LIMITED)
+        return gflops_words_of("%s", obstacles[explanation->diagnosis]);
     return gflops_words_of("%s, which costs a factor of %s%.1f.", describe(explanation).text,
                            explanation->rough ? "roughly " : "",
                            1 / explanation->factors[explanation->chief]);
@@ -234,16 +236,16 @@ static gflops_words advise_on_weak(const gflops_explanation *explanation)
 
 gflops_words gflops_explanation_advice(const gflops_explanation *explanation)
 {
-    switch (explanation->finding) {
-    case GFLOPS_FINDING_LIMITED:
+    switch (explanation->diagnosis) {
+    case GFLOPS_DIAGNOSIS_LIMITED:
         return gflops_words_of("%s", advise_on_limit(explanation));
-    case GFLOPS_FINDING_WEAK:
+    case GFLOPS_DIAGNOSIS_WEAK:
         return advise_on_weak(explanation);
-    case GFLOPS_FINDING_NOT_TRACED:
+    case GFLOPS_DIAGNOSIS_NOT_TRACED:
         return gflops_words_of("Use gflops run, COUNT_OPS_AUTO or GFLOPS_BENCH_AUTO.");
-    case GFLOPS_FINDING_NO_CLUES:
+    case GFLOPS_DIAGNOSIS_NO_CLUES:
         return gflops_words_of("Profile it again, with this release.");
-    case GFLOPS_FINDING_NO_GAUGES:
+    case GFLOPS_DIAGNOSIS_NO_GAUGES:
         return gflops_words_of("Report on the machine that it ran on, which needs AVX.");
     default:
         return (gflops_words){""};

@@ -4,6 +4,7 @@ report_tests = {
   'compare': [],
   'report': [this_machine],
   'report_bytes': [],
+  'report_explain': [],
   'report_exports': [],
   'report_functions': [],
   'report_input': [],

@@ -17,6 +17,7 @@ test('self_contained', python, args: [files('test_self_contained.py'), '-v'],
   env: {'GFLOPS_TEST_TRACER': trace_module.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'})
 
 driven_tests = {
+  'gauge_loops': ['test_gauge_loops.c'],
   'peak_kernels': ['test_peak_kernels.c'],
   'random': [
     'x86_64/random/builder.c', 'x86_64/random/floating.c', 'x86_64/random/flow.c',

@@ -1,5 +1,6 @@
 #include "tools/dashboard/data.h"
 
+#include "lib/explain/explain.h"
 #include "lib/profile/incomplete.h"
 #include "lib/profile/json_writer.h"
 #include "lib/profile/notes.h"
@@ -135,6 +136,14 @@ static void write_counters(gflops_json *json)
     gflops_json_end_object(json);
 }
 
+static void write_factors(gflops_json *json)
+{
+    gflops_json_begin_object(json, "factors");
+    for (int factor = 0; factor < GFLOPS_FACTOR_COUNT; factor++)
+        gflops_json_string(json, gflops_factors[factor].key, gflops_factors[factor].title);
+    gflops_json_end_object(json);
+}
+
 int gflops_dashboard_data_begin(gflops_dashboard_data *data, const char *title)
 {
     *data = (gflops_dashboard_data){0};
@@ -148,6 +157,7 @@ int gflops_dashboard_data_begin(gflops_dashboard_data *data, const char *title)
     gflops_json_string(&json, "title", title);
     write_counters(&json);
     write_doubts(&json);
+    write_factors(&json);
     return end_element(data, &json);
 }
 

@@ -40,7 +40,7 @@ export function drawBars(canvas, bars, top, nameAll = bars.length <= MOST_NAMED)
 
 /**
  * The bars in words, for a screen reader.
- * @param {Bar[]} bars
+ * @param {{name: string, text: string}[]} bars
  */
 export function spokenBars(bars) {
     return bars

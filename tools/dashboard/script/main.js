@@ -22,6 +22,7 @@ import { mountSweep } from "./sweep.js";
 import { mountTable } from "./table.js";
 import { mountTheme } from "./theme.js";
 import { mountTimeline } from "./timeline.js";
+import { mountWaterfall } from "./waterfall.js";
 
 const VIEWS = [
     mountSections,
@@ -36,6 +37,7 @@ const VIEWS = [
     mountTable,
     mountRoofline,
     mountDetail,
+    mountWaterfall,
     mountIcicle,
     mountMix,
     mountBalance,

@@ -47,6 +47,22 @@ interface SourceLine extends Part {
     inlined: string | null;
 }
 
+interface Explanation {
+    factors: Record<string, number> | null;
+    chief: string | null;
+    memory_level: string | null;
+    sentence: string;
+    advice: string | null;
+    place: {
+        function: string | null;
+        file: string | null;
+        line: number | null;
+        module: string;
+        offset: Count;
+    } | null;
+    notices: Record<string, string>;
+}
+
 interface Entry extends Cost {
     name: string;
     name_hex?: string;
@@ -66,6 +82,8 @@ interface Entry extends Cost {
     gbytes_per_second: number | null;
     flop_per_byte: number | null;
     attainable_gflops: Record<string, number>;
+    limit: string;
+    explanation: Explanation | null;
     without_peak: string[];
     sources: Record<string, Tally>;
     per_thread: Share[];
@@ -234,6 +252,7 @@ interface Legend {
     title: string | null;
     precisions: string[];
     widths: Record<string, string>;
+    factors: Record<string, string>;
     counters: Record<string, { operation: string; precision: string; flop: number }>;
     reasons: Record<string, Doubt>;
     caveats: Record<string, Doubt>;
