@@ -148,6 +148,7 @@ class Bash(Completions, DescribedTest):
 
 
 @unittest.skipUnless(shutil.which("zsh"), "needs zsh")
+@unittest.skipUnless(os.access("/dev/ptmx", os.R_OK | os.W_OK), "needs a pseudo-terminal")
 class Zsh(Completions, DescribedTest):
     def complete(self, lines):
         (self.folder / ".zshrc").write_text(ZSH_START)
