@@ -23,6 +23,10 @@
     X(chain_store)            \
     X(chain_other)
 
+/* How often a loop with links ran to its end, since the chains of short runs overlap. It misses a
+ * loop of several blocks that is left by a taken branch, or from a block without links. */
+#define GFLOPS_RUN_CLUES(X) X(chain_runs)
+
 /* The flop of code that was probed for subnormal operands and results, and an estimate of those
  * among them that met one. */
 #define GFLOPS_SUBNORMAL_CLUES(X) X(probed_flop) X(subnormal_flop)
@@ -42,8 +46,9 @@
     X(dram_written)             \
     X(dram_samples)
 
-#define GFLOPS_CLUES(X) \
-    GFLOPS_BLOCK_CLUES(X) GFLOPS_CHAIN_CLUES(X) GFLOPS_SUBNORMAL_CLUES(X) GFLOPS_TRAFFIC_CLUES(X)
+#define GFLOPS_CLUES(X)   \
+    GFLOPS_BLOCK_CLUES(X) \
+    GFLOPS_CHAIN_CLUES(X) GFLOPS_RUN_CLUES(X) GFLOPS_SUBNORMAL_CLUES(X) GFLOPS_TRAFFIC_CLUES(X)
 
 typedef enum gflops_clue {
 #define X(name) GFLOPS_CLUE_##name,

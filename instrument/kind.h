@@ -59,6 +59,17 @@ static inline gflops_counter gflops_kind_counter(gflops_kind kind)
     return (gflops_counter)(kind % GFLOPS_COUNTER_COUNT);
 }
 
+/* Of one lane, whether active or idle. */
+static inline unsigned gflops_kind_flop(gflops_kind kind)
+{
+    static const uint8_t flop[] = {
+#define X(name, flop, ...) flop,
+        GFLOPS_OPERATIONS(X, )
+#undef X
+    };
+    return flop[gflops_kind_counter(kind) % GFLOPS_OPERATION_COUNT];
+}
+
 static inline gflops_width gflops_kind_width(gflops_kind kind)
 {
     return (gflops_width)(kind % GFLOPS_KIND_FIRST_IDLE / GFLOPS_COUNTER_COUNT);

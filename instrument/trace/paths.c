@@ -96,9 +96,11 @@ static uint32_t slot_of(uint32_t number)
 bool gflops_paths_apply_to(uint32_t number)
 {
     const gflops_slot *slot = &gflops_slots->slots[number];
-    for (uint32_t i = 0; gflops_follows_calls() && i < slot->item_count; i++)
-        if (gflops_kind_is_lanes(gflops_slots->items[slot->first_item + i].kind))
+    for (uint32_t i = 0; gflops_follows_calls() && i < slot->item_count; i++) {
+        gflops_kind kind = gflops_slots->items[slot->first_item + i].kind;
+        if (gflops_kind_is_lanes(kind) || kind == gflops_kind_of_clue(GFLOPS_CLUE_chain_runs))
             return true;
+    }
     return false;
 }
 

@@ -18,7 +18,7 @@ foreach name, link_args : {'worker': [], 'worker-static': '-static', 'worker-str
     dependencies: [threads_dep, m_dep], override_options: subject_options)
 endforeach
 
-foreach name : ['input', 'stand_in', 'counts', 'times', 'regions', 'oracle', 'programs']
+foreach name : ['input', 'stand_in', 'counts', 'clues', 'times', 'regions', 'oracle', 'programs']
   test(name.replace('_', '-'), python,
     args: [files('test_run_@0@.py'.format(name)), meson.current_build_dir(),
            get_option('b_sanitize'), obstacle],

@@ -12,6 +12,16 @@ foreach name : ['classify', 'mnemonics']
   test(name, program, env: test_env, suite: 'trace', timeout: 120)
 endforeach
 
+# The tracer brings a memcpy of its own, which a sanitizer's runtime must not meet.
+if get_option('b_sanitize') == 'none'
+  program = executable('test_chains', 'x86_64/test_chains.c',
+    link_with: trace_lib,
+    include_directories: trace_includes,
+    dependencies: [zydis_dep, program_test_dep],
+  )
+  test('chains', program, env: test_env, suite: 'trace')
+endif
+
 test('self_contained', python, args: [files('test_self_contained.py'), '-v'],
   depends: trace_module, suite: 'trace',
   env: {'GFLOPS_TEST_TRACER': trace_module.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'})

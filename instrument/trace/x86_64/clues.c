@@ -1,29 +1,22 @@
 #include "instrument/trace/x86_64/clues.h"
 
-static const gflops_step *first_that_computes(const gflops_step *steps, size_t count)
+#include "instrument/trace/x86_64/chain.h"
+
+static gflops_study study;
+
+static void list(gflops_clue clue, uintptr_t pc, size_t count)
 {
-    for (const gflops_step *step = steps; step < steps + count; step++)
-        if (step->computes)
-            return step;
-    return NULL;
+    if (count > 0)
+        study.items[study.item_count++] = (gflops_item){
+            gflops_kind_of_clue(clue), (uint16_t)(pc - study.first->pc), (int32_t)count};
 }
 
-static size_t list(gflops_item *item, gflops_clue clue, uint16_t offset, unsigned count)
+/* They go with one of its floating-point instructions, so that no line, loop or thread has clues
+ * without work. */
+static void list_sums(const gflops_step *bearer)
 {
-    *item = (gflops_item){gflops_kind_of_clue(clue), offset, (int32_t)count};
-    return count > 0;
-}
-
-/* The block's sums go with its first floating-point instruction, so that no line, loop or thread
- * has clues without work. */
-size_t gflops_clues_list(const gflops_step *steps, size_t count, gflops_item *items)
-{
-    const gflops_step *bearer = first_that_computes(steps, count);
-    if (!bearer || gflops_slots_are_short())
-        return 0;
-
-    unsigned loads = 0, stores = 0, bytes = 0;
-    for (const gflops_step *step = steps; step < steps + count; step++) {
+    size_t loads = 0, stores = 0, bytes = 0;
+    for (const gflops_step *step = study.first; step < study.end; step++) {
         gflops_detail detail;
         gflops_x86_detail(step, &detail);
         gflops_bytes_moved moved = gflops_x86_bytes_moved(&detail);
@@ -31,10 +24,51 @@ size_t gflops_clues_list(const gflops_step *steps, size_t count, gflops_item *it
         stores += moved.written > 0;
         bytes += moved.read + moved.written;
     }
+    list(GFLOPS_CLUE_instructions, bearer->pc, (size_t)(study.end - study.first));
+    list(GFLOPS_CLUE_loads, bearer->pc, loads);
+    list(GFLOPS_CLUE_stores, bearer->pc, stores);
+    list(GFLOPS_CLUE_block_bytes, bearer->pc, bytes);
+}
 
-    uint16_t offset = (uint16_t)(bearer->pc - steps->pc);
-    size_t length = list(items, GFLOPS_CLUE_instructions, offset, (unsigned)count);
-    length += list(items + length, GFLOPS_CLUE_loads, offset, loads);
-    length += list(items + length, GFLOPS_CLUE_stores, offset, stores);
-    return length + list(items + length, GFLOPS_CLUE_block_bytes, offset, bytes);
+static void list_links(const gflops_mapping *source)
+{
+    const gflops_circuit *circuit =
+        gflops_circuit_find(study.first, (size_t)(study.end - study.first), source);
+    study.in_loop = circuit;
+    const gflops_chain *chain = circuit ? gflops_chain_find(circuit) : NULL;
+    if (!chain)
+        return;
+
+    study.scales = chain->scales;
+    for (size_t i = circuit->own_first; i < circuit->own_end; i++) {
+        const gflops_flow *flow = &circuit->flows[i];
+        if (!chain->is_link[i] || flow->pc < study.first->pc || flow->pc > study.end[-1].pc)
+            continue;
+        list(flow->link, flow->pc, 1);
+        if (circuit->falls_out && !study.run_at)
+            study.run_at = flow->pc;
+    }
+}
+
+const gflops_study *gflops_clues_study(const gflops_step *first, const gflops_step *end,
+                                       const gflops_mapping *source)
+{
+    study.first = first;
+    study.end = end;
+    study.module = source->module;
+    study.item_count = study.run_at = 0;
+    study.in_loop = study.scales = false;
+
+    const gflops_step *step = first;
+    while (step < end && !step->computes)
+        step++;
+    if (step == end || gflops_slots_are_short())
+        return &study;
+    list_sums(step);
+
+    while (step < end && !gflops_step_flop(step))
+        step++;
+    if (step < end)
+        list_links(source);
+    return &study;
 }

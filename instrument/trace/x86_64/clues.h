@@ -5,9 +5,22 @@
 #include "instrument/trace/slots.h"
 #include "instrument/trace/x86_64/decode.h"
 
-#define GFLOPS_MAX_CLUE_ITEMS 4
+/* The block's sums, and a link for each instruction. */
+#define GFLOPS_MAX_CLUE_ITEMS (4 + GFLOPS_MAX_STEPS)
 
-/* Returns how many items it wrote: none for a block without floating-point work. */
-size_t gflops_clues_list(const gflops_step *steps, size_t count, gflops_item *items);
+typedef struct gflops_study {
+    const gflops_step *first, *end;
+    uint32_t module;
+    gflops_item items[GFLOPS_MAX_CLUE_ITEMS];
+    size_t item_count; /* 0 for a block without floating-point work */
+    bool in_loop;
+    bool scales; /* see gflops_chain */
+    /* If it has links and its branch ends their loop: the first link, where the run is counted. */
+    uintptr_t run_at;
+} gflops_study;
+
+/* The result lasts until the next call. */
+const gflops_study *gflops_clues_study(const gflops_step *first, const gflops_step *end,
+                                       const gflops_mapping *source);
 
 #endif

@@ -1,7 +1,6 @@
 #include "instrument/trace/x86_64/count.h"
 
 #include "instrument/trace/paths.h"
-#include "instrument/trace/x86_64/clues.h"
 #include "instrument/trace/x86_64/cpu.h"
 #include "instrument/trace/x86_64/shadow.h"
 
@@ -39,15 +38,16 @@ static size_t list_fixed(const gflops_step *step, uint16_t offset, gflops_item *
     return count;
 }
 
-uint32_t gflops_count_slot(const gflops_step *steps, size_t count, uint32_t module,
-                           uint32_t divisor)
+uint32_t gflops_count_slot(const gflops_study *study, uint32_t divisor)
 {
     static gflops_item items[GFLOPS_MAX_STEPS * (GFLOPS_MAX_TERMS + 1) + GFLOPS_MAX_CLUE_ITEMS];
-    gflops_slot slot = {steps->pc, module, .divisor = divisor};
-    for (const gflops_step *step = steps; step < steps + count; step++)
+    const gflops_step *steps = study->first;
+    gflops_slot slot = {steps->pc, study->module, .divisor = divisor};
+    for (const gflops_step *step = steps; step < study->end; step++)
         slot.item_count +=
             list_fixed(step, (uint16_t)(step->pc - steps->pc), items + slot.item_count);
-    slot.item_count += gflops_clues_list(steps, count, items + slot.item_count);
+    memcpy(items + slot.item_count, study->items, study->item_count * sizeof *items);
+    slot.item_count += (uint32_t)study->item_count;
     return slot.item_count ? gflops_slot_get(slot, items) : 0;
 }
 
@@ -112,6 +112,19 @@ void gflops_count_block(gflops_emitter *e, bool flags_are_free)
     gflops_emit_spill(e, GFLOPS_RDX);
     gflops_count_block_with(e, GFLOPS_RDX);
     gflops_emit_unspill(e, GFLOPS_RDX);
+}
+
+/* As a block of its own, with no instructions. */
+void gflops_count_run(gflops_emitter *e, const gflops_study *study, uintptr_t fragment_pc,
+                      bool flags_are_free)
+{
+    uintptr_t pc = gflops_step_end(study->end - 1);
+    gflops_item item = {gflops_kind_of_clue(GFLOPS_CLUE_chain_runs), .count = 1};
+    gflops_slot slot = {study->run_at, study->module, .divisor = 1, .item_count = 1};
+    e->state =
+        (gflops_point){pc, gflops_slot_get(slot, &item), .block = (uint16_t)(pc - fragment_pc)};
+    gflops_emit_point(e);
+    gflops_count_block(e, flags_are_free);
 }
 
 void gflops_count_loop_start(gflops_emitter *e, const gflops_loop *loop)

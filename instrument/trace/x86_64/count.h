@@ -2,6 +2,7 @@
 #ifndef GFLOPS_TRACE_X86_64_COUNT_H
 #define GFLOPS_TRACE_X86_64_COUNT_H
 
+#include "instrument/trace/x86_64/clues.h"
 #include "instrument/trace/x86_64/emit.h"
 
 static inline bool gflops_step_counts(const gflops_step *step)
@@ -9,9 +10,8 @@ static inline bool gflops_step_counts(const gflops_step *step)
     return step->computes || step->memory_bytes > 0;
 }
 
-/* The slot for what these steps do each time; 0 if that is nothing. */
-uint32_t gflops_count_slot(const gflops_step *steps, size_t count, uint32_t module,
-                           uint32_t divisor);
+/* The slot for what the block does each time; 0 if that is nothing. */
+uint32_t gflops_count_slot(const gflops_study *study, uint32_t divisor);
 
 /* Raises the counter of the block under way by one. */
 void gflops_count_block(gflops_emitter *e, bool flags_are_free);
@@ -22,6 +22,10 @@ void gflops_count_block_with(gflops_emitter *e, gflops_register scratch);
 /* Before a loop's first turn, and after its last. */
 void gflops_count_loop_start(gflops_emitter *e, const gflops_loop *loop);
 void gflops_count_loop_end(gflops_emitter *e, const gflops_loop *loop, bool flags_are_free);
+
+/* After a block whose branch was not taken, and so has ended the run of a chain. */
+void gflops_count_run(gflops_emitter *e, const gflops_study *study, uintptr_t fragment_pc,
+                      bool flags_are_free);
 
 /* Just before a step, counts what depends on a mask, a tile's shape or rcx, if anything does. */
 void gflops_count_amount(gflops_emitter *e, const gflops_step *step);

@@ -314,8 +314,8 @@ static void decode_afresh(gflops_step *step, const uint8_t *bytes, size_t availa
     gflops_memo_keep(step, &in);
 }
 
-static void decode_step(gflops_step *step, uintptr_t pc, uint8_t *copy,
-                        const gflops_mapping *source)
+void gflops_x86_decode_step(gflops_step *step, uintptr_t pc, uint8_t *copy,
+                            const gflops_mapping *source)
 {
     size_t available = source->end - pc;
     if (available >= 16)
@@ -352,7 +352,7 @@ void gflops_x86_decode(gflops_run *run, uintptr_t pc, const gflops_mapping *sour
     for (uintptr_t at = pc;;) {
         gflops_step *step = &run->steps[run->count++];
         uint8_t *copy = run->source + (at - pc);
-        decode_step(step, at, copy, source);
+        gflops_x86_decode_step(step, at, copy, source);
         bool goes_on = step->form < GFLOPS_FORM_JUMP && !step->ends_code;
         if (run->count > 1 && !gflops_program && begins_restartable_sequence(step - 1, step)) {
             step->form = GFLOPS_FORM_FOREIGN;

@@ -62,6 +62,22 @@ typedef struct gflops_run {
 /* The instructions of one fragment: at least one. */
 void gflops_x86_decode(gflops_run *run, uintptr_t pc, const gflops_mapping *source);
 
+/* Room for an instruction, and for reading a word at any of its bytes. */
+#define GFLOPS_STEP_COPY_BYTES 20
+
+/* One instruction, whose bytes go to the copy. */
+void gflops_x86_decode_step(gflops_step *step, uintptr_t pc, uint8_t *copy,
+                            const gflops_mapping *source);
+
+/* For each execution; where that varies, for each lane or product. */
+static inline unsigned gflops_step_flop(const gflops_step *step)
+{
+    unsigned flop = 0;
+    for (size_t i = 0; step->computes && i < step->effect.term_count; i++)
+        flop += step->effect.terms[i].count * gflops_kind_flop(step->effect.terms[i].kind);
+    return flop;
+}
+
 static inline uintptr_t gflops_step_end(const gflops_step *step)
 {
     return step->pc + step->length;

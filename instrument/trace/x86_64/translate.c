@@ -65,7 +65,8 @@ static const gflops_step *place_for_counter(const gflops_step *first, const gflo
 static void translate_block(gflops_emitter *e, const gflops_step *first, const gflops_step *end)
 {
     gflops_emit_past_block(e, first->pc);
-    e->state.slot = gflops_count_slot(first, (size_t)(end - first), work.source->module, 1);
+    const gflops_study *study = gflops_clues_study(first, end, work.source);
+    e->state.slot = gflops_count_slot(study, 1);
     e->state.block = (uint16_t)(first->pc - work.run.steps->pc);
     const gflops_step *counter = e->state.slot ? place_for_counter(first, end) : NULL;
 
@@ -82,6 +83,9 @@ static void translate_block(gflops_emitter *e, const gflops_step *first, const g
         loaded_sp |= step->loads_sp && work.source->from_file && !work.source->fluid;
         gflops_rewrite(e, step, loaded_sp && step->form == GFLOPS_FORM_INDIRECT_JUMP);
     }
+    if (study->run_at)
+        gflops_count_run(e, study, work.run.steps->pc,
+                         !work.source->fluid && flags_are_free_at(end));
 }
 
 static void translate_loop(gflops_emitter *e, const gflops_step *end, const gflops_loop *loop)
@@ -90,8 +94,8 @@ static void translate_loop(gflops_emitter *e, const gflops_step *end, const gflo
     gflops_emit_past_block(e, first->pc);
     gflops_count_loop_start(e, loop);
     uint8_t *head = e->at;
-    e->state.slot = gflops_count_slot(first, (size_t)(end - first), work.source->module,
-                                      (uint32_t)(loop->step < 0 ? -loop->step : loop->step));
+    const gflops_study *study = gflops_clues_study(first, end, work.source);
+    e->state.slot = gflops_count_slot(study, (uint32_t)(loop->step < 0 ? -loop->step : loop->step));
     e->state.fixes = GFLOPS_FIX_LOOP;
     for (const gflops_step *step = first; step < branch; step++) {
         gflops_emit_at(e, step->pc);
@@ -108,6 +112,8 @@ static void translate_loop(gflops_emitter *e, const gflops_step *end, const gflo
     }
     gflops_emit_at(e, gflops_step_end(branch));
     gflops_count_loop_end(e, loop, flags_are_free_at(end));
+    if (study->run_at)
+        gflops_count_run(e, study, first->pc, flags_are_free_at(end));
 }
 
 static gflops_loop find_loop(const gflops_step *end)
