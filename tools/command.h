@@ -11,6 +11,7 @@ enum {
 int gflops_command_compare(int argc, char **argv);
 int gflops_command_dashboard(int argc, char **argv);
 int gflops_command_doctor(int argc, char **argv);
+int gflops_command_merge(int argc, char **argv);
 int gflops_command_peak(int argc, char **argv);
 int gflops_command_report(int argc, char **argv);
 int gflops_command_run(int argc, char **argv);

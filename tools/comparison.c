@@ -1,5 +1,8 @@
 #include "tools/comparison.h"
 
+#include "lib/profile/incomplete.h"
+#include "lib/profile/job.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -174,12 +177,21 @@ static bool set_aside(const gflops_comparison *comparison, int list, gflops_chan
     return true;
 }
 
+static bool is_lone_rank(const gflops_run *run)
+{
+    return run && run->profile.job && run->profile.job->rank_count == 1;
+}
+
 static int derive(const gflops_comparison *comparison, int list, gflops_change *change)
 {
     change->flop_percent = change->time_percent = change->noise_percent = change->p_value = NAN;
     const gflops_run *chosen[GFLOPS_SIDE_COUNT];
     for (int side = 0; side < GFLOPS_SIDE_COUNT; side++)
         chosen[side] = choose_run(&change->sides[side], &comparison->sides[side]);
+    /* One rank can be held against one, although neither is its whole job. */
+    for (int side = 0; side < GFLOPS_SIDE_COUNT; side++)
+        if (is_lone_rank(chosen[GFLOPS_OLD]) && is_lone_rank(chosen[GFLOPS_NEW]))
+            change->sides[side].incomplete &= ~GFLOPS_INCOMPLETE_PARTIAL_JOB;
     if (set_aside(comparison, list, change))
         return 0;
 

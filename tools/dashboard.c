@@ -4,6 +4,7 @@
 #include "tools/arguments.h"
 #include "tools/command.h"
 #include "tools/dashboard/data.h"
+#include "tools/dashboard/heat.h"
 #include "tools/dashboard/page.h"
 
 #include <errno.h>
@@ -18,7 +19,8 @@ static const char help[] =
     "Writes one HTML page of profiles, with their percent of peak, a roofline, an\n"
     "icicle of regions and a suite's rates against size. It works offline. FILE is\n"
     "gflops.json by default, and '-' is standard input. Each file is a run of its own;\n"
-    "several show as a trend.\n"
+    "several show as a trend. For the ranks of a job, with their heat map, give\n"
+    "--merge, their folder, or the file that 'gflops merge' made of them.\n"
     "\n"
     "  -o, --output PAGE      gflops.html by default; '-' is standard output\n"
     "      --title TEXT       the page's heading, in place of the program's name\n"
@@ -180,6 +182,7 @@ static bool add_runs(gflops_dashboard_data *data, const gflops_runs sides[GFLOPS
     for (int side = 0; side < GFLOPS_SIDE_COUNT; side++) {
         for (size_t i = 0; added && i < sides[side].count; i++) {
             gflops_run *run = &sides[side].items[i];
+            gflops_dashboard_thin_job(&run->profile);
             added = gflops_run_add_roofs(run, &roofs) &&
                     succeeded(gflops_dashboard_data_add(data, run->label, &run->view), run->label);
         }

@@ -3,6 +3,9 @@
 #define GFLOPS_TOOLS_INPUT_H
 
 #include "lib/profile/profile.h"
+#include "tools/progress.h"
+
+#include <sys/stat.h>
 
 #define GFLOPS_DEFAULT_PROFILE "gflops.json"
 
@@ -21,7 +24,13 @@ bool gflops_files_include(gflops_files files, const char *output);
 /* A path as messages name it. */
 const char *gflops_input_label(const char *path);
 
-/* Merges files, of which there is at least one, and takes the times from timed, if there are any.
+/* As stat, but "-" stands for the descriptor. */
+bool gflops_input_examine(const char *path, int descriptor, struct stat *status);
+
+/* Prints that, and returns false. */
+bool gflops_input_out_of_memory(gflops_progress *progress);
+
+/* Merges files or folders, of which there is at least one, and takes the times from timed, if there are any.
  * On failure prints the file and the cause. The caller frees the profile either way. */
 bool gflops_input_read(gflops_profile *profile, gflops_files files, gflops_files timed);
 

@@ -18,6 +18,7 @@ static const struct command {
     {"report", gflops_command_report, "show the flop, GFlops and percent of peak in a profile"},
     {"dashboard", gflops_command_dashboard, "write profiles as a page with a roofline"},
     {"compare", gflops_command_compare, "show what changed between two profiles, and gate on it"},
+    {"merge", gflops_command_merge, "make one profile of a job's ranks, or of any processes"},
     {"peak", gflops_command_peak, "measure this machine's peak GFlops"},
     {"doctor", gflops_command_doctor,
      "check each source on known kernels, and say what works here"},

@@ -8,7 +8,8 @@
 static void print_brief(const gflops_view *view, gflops_page *page)
 {
     const gflops_profile *profile = view->profile;
-    gflops_page_heading(page, "gflops: %s", profile->program ?: "run");
+    gflops_page_heading(page, "gflops: %s%s", profile->program ?: "run",
+                        gflops_role_title_of(&profile->role).text);
     gflops_summary_print_regions(view, page, true);
     gflops_report_functions(view, page);
     gflops_page_break(page);

@@ -6,6 +6,7 @@
 #include "lib/profile/incomplete.h"
 #include "lib/profile/notes.h"
 #include "lib/profile/number.h"
+#include "lib/profile/ranks.h"
 #include "lib/profile/table.h"
 #include "tools/report.h"
 #include "tools/report_cost.h"
@@ -21,6 +22,9 @@
     "peak_percent,bytes,allocs,alloc_bytes,incomplete,caveats,bytes_source,gbytes_per_second," \
     "flop_per_byte,status"
 #define WHOLE_TITLES ",module,offset,file,line,sample_count,thread_seconds,gflops_per_thread,pid"
+#define JOB_TITLES \
+    ",ranks,rank_flop_min,rank_flop_mean,rank_flop_max,rank_flop_imbalance," \
+    "rank_seconds_min,rank_seconds_mean,rank_seconds_max,rank_seconds_imbalance"
 
 /* The fields of a row under those. */
 typedef struct csv_place {
@@ -38,6 +42,7 @@ typedef struct csv_writer {
     bool used[GFLOPS_COUNTER_COUNT]; /* each such counter has a column, after the fixed ones */
     bool traced;                     /* some row is, so the tracer's columns come last */
     bool whole;                      /* and after them those of gflops run */
+    bool job; /* and those of ranks */
     /* The current region's path, and where each of its ancestors' ends in it. */
     char *path;
     size_t capacity;
@@ -122,6 +127,20 @@ static void write_limit_titles(FILE *file)
         fprintf(file, ",factor_%s", gflops_factors[factor].key);
 }
 
+static void write_ranks(FILE *file, const gflops_entry *entry)
+{
+    gflops_spread spread = gflops_spread_derive(entry);
+    write_whole(file, spread.ranks > 0, spread.ranks);
+    write_whole(file, !isnan(spread.mean_flop), spread.least_flop);
+    write_real(file, spread.mean_flop);
+    write_whole(file, !isnan(spread.mean_flop), spread.most_flop);
+    write_real(file, spread.flop_imbalance);
+    write_real(file, spread.least_seconds);
+    write_real(file, spread.mean_seconds);
+    write_real(file, spread.most_seconds);
+    write_real(file, spread.time_imbalance);
+}
+
 static int write_row(const csv_writer *csv, const char *kind, const char *name, const char *path,
                      const gflops_row *row, csv_place place)
 {
@@ -159,6 +178,8 @@ static int write_row(const csv_writer *csv, const char *kind, const char *name, 
         write_traced(file, row->entry);
     if (csv->whole)
         status |= write_place(file, row, &place);
+    if (csv->job)
+        write_ranks(file, row->entry);
     if (csv->explained)
         write_limit(file, csv->explained, row);
     fputs(GFLOPS_CSV_END_OF_ROW, file);
@@ -209,6 +230,9 @@ static void write_titles(csv_writer *csv, const gflops_view *view)
         write_traced_titles(csv->file);
     if (csv->whole)
         fputs(WHOLE_TITLES, csv->file);
+    csv->job = view->profile->total.ranks != NULL;
+    if (csv->job)
+        fputs(JOB_TITLES, csv->file);
     if (csv->explained)
         write_limit_titles(csv->file);
     fputs(GFLOPS_CSV_END_OF_ROW, csv->file);

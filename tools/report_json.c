@@ -6,7 +6,7 @@
 #include "lib/profile/notes.h"
 #include "lib/profile/roofs.h"
 #include "lib/profile/snapshot.h"
-#include "tools/report.h"
+#include "tools/report_ranks.h"
 
 #include <errno.h>
 #include <math.h>
@@ -83,6 +83,8 @@ static void write_threads(gflops_json *json, const gflops_entry *entry)
     for (size_t i = 0; i < entry->share_count; i++) {
         const gflops_share *share = &entry->shares[i];
         gflops_json_begin_object(json, NULL);
+        if (entry->ranks)
+            gflops_json_whole(json, "rank", share->rank);
         if (share->pid > 0)
             gflops_json_whole(json, "pid", (uint64_t)share->pid);
         gflops_json_whole(json, "thread", share->thread);
@@ -191,6 +193,7 @@ void gflops_report_write_figures(gflops_json *json, const gflops_profile *profil
     gflops_report_write_limit(json, profile, row);
     gflops_report_write_doubts(json, row);
     write_sources(json, entry);
+    gflops_report_write_ranks(json, row);
     write_threads(json, entry);
     write_callers(json, entry);
     write_spots(json, entry);
@@ -301,6 +304,7 @@ int gflops_report_json(const gflops_report *report, FILE *file)
     write_notes(&json, "warnings", view, true);
     write_notes(&json, "notes", view, false);
     gflops_json_machine(&json, "machine", &profile->machine);
+    gflops_report_write_job(&json, view);
 
     write_total(&json, profile, &view->total);
     write_regions(&json, view);

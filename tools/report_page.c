@@ -1,10 +1,11 @@
 /* The report for people. Text and Markdown are the same sections on two kinds of page. */
 #include "lib/base/array.h"
 #include "lib/profile/benchmark.h"
+#include "lib/profile/job.h"
 #include "lib/profile/notes.h"
 #include "lib/profile/number.h"
 #include "lib/profile/summary.h"
-#include "tools/report.h"
+#include "tools/report_ranks.h"
 
 #include <string.h>
 #include <time.h>
@@ -13,12 +14,14 @@
 static void print_title(const gflops_view *view, gflops_page *page)
 {
     const gflops_profile *profile = view->profile;
-    char when[64] = "", processes[64] = "";
+    char when[64] = "", processes[96] = "";
     time_t started = profile->started / 1000000000;
     struct tm date;
     if (profile->started > 0 && gmtime_r(&started, &date))
         strftime(when, sizeof when, ", %Y-%m-%d %H:%M:%S UTC", &date);
-    if (profile->process_count > 1)
+    if (profile->job)
+        snprintf(processes, sizeof processes, ", %s", gflops_job_title_of(profile->job).text);
+    else if (profile->process_count > 1)
         snprintf(processes, sizeof processes, ", %zu processes", profile->process_count);
     gflops_page_heading(page, "%s%s%s", profile->program ? profile->program : "Profile", when,
                         processes);
@@ -239,6 +242,7 @@ static int print_report(const gflops_report *report, gflops_page page)
         gflops_report_explanations(report, &page);
         return page.status;
     }
+    gflops_report_ranks(view, &page);
     gflops_report_modules(view, &page);
     gflops_report_loops(report, &page);
     gflops_report_processes(report, &page);
@@ -248,7 +252,8 @@ static int print_report(const gflops_report *report, gflops_page page)
     for (int source = 0; source < GFLOPS_SOURCE_COUNT; source++)
         if (has_operations(&view->total, source))
             print_operations(&view->total, source, &page);
-    print_machine(view, &page);
+    if (!gflops_report_nodes(report, &page))
+        print_machine(view, &page);
     print_memory(view, &page);
     return page.status;
 }

@@ -2,6 +2,7 @@
 #include "lib/base/array.h"
 #include "lib/profile/notes.h"
 #include "lib/profile/number.h"
+#include "lib/profile/ranks.h"
 #include "lib/profile/summary.h"
 #include "tools/report.h"
 
@@ -57,6 +58,7 @@ static void add_shares(gflops_table *table, const gflops_view *view, const gflop
             gflops_report_add_region(table, view, row);
         else
             gflops_table_add(table, "%s", "");
+        gflops_table_add(table, "%s", row->entry->ranks ? gflops_number_whole(share->rank).text : "");
         gflops_table_add(table, "%" PRId64, share->pid);
         gflops_table_add(table, "%u", share->thread);
         add_part(table, row, share->calls, share->seconds, &share->tally);
@@ -70,6 +72,7 @@ static void print_every_thread(const gflops_view *view, gflops_page *page)
 {
     const gflops_column columns[] = {
         {.title = "Region", .elastic = true},
+        {.title = "Rank", .numeric = true, .hidden = !view->profile->total.ranks},
         {.title = "Process", .numeric = true, .hidden = view->profile->process_count < 2},
         {.title = "Thread", .numeric = true},
         {.title = "Calls", .numeric = true, .drop_rank = 3},
@@ -97,7 +100,8 @@ static void print_balance(const gflops_view *view, gflops_page *page)
     for (size_t i = 0; i <= view->region_count + view->benchmark_count; i++) {
         const gflops_row *row = gflops_view_shown(view, i);
         gflops_balance balance = gflops_balance_derive(row->entry);
-        if (balance.threads < 2)
+        /* With a thread in each rank, the table of ranks has said it all. */
+        if (balance.threads < 2 || balance.threads <= gflops_spread_derive(row->entry).ranks)
             continue;
         gflops_report_add_region(&table, view, row);
         gflops_table_add(&table, "%zu", balance.threads);

@@ -21,7 +21,8 @@ static const char help[] =
     "Usage: gflops run [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
     "Runs an unmodified program, with all of its threads and children, and records\n"
     "its flop and its time by function, loop and source line. A summary goes to\n"
-    "standard error; 'gflops report' and 'gflops dashboard' show the rest.\n"
+    "standard error; 'gflops report' and 'gflops dashboard' show the rest. Under\n"
+    "mpirun or srun each rank writes its own file, and only rank 0 prints a summary.\n"
     "\n"
     "  -o, --output FILE  write the profile to FILE, gflops.json by default; %p is\n"
     "                     the program's process id, %r its MPI rank\n"
@@ -165,7 +166,11 @@ static bool check_output(run_command *command)
 static void summarize(const gflops_profile *profile, const char *path)
 {
     gflops_report_brief(profile, STDERR_FILENO);
-    if (path)
+    if (path && profile->role.in_job)
+        gflops_message_error("this rank's profile is in %s; for the whole job, give all ranks' "
+                             "files to 'gflops report' or 'gflops merge'",
+                             path);
+    else if (path)
         gflops_message_error("the profile is in %s; see 'gflops report'", path);
 }
 
@@ -183,7 +188,8 @@ static bool deliver(const run_command *command, gflops_run_result *result)
     char *path = gflops_run_output_path(&command->request, result->child.pid);
     bool saved = is_writable(path ?: command->request.pattern,
                              path ? gflops_profile_save(profile, path) : -ENOMEM);
-    if (!command->quiet || !saved)
+    /* A job's ranks share one terminal. */
+    if ((!command->quiet && profile->role.rank == 0) || !saved)
         summarize(profile, saved ? path : NULL);
     free(path);
     return saved;
@@ -193,6 +199,7 @@ static int profile_program(run_command *command)
 {
     if (!check_output(command))
         return GFLOPS_EXIT_BAD_INPUT;
+    gflops_launcher_identify(&command->request.launch);
     gflops_child_prepare();
     gflops_snapshots_tell_programs(&command->request, true);
 

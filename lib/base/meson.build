@@ -1,5 +1,4 @@
 base_sources = files(
-  'duration.c', 'environment.c',
-  'clock.c', 'file.c', 'guest.c', 'imports.c', 'loader.c', 'message.c', 'options.c', 'pattern.c',
-  'text.c',
+  'ancestors.c', 'clock.c', 'duration.c', 'environment.c', 'file.c', 'guest.c', 'imports.c',
+  'launcher.c', 'loader.c', 'message.c', 'options.c', 'pattern.c', 'text.c',
 )

@@ -1,40 +1,11 @@
 #include "lib/base/pattern.h"
 
+#include "lib/base/launcher.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-/* A launcher's variables for a process's rank and for the number of ranks. Slurm sets SLURM_PROCID
- * in a plain batch script too, but not the size of a step. */
-static const struct launcher {
-    const char *rank, *size;
-} launchers[] = {
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-    {"PMI_RANK", "PMI_SIZE"},
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
-    {"PMIX_RANK", NULL},
-};
-
-static long number_in(const char *variable)
-{
-    const char *text = getenv(variable);
-    char *end = NULL;
-    long number = text ? strtol(text, &end, 10) : -1;
-    return end != text && *end == '\0' ? number : -1;
-}
-
-/* -1 for a process that is not one of several ranks. */
-static long find_rank(void)
-{
-    for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
-        long rank = number_in(launchers[i].rank);
-        long size = launchers[i].size ? number_in(launchers[i].size) : 2;
-        if (rank >= 0 && size >= 1)
-            return size > 1 ? rank : -1;
-    }
-    return -1;
-}
 
 typedef struct marks {
     bool pid, rank;
@@ -83,7 +54,8 @@ char *gflops_pattern_expand(const char *pattern, gflops_pattern_user user)
     if (user.folder && pattern[0] != '/')
         fprintf(out, "%s/", user.folder);
 
-    long rank = find_rank();
+    gflops_launched launch;
+    long rank = gflops_launcher_find(&launch) ? (long)launch.rank : -1;
     const char *extension = extension_of(pattern);
     marks used = expand(out, pattern, extension, user.pid, rank);
     if (user.shares && !used.pid && !is_device(pattern)) {

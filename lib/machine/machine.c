@@ -12,13 +12,20 @@ static bool same_series(const gflops_peak *a, const gflops_peak *b)
            strcmp(a->kernel, b->kernel) == 0;
 }
 
+const gflops_peak *gflops_machine_find_peak(const gflops_machine *machine, const gflops_peak *like)
+{
+    for (size_t i = 0; i < machine->peak_count; i++)
+        if (same_series(&machine->peaks[i], like) && machine->peaks[i].threads == like->threads)
+            return &machine->peaks[i];
+    return NULL;
+}
+
 int gflops_machine_set_peak(gflops_machine *machine, const gflops_peak *peak)
 {
-    for (size_t i = 0; i < machine->peak_count; i++) {
-        if (same_series(&machine->peaks[i], peak) && machine->peaks[i].threads == peak->threads) {
-            machine->peaks[i] = *peak;
-            return 0;
-        }
+    const gflops_peak *own = gflops_machine_find_peak(machine, peak);
+    if (own) {
+        machine->peaks[own - machine->peaks] = *peak;
+        return 0;
     }
     gflops_peak *peaks = reallocarray(machine->peaks, machine->peak_count + 1, sizeof *peaks);
     if (!peaks)
@@ -26,6 +33,13 @@ int gflops_machine_set_peak(gflops_machine *machine, const gflops_peak *peak)
     peaks[machine->peak_count++] = *peak;
     machine->peaks = peaks;
     return 0;
+}
+
+int gflops_machine_raise_peak(gflops_machine *machine, const gflops_peak *peak)
+{
+    const gflops_peak *own = gflops_machine_find_peak(machine, peak);
+    bool beaten = own ? own->gflops >= peak->gflops : machine->peak_count >= GFLOPS_MACHINE_MAX_PEAKS;
+    return beaten ? 0 : gflops_machine_set_peak(machine, peak);
 }
 
 static void *duplicate(const void *items, size_t count, size_t size)

@@ -131,6 +131,13 @@ int gflops_machine_from_json(gflops_machine *machine, const json_t *json, char *
  * -ENOMEM. */
 int gflops_machine_set_peak(gflops_machine *machine, const gflops_peak *peak);
 
+/* The one of the same precision, ISA, kernel and threads, or NULL. */
+const gflops_peak *gflops_machine_find_peak(const gflops_machine *machine, const gflops_peak *like);
+
+/* Sets a peak unless the machine has a higher one: of two measurements the higher is the truer,
+ * since noise only slows. Returns 0 or -ENOMEM. */
+int gflops_machine_raise_peak(gflops_machine *machine, const gflops_peak *peak);
+
 /* Adds a bandwidth, in order of level and threads, or replaces the one of the same. Returns 0 or
  * -ENOMEM. */
 int gflops_machine_set_bandwidth(gflops_machine *machine, const gflops_bandwidth *bandwidth);

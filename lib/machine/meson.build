@@ -2,6 +2,7 @@ machine_sources = files(
   'bandwidth.c',
   'cache.c',
   'cgroup.c',
+  'cpu_list.c',
   'describe.c',
   'gauge.c',
   'gauging.c',

@@ -1,5 +1,6 @@
 #include "lib/process/output.h"
 
+#include "lib/base/ancestors.h"
 #include "lib/base/options.h"
 #include "lib/base/pattern.h"
 
@@ -14,52 +15,35 @@
 #include <xxhash.h>
 
 #define DEFAULT_PATTERN "gflops.json"
-#define MAX_ANCESTORS 16
+#define RANKS_THAT_PRINT 4
 
 static char *start_folder;
-static bool is_child, file_is_needed;
+static gflops_launched launch;
+static bool is_child, is_rank_child, file_is_needed;
 
-static bool has_line_with(pid_t pid, const char *file_name, const char *text, long *number)
+static bool has_mapping(pid_t pid, void *name)
 {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/%s", (int)pid, file_name);
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return false;
-    char *line = NULL;
-    const char *found = NULL;
-    for (size_t size = 0; !found && getline(&line, &size, file) > 0;)
-        found = strstr(line, text);
-    if (found && number)
-        *number = strtol(found + strlen(text), NULL, 10);
-    free(line);
-    fclose(file);
-    return found != NULL;
+    return gflops_ancestor_has_line(pid, "maps", name, NULL);
 }
 
-/* A program that the host runs inherits GFLOPS_OUT, and must not replace the host's file. The
- * host's environment is not ours to change, so the claim is the name of an empty mapping, which
- * descendants can see in /proc. */
-static void claim(const char *pattern)
+/* A program that the host runs inherits GFLOPS_OUT and the host's rank, and must take neither for
+ * its own. The host's environment is not ours to change, so a claim is the name of an empty
+ * mapping, which descendants can see in /proc. Returns whether another had made it before. */
+static bool claim(const char *kind, const char *text, uint64_t seed)
 {
-    const char *folder = pattern[0] == '/' || !start_folder ? "" : start_folder;
     char name[64];
-    snprintf(name, sizeof name, "gflops-out-%016" PRIx64,
-             XXH3_64bits_withSeed(pattern, strlen(pattern), XXH3_64bits(folder, strlen(folder))));
+    snprintf(name, sizeof name, "gflops-%s-%016" PRIx64, kind,
+             XXH3_64bits_withSeed(text, strlen(text), seed));
 
     /* From this process itself, where a second copy of the library may have come first. */
-    long ancestor = getpid();
-    for (int i = 0; i < MAX_ANCESTORS && ancestor > 0 && !is_child; i++) {
-        is_child = has_line_with((pid_t)ancestor, "maps", name, NULL);
-        if (!has_line_with((pid_t)ancestor, "status", "PPid:\t", &ancestor))
-            break;
-    }
+    bool taken = gflops_ancestors_any(getpid(), has_mapping, name);
 
     int fd = memfd_create(name, MFD_CLOEXEC);
     if (fd >= 0) {
         (void)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, fd, 0);
         close(fd);
     }
+    return taken;
 }
 
 bool gflops_output_is_file(void)
@@ -71,13 +55,28 @@ void gflops_output_start(bool needs_file)
 {
     file_is_needed = needs_file;
     start_folder = getcwd(NULL, 0);
-    if (gflops_output_is_file())
-        claim(gflops_option_text(GFLOPS_OPTION_OUT) ?: DEFAULT_PATTERN);
+    const char *pattern = gflops_option_text(GFLOPS_OPTION_OUT) ?: DEFAULT_PATTERN;
+    if (gflops_output_is_file()) {
+        const char *folder = pattern[0] == '/' || !start_folder ? "" : start_folder;
+        is_child = claim("out", pattern, XXH3_64bits(folder, strlen(folder)));
+    }
+    if (gflops_launcher_identify(&launch))
+        is_rank_child = claim("rank", launch.id, launch.rank);
 }
 
 void gflops_output_forked(void)
 {
-    is_child = true;
+    is_child = is_rank_child = true;
+}
+
+int gflops_output_role(gflops_role *role)
+{
+    return gflops_role_describe(role, &launch, is_rank_child);
+}
+
+bool gflops_output_has_terminal(void)
+{
+    return launch.rank < RANKS_THAT_PRINT;
 }
 
 char *gflops_output_path(const char *pattern)

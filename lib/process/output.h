@@ -2,9 +2,11 @@
 #ifndef GFLOPS_PROCESS_OUTPUT_H
 #define GFLOPS_PROCESS_OUTPUT_H
 
+#include "lib/profile/role.h"
+
 #include <stdbool.h>
 
-/* Notes the working folder, and whether an ancestor writes to the same GFLOPS_OUT. With
+/* Notes the working folder, the rank, and whether an ancestor writes to the same GFLOPS_OUT. With
  * needs_file, the profile goes to a file even where that is not set. */
 void gflops_output_start(bool needs_file);
 
@@ -12,6 +14,12 @@ bool gflops_output_is_file(void);
 
 /* In a forked child. */
 void gflops_output_forked(void);
+
+/* This process's place in its job, if any. Returns 0 or -ENOMEM. */
+int gflops_output_role(gflops_role *role);
+
+/* Whether to print the table at exit. A job's ranks share one terminal, so only the first do. */
+bool gflops_output_has_terminal(void);
 
 /* A path with its marks replaced, from malloc. NULL stands for GFLOPS_OUT, or gflops.json without
  * it: a relative one is in the folder where the program started, and children and ranks get files

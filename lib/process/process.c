@@ -142,6 +142,8 @@ int gflops_process_collect(gflops_profile *profile, bool named, uint32_t doubt)
     if (named)
         gflops_paths_name();
     bool has_twin = shared_copy_is_loaded_too();
+    if (gflops_output_role(&profile->role) != 0)
+        return -ENOMEM;
 
     gflops_world_stop();
     doubt |= gflops_refusals;

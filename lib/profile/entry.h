@@ -51,6 +51,7 @@ typedef struct gflops_share {
     double seconds;  /* NaN for such a worker */
     gflops_tally tally;
     int64_t pid; /* of its process where several were merged, else 0 */
+    unsigned rank; /* of that process, where the entry has ranks */
 } gflops_share;
 
 /* One way into a region. */
@@ -98,11 +99,13 @@ typedef struct gflops_entry {
     size_t caller_count;
     gflops_spot *spots; /* a few, dearest first, or none */
     size_t spot_count;
+    struct gflops_ranks *ranks; /* NULL unless the ranks of one job were merged */
 } gflops_entry;
 
 #define GFLOPS_NO_PARENT SIZE_MAX
 
 void gflops_caller_free(gflops_caller *caller);
+void gflops_entry_forget_shares(gflops_entry *entry);
 void gflops_entry_free(gflops_entry *entry);
 
 #endif

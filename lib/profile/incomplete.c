@@ -32,6 +32,8 @@ static const gflops_reason reasons[] = {
      "a thread that the tracer left alone, because it was asleep or blocks signals, ran meanwhile"},
     {GFLOPS_INCOMPLETE_PARTLY_TRACED, "partly-traced",
      "only part of the region ran under the tracer, and only that part is counted"},
+    {GFLOPS_INCOMPLETE_PARTIAL_JOB, "partial-job",
+     "a rank of the job is missing or was cut short, so its work is not all here"},
     {GFLOPS_INCOMPLETE_CUT_SHORT, "cut-short",
      "the program was cut short, so this is the work that it had done by then"},
     {GFLOPS_INCOMPLETE_CHILD_UNTRACED, "child-untraced",

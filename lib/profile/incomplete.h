@@ -8,6 +8,9 @@
 /* What a reader sets for a reason, or a counter, of a later release. */
 #define GFLOPS_INCOMPLETE_UNKNOWN (UINT32_C(1) << 31)
 
+/* Only a merge gives this reason, so it is not among the public ones. */
+#define GFLOPS_INCOMPLETE_PARTIAL_JOB (UINT32_C(1) << 30)
+
 /* With one of these, a count of nothing at all is unknown rather than 0. */
 #define GFLOPS_INCOMPLETE_BLIND (GFLOPS_INCOMPLETE_NOT_COUNTED | GFLOPS_INCOMPLETE_NO_TRACER)
 

@@ -3,6 +3,7 @@
  * ours to judge. */
 #include "lib/profile/load.h"
 
+#include "lib/profile/bundle.h"
 #include "lib/profile/format.h"
 #include "lib/profile/json_stream.h"
 #include "lib/profile/load_entry.h"
@@ -95,6 +96,11 @@ static bool read_machine(profile_loader *loader, const gflops_field *field)
     return !gflops_field_given(field) ||
            gflops_machine_from_json(&loader->profile->machine, field->value, field->cause->text,
                                     sizeof field->cause->text) == 0;
+}
+
+static bool read_role(profile_loader *loader, const gflops_field *field)
+{
+    return gflops_role_load(&loader->profile->role, field);
 }
 
 static bool read_total(profile_loader *loader, const gflops_field *field)
@@ -198,11 +204,24 @@ static bool read_interval(profile_loader *loader, const gflops_field *field)
     return gflops_interval_load(&steps[timeline->step_count++], field, &loader->incomplete);
 }
 
+static bool read_part_into(gflops_bundle *bundle, const gflops_field *field);
+
+static bool read_part(profile_loader *loader, const gflops_field *field)
+{
+    return read_part_into(&loader->profile->parts, field);
+}
+
+static bool read_timed_part(profile_loader *loader, const gflops_field *field)
+{
+    return read_part_into(&loader->profile->timed_parts, field);
+}
+
 static const struct member {
     const char *key;
     bool (*read)(profile_loader *loader, const gflops_field *field);
     size_t most_items; /* of an array, where read takes one item; else 0 */
     bool identifies;   /* it is read even after another was refused */
+    bool outermost; /* the parts of a merged file have none */
 } members[] = {
     {"format", read_format, .identifies = true},
     {"version", read_version, .identifies = true},
@@ -211,6 +230,9 @@ static const struct member {
     {"started", .read = read_started},
     {"processes", .read = read_processes},
     {"snapshot", .read = read_snapshot},
+    {"job", .read = read_role},
+    {"parts", read_part, GFLOPS_BUNDLE_MAX_PARTS, .outermost = true},
+    {"timed_parts", read_timed_part, GFLOPS_BUNDLE_MAX_PARTS, .outermost = true},
     {"machine", .read = read_machine},
     {"total", .read = read_total},
     {"warnings", read_warning, .most_items = GFLOPS_PROFILE_MAX_REGIONS},
@@ -332,6 +354,48 @@ static void check_file(profile_loader *loader)
     else if (!stream->failed)
         check_tree(loader);
     loader->profile->total.incomplete |= loader->incomplete;
+}
+
+static void read_parsed_member(profile_loader *loader, const struct member *member, json_t *value)
+{
+    gflops_field field = {.value = value, .key = member->key, .cause = &loader->refusal};
+    if (member->outermost) {
+        gflops_field_refuse(&field, "cannot be inside a part");
+    } else if (!member->most_items) {
+        member->read(loader, &field);
+    } else if (gflops_field_array(&field)) {
+        loader->capacity = 0;
+        loader->limit = member->most_items;
+        for (size_t i = 0; i < json_array_size(value) && wanted(loader, member); i++) {
+            gflops_field item = gflops_field_item(&field, i);
+            member->read(loader, &item);
+        }
+    }
+}
+
+/* A part is a profile without a format of its own, and is parsed as one value. */
+static bool read_part_into(gflops_bundle *bundle, const gflops_field *field)
+{
+    if (bundle->count == GFLOPS_BUNDLE_MAX_PARTS)
+        return gflops_field_refuse(field->outer, "are more than the limit of %zu", bundle->count);
+    gflops_part *part = gflops_bundle_add(bundle);
+    if (!part)
+        return gflops_field_out_of_memory(field);
+    char *label = NULL;
+    bool named = gflops_field_record(field) && gflops_member_required_text(field, "file", &label);
+    part->label = label;
+    if (!named)
+        return false;
+
+    profile_loader loader = {&part->profile, .has_format = true, .version = GFLOPS_PROFILE_VERSION};
+    for (size_t i = 0; i < sizeof members / sizeof *members; i++) {
+        json_t *value = json_object_get(field->value, members[i].key);
+        if (value && !members[i].identifies && wanted(&loader, &members[i]))
+            read_parsed_member(&loader, &members[i], value);
+    }
+    check_file(&loader);
+    return !loader.stream.failed ||
+           gflops_field_refuse(field, "is no sound profile: %s", loader.stream.cause.text);
 }
 
 bool gflops_profile_load(gflops_profile *profile, FILE *file, const gflops_reading *reading,

@@ -1,10 +1,11 @@
 #include "lib/profile/merge.h"
 
 #include "lib/profile/merge_entry.h"
-#include "lib/profile/overlap.h"
+#include "lib/profile/number.h"
 #include "lib/profile/paths.h"
 #include "lib/profile/snapshot.h"
 #include "lib/profile/spots.h"
+#include "lib/profile/ranks.h"
 #include "lib/profile/whole_merge.h"
 
 #include <errno.h>
@@ -33,8 +34,7 @@ bool gflops_machines_alike(const gflops_machine *a, const gflops_machine *b)
            strcmp(a->isas, b->isas) == 0;
 }
 
-/* By start; of two files of one process, the later comes first. */
-static int compare_parts(const void *a, const void *b)
+int gflops_parts_compare(const void *a, const void *b)
 {
     const gflops_part *one = a, *other = b;
     const gflops_profile *first = &one->profile, *second = &other->profile;
@@ -42,6 +42,9 @@ static int compare_parts(const void *a, const void *b)
         return first->started < second->started ? -1 : 1;
     if (first->pid != second->pid)
         return first->pid < second->pid ? -1 : 1;
+    int order = gflops_role_compare(&first->role, &second->role);
+    if (order != 0)
+        return order;
     double first_seconds = fmax(first->total.seconds, 0);
     double second_seconds = fmax(second->total.seconds, 0);
     if (first_seconds != second_seconds)
@@ -52,30 +55,46 @@ static int compare_parts(const void *a, const void *b)
 static bool same_process(const gflops_profile *a, const gflops_profile *b)
 {
     return a->started != 0 && a->started == b->started && a->pid == b->pid &&
-           strcmp(program_of(a), program_of(b)) == 0;
+           gflops_role_compare(&a->role, &b->role) == 0 && strcmp(program_of(a), program_of(b)) == 0;
 }
 
-/* Moves the first part of each process to the front, and leaves their number in count. */
-static int drop_repeats(gflops_profile *merged, gflops_part *parts, size_t *count)
+/* The parts of a merged file have the names that they were merged under. */
+static int warn_of_repeat(gflops_profile *merged, const char *left_out, const char *kept)
 {
+    if (strcmp(left_out, kept) == 0)
+        return gflops_profile_warn(merged, "%s is in more than one of the files, and counts once.", kept);
+    return gflops_profile_warn(
+        merged, "%s is left out: %s is from the same process, whose work counts once.", left_out, kept);
+}
+
+int gflops_profile_warn_of_more_repeats(gflops_profile *merged, size_t repeats)
+{
+    if (repeats <= GFLOPS_REPEATS_NAMED)
+        return 0;
+    return gflops_profile_warn(merged, "The same goes for %s more: each process counts once.",
+                               gflops_number_grouped(repeats - GFLOPS_REPEATS_NAMED).text);
+}
+
+int gflops_parts_drop_repeats(gflops_profile *merged, gflops_part *parts, size_t *count)
+{
+    qsort(parts, *count, sizeof *parts, gflops_parts_compare);
     size_t kept = 1;
     for (size_t i = 1; i < *count; i++) {
         gflops_part part = parts[i];
         if (!same_process(&parts[kept - 1].profile, &part.profile)) {
             parts[i] = parts[kept];
             parts[kept++] = part;
-        } else if (gflops_profile_warn(merged,
-                                       "%s is left out: %s is from the same process, whose work "
-                                       "counts once.",
-                                       part.label, parts[kept - 1].label) != 0) {
+        } else if (i - kept < GFLOPS_REPEATS_NAMED &&
+                   warn_of_repeat(merged, part.label, parts[kept - 1].label) != 0) {
             return -ENOMEM;
         }
     }
+    size_t repeats = *count - kept;
     *count = kept;
-    return 0;
+    return gflops_profile_warn_of_more_repeats(merged, repeats);
 }
 
-static int warn_of_programs(gflops_profile *merged, const gflops_part *parts, size_t count)
+int gflops_parts_warn_of_programs(gflops_profile *merged, const gflops_part *parts, size_t count)
 {
     const char *first = program_of(&parts->profile);
     for (size_t i = 1; i < count; i++) {
@@ -89,25 +108,15 @@ static int warn_of_programs(gflops_profile *merged, const gflops_part *parts, si
     return 0;
 }
 
-/* Of two measurements of a peak the higher is the truer, since noise only slows. */
 static int add_peaks(gflops_machine *machine, const gflops_machine *other)
 {
-    for (size_t i = 0; i < other->peak_count; i++) {
-        const gflops_peak *peak = &other->peaks[i];
-        bool beaten = machine->peak_count >= GFLOPS_MACHINE_MAX_PEAKS;
-        for (size_t j = 0; !beaten && j < machine->peak_count; j++) {
-            const gflops_peak *own = &machine->peaks[j];
-            beaten = own->precision == peak->precision && own->threads == peak->threads &&
-                     strcmp(own->isa, peak->isa) == 0 && strcmp(own->kernel, peak->kernel) == 0 &&
-                     own->gflops >= peak->gflops;
-        }
-        if (!beaten && gflops_machine_set_peak(machine, peak) != 0)
+    for (size_t i = 0; i < other->peak_count; i++)
+        if (gflops_machine_raise_peak(machine, &other->peaks[i]) != 0)
             return -ENOMEM;
-    }
     return 0;
 }
 
-static int merge_machines(gflops_profile *merged, const gflops_part *parts, size_t count)
+int gflops_parts_merge_machines(gflops_profile *merged, const gflops_part *parts, size_t count)
 {
     gflops_machine *machine = &merged->machine;
     if (gflops_machine_copy(machine, &parts->profile.machine) != 0)
@@ -151,6 +160,8 @@ static int move_lists(gflops_profile *merged, gflops_part *part, bool label_warn
             return -ENOMEM;
 
     /* Each benchmark is a measurement of its own, so those of one name stay apart. */
+    if (profile->benchmark_count == 0)
+        return 0;
     size_t count = merged->benchmark_count + profile->benchmark_count;
     gflops_benchmark *benchmarks = reallocarray(merged->benchmarks, count + 1, sizeof *benchmarks);
     if (!benchmarks)
@@ -188,7 +199,7 @@ static int absorb_regions(profile_merger *merger, gflops_profile *profile)
             gflops_paths_add(&merger->paths, index);
         }
         record_stay(merger, index, region, profile);
-        if (gflops_entry_absorb(&merged->regions[index], region, profile->pid, first) != 0)
+        if (gflops_entry_absorb(&merged->regions[index], region, profile, first) != 0)
             return -ENOMEM;
     }
     return 0;
@@ -206,6 +217,7 @@ static int settle_entries(profile_merger *merger)
         gflops_entry *entry = region == TOTAL ? &merged->total : &merged->regions[region];
         gflops_entry_settle_spots(entry);
         if (gflops_overlap_settle(entry, stays + at, end - at) != 0 ||
+            gflops_ranks_settle(entry, merged->job, stays + at, end - at) != 0 ||
             gflops_entry_join_callers(entry) != 0)
             return -ENOMEM;
     }
@@ -228,7 +240,7 @@ static int merge_entries(gflops_profile *merged, gflops_part *parts, size_t coun
     for (size_t i = 0; status == 0 && i < count; i++) {
         gflops_profile *profile = &parts[i].profile;
         record_stay(&merger, TOTAL, &profile->total, profile);
-        status = gflops_entry_absorb(&merged->total, &profile->total, profile->pid, i == 0);
+        status = gflops_entry_absorb(&merged->total, &profile->total, profile, i == 0);
         if (status == 0)
             status = absorb_regions(&merger, profile);
     }
@@ -249,14 +261,9 @@ static void take_entries(gflops_profile *merged, gflops_profile *only)
     only->region_count = 0;
 }
 
-int gflops_profile_merge(gflops_profile *merged, gflops_part *parts, size_t count)
+int gflops_parts_combine(gflops_profile *merged, gflops_part *parts, size_t count)
 {
-    *merged = (gflops_profile){0};
-    qsort(parts, count, sizeof *parts, compare_parts);
-    if (drop_repeats(merged, parts, &count) != 0 || warn_of_programs(merged, parts, count) != 0 ||
-        merge_machines(merged, parts, count) != 0)
-        return -ENOMEM;
-
+    qsort(parts, count, sizeof *parts, gflops_parts_compare);
     merged->program = parts->profile.program;
     parts->profile.program = NULL;
     merged->pid = parts->profile.pid;
@@ -275,4 +282,20 @@ int gflops_profile_merge(gflops_profile *merged, gflops_part *parts, size_t coun
         return merge_entries(merged, parts, count);
     take_entries(merged, &parts->profile);
     return 0;
+}
+
+int gflops_parts_merge(gflops_profile *merged, gflops_part *parts, size_t count)
+{
+    qsort(parts, count, sizeof *parts, gflops_parts_compare);
+    bool done = gflops_parts_warn_of_programs(merged, parts, count) == 0 &&
+                gflops_parts_merge_machines(merged, parts, count) == 0 &&
+                gflops_parts_combine(merged, parts, count) == 0;
+    return done ? 0 : -ENOMEM;
+}
+
+int gflops_profile_merge(gflops_profile *merged, gflops_part *parts, size_t count)
+{
+    *merged = (gflops_profile){0};
+    int status = gflops_parts_drop_repeats(merged, parts, &count);
+    return status ?: gflops_parts_merge(merged, parts, count);
 }

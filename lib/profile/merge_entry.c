@@ -7,6 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A power of two, so that a list is not copied once for each of many ranks. */
+static size_t room_for(size_t count)
+{
+    size_t room = 1;
+    while (room < count)
+        room *= 2;
+    return room;
+}
+
 /* A process of one thread stores no shares, but is one of several threads in the merged entry. */
 static int make_share(gflops_entry *part)
 {
@@ -19,18 +28,19 @@ static int make_share(gflops_entry *part)
     return gflops_tally_add(&part->shares->tally, tally, &part->incomplete);
 }
 
-static int move_shares(gflops_entry *sum, gflops_entry *part, int64_t pid)
+static int move_shares(gflops_entry *sum, gflops_entry *part, const gflops_profile *from)
 {
     if (part->share_count == 0 && make_share(part) != 0)
         return -ENOMEM;
     gflops_share *shares =
-        reallocarray(sum->shares, sum->share_count + part->share_count, sizeof *shares);
+        reallocarray(sum->shares, room_for(sum->share_count + part->share_count), sizeof *shares);
     if (!shares)
         return -ENOMEM;
     sum->shares = shares;
     for (size_t i = 0; i < part->share_count; i++) {
         if (part->shares[i].pid == 0)
-            part->shares[i].pid = pid;
+            part->shares[i].pid = from->pid;
+        part->shares[i].rank = from->role.rank;
         shares[sum->share_count++] = part->shares[i];
     }
     part->share_count = 0;
@@ -42,7 +52,7 @@ static int move_callers(gflops_entry *sum, gflops_entry *part)
     if (part->caller_count == 0)
         return 0;
     gflops_caller *callers =
-        reallocarray(sum->callers, sum->caller_count + part->caller_count, sizeof *callers);
+        reallocarray(sum->callers, room_for(sum->caller_count + part->caller_count), sizeof *callers);
     if (!callers)
         return -ENOMEM;
     sum->callers = callers;
@@ -62,7 +72,7 @@ static bool is_untraced_part(const gflops_entry *entry, const gflops_entry *othe
            entry->sources[GFLOPS_SOURCE_MACROS].length == 0;
 }
 
-int gflops_entry_absorb(gflops_entry *sum, gflops_entry *part, int64_t pid, bool first)
+int gflops_entry_absorb(gflops_entry *sum, gflops_entry *part, const gflops_profile *from, bool first)
 {
     sum->incomplete |= part->incomplete;
     sum->seconds_estimated |= part->seconds_estimated;
@@ -82,7 +92,7 @@ int gflops_entry_absorb(gflops_entry *sum, gflops_entry *part, int64_t pid, bool
     }
     if (gflops_entry_add_spots(sum, part) != 0)
         return -ENOMEM;
-    return move_shares(sum, part, pid) == 0 ? move_callers(sum, part) : -ENOMEM;
+    return move_shares(sum, part, from) == 0 ? move_callers(sum, part) : -ENOMEM;
 }
 
 static int compare_callers(const void *a, const void *b)

@@ -1,7 +1,7 @@
 /* Merges functions by module, offset and name, and with them their loops, lines and stacks. */
 #include "lib/profile/lookup.h"
 #include "lib/profile/merge_entry.h"
-#include "lib/profile/overlap.h"
+#include "lib/profile/ranks.h"
 #include "lib/profile/whole_merge.h"
 
 #include <errno.h>
@@ -106,7 +106,7 @@ static int absorb_function(function_merger *merger, gflops_function *part,
     sum->thread_seconds += part->thread_seconds;
     part->entry.seconds_traced |=
         profile->whole.timing == GFLOPS_TIMING_TRACED && part->samples > 0;
-    int status = gflops_entry_absorb(&sum->entry, &part->entry, profile->pid, first);
+    int status = gflops_entry_absorb(&sum->entry, &part->entry, profile, first);
     if (status == 0 && part->loop_count > 0)
         status = absorb_loops(merger, index, part);
     if (status == 0 && part->line_count > 0)
@@ -160,7 +160,8 @@ static int settle_functions(function_merger *merger)
         for (end = at; end < merger->stay_count && stays[end].region == stays[at].region;)
             end++;
         gflops_function *function = &merger->merged->whole.functions[stays[at].region];
-        if (gflops_overlap_settle(&function->entry, stays + at, end - at) != 0)
+        if (gflops_overlap_settle(&function->entry, stays + at, end - at) != 0 ||
+            gflops_ranks_settle(&function->entry, merger->merged->job, stays + at, end - at) != 0)
             return -ENOMEM;
         if (function->samples == 0)
             function->entry.seconds = NAN;

@@ -3,6 +3,7 @@
 #include "lib/base/clock.h"
 #include "lib/machine/gauging.h"
 #include "lib/machine/given.h"
+#include "lib/profile/job_peak.h"
 #include "lib/profile/whole_view.h"
 
 #include <math.h>
@@ -88,8 +89,16 @@ void gflops_entry_split_flop(const gflops_entry *entry, double flop[GFLOPS_PRECI
 
 static unsigned peak_threads(const gflops_entry *entry, const gflops_machine *machine)
 {
-    unsigned threads = entry->threads_at_once ? entry->threads_at_once : 1;
+    unsigned threads = gflops_job_peak_threads(entry) ?: entry->threads_at_once ?: 1;
     return machine->cores && threads > machine->cores ? machine->cores : threads;
+}
+
+bool gflops_entry_roof(const gflops_entry *entry, const gflops_machine *machine,
+                       gflops_precision precision, gflops_roof *roof)
+{
+    if (gflops_job_peak_threads(entry) > 0)
+        return gflops_job_roof(entry, precision, roof);
+    return gflops_machine_roof(machine, (gflops_peak_need){precision, peak_threads(entry, machine)}, roof);
 }
 
 static void hold_against_peak(gflops_metrics *metrics, const gflops_entry *entry,
@@ -103,8 +112,7 @@ static void hold_against_peak(gflops_metrics *metrics, const gflops_entry *entry
         if (flop[precision] == 0)
             continue;
         gflops_roof roof;
-        gflops_peak_need need = {precision, metrics->peak_threads};
-        if (!gflops_machine_roof(machine, need, &roof)) {
+        if (!gflops_entry_roof(entry, machine, precision, &roof)) {
             metrics->without_peak |= 1U << precision;
             continue;
         }
@@ -244,6 +252,7 @@ static void add_profile_needs(need_list *needs, const gflops_profile *profile)
         add_needs(needs, &entry, &profile->machine);
         /* Its module, loops and lines are held against one thread's peak. */
         entry.threads_at_once = 1;
+        entry.ranks = NULL;
         add_needs(needs, &entry, &profile->machine);
     }
     for (size_t i = 0; i < whole->execution_count; i++)

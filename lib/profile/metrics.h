@@ -42,6 +42,11 @@ void gflops_entry_split_flop(const gflops_entry *entry, double flop[GFLOPS_PRECI
 /* NaN unless the count is known and the time is above zero. */
 double gflops_tally_gflops(const gflops_tally *tally, double seconds);
 
+/* The peak that an entry's work in one precision is held against: the machine's for its threads, or
+ * in a merged job the sum over the cores that it used. False where there is none. */
+bool gflops_entry_roof(const gflops_entry *entry, const gflops_machine *machine,
+                       gflops_precision precision, gflops_roof *roof);
+
 gflops_metrics gflops_metrics_derive(const gflops_entry *entry, const gflops_machine *machine);
 
 /* "declared" for the bytes of GF_BYTES, else the source that saw them move. NULL without bytes. */

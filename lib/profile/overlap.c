@@ -7,9 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Bounds this close agree in the three digits that a report shows. */
-#define EXACT_WITHIN 1e-3
-
 /* A process starts, or ends. */
 typedef struct life_event {
     double time;
@@ -26,6 +23,7 @@ gflops_stay gflops_stay_of(size_t region, const gflops_entry *entry, const gflop
 {
     bool dated = profile->started != 0 && !isnan(profile->total.seconds);
     double start = dated ? (double)(profile->started - origin) / 1e9 : NAN;
+    gflops_source source = gflops_entry_source(entry);
     return (gflops_stay){
         .region = region,
         .start = start,
@@ -33,8 +31,19 @@ gflops_stay gflops_stay_of(size_t region, const gflops_entry *entry, const gflop
         .seconds = entry->seconds,
         .threads = entry->threads,
         .threads_at_once = entry->threads_at_once,
-        .worked = gflops_tally_flop(&entry->sources[gflops_entry_source(entry)]) > 0,
+        .flop = gflops_tally_flop(&entry->sources[source]),
+        .calls = entry->calls,
+        .rank = profile->role.index,
+        .source = source,
+        .estimated = entry->seconds_estimated,
+        .counted = entry->sources[source].known,
     };
+}
+
+int gflops_stay_compare_starts(const gflops_stay *first, const gflops_stay *second)
+{
+    double first_start = fmax(first->start, -1), second_start = fmax(second->start, -1);
+    return (first_start > second_start) - (first_start < second_start);
 }
 
 static int compare_stays(const void *a, const void *b)
@@ -42,8 +51,7 @@ static int compare_stays(const void *a, const void *b)
     const gflops_stay *first = a, *second = b;
     if (first->region != second->region)
         return first->region < second->region ? -1 : 1;
-    double first_start = fmax(first->start, -1), second_start = fmax(second->start, -1);
-    return (first_start > second_start) - (first_start < second_start);
+    return gflops_stay_compare_starts(first, second);
 }
 
 void gflops_stays_sort(gflops_stay *stays, size_t count)
@@ -82,7 +90,7 @@ static int count_threads(gflops_entry *entry, const gflops_stay *stays, size_t c
 {
     int64_t threads = 0;
     for (size_t i = 0; i < count; i++) {
-        bool counts = stays[i].worked || !any_worked;
+        bool counts = stays[i].flop > 0 || !any_worked;
         int64_t at_once = counts ? stays[i].threads_at_once : 0;
         events[2 * i] = (life_event){stays[i].start, 1, at_once};
         events[2 * i + 1] = (life_event){stays[i].end, -1, -at_once};
@@ -131,7 +139,7 @@ int gflops_overlap_settle(gflops_entry *entry, const gflops_stay *stays, size_t 
 
     bool any_worked = false, any_undated = false;
     for (size_t i = 0; i < count; i++) {
-        any_worked |= stays[i].worked;
+        any_worked |= stays[i].flop > 0;
         any_undated |= isnan(stays[i].start);
     }
 
@@ -147,7 +155,7 @@ int gflops_overlap_settle(gflops_entry *entry, const gflops_stay *stays, size_t 
     free(events);
 
     entry->seconds = total.least;
-    entry->seconds_estimated |= total.most - total.least > EXACT_WITHIN * total.most;
+    entry->seconds_estimated |= total.most - total.least > GFLOPS_EXACT_WITHIN * total.most;
     entry->seconds_estimated |= any_undated && count > 1;
     return 0;
 }

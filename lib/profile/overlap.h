@@ -8,20 +8,30 @@
 
 #include "lib/profile/profile.h"
 
+/* Bounds this close agree in the three digits that a report shows. */
+#define GFLOPS_EXACT_WITHIN 1e-3
+
 /* One process's part in a region. */
 typedef struct gflops_stay {
     size_t region;
     double start, end; /* of the process, in seconds from any origin; NaN where unknown */
     double seconds;
     unsigned threads, threads_at_once;
-    bool worked; /* it did floating-point work here; one that only waited raises no peak */
+    gflops_wide flop; /* one that has none only waited, and raises no peak */
+    uint64_t calls;
+    size_t rank; /* its index, where a job is merged */
+    gflops_source source;
+    bool counted, estimated; /* the flop is known; the time is not exact */
 } gflops_stay;
 
 /* origin is a time as gflops_profile.started is. */
 gflops_stay gflops_stay_of(size_t region, const gflops_entry *entry, const gflops_profile *profile,
                            int64_t origin);
 
-/* By region, and there by start, the undated first. */
+/* The undated first. */
+int gflops_stay_compare_starts(const gflops_stay *first, const gflops_stay *second);
+
+/* By region, and there by start. */
 void gflops_stays_sort(gflops_stay *stays, size_t count);
 
 /* Sets the entry's time and threads from stays that are in order of their start. Returns 0 or

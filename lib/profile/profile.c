@@ -1,8 +1,10 @@
 #include "lib/profile/profile.h"
 
 #include "lib/profile/benchmark.h"
+#include "lib/profile/bundle.h"
 #include "lib/profile/incomplete.h"
 #include "lib/profile/spots.h"
+#include "lib/profile/ranks.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -108,14 +110,22 @@ void gflops_caller_free(gflops_caller *caller)
     *caller = (gflops_caller){0};
 }
 
+void gflops_entry_forget_shares(gflops_entry *entry)
+{
+    for (size_t i = 0; i < entry->share_count; i++)
+        gflops_tally_free(&entry->shares[i].tally);
+    free(entry->shares);
+    entry->shares = NULL;
+    entry->share_count = 0;
+}
+
 void gflops_entry_free(gflops_entry *entry)
 {
     free(entry->name);
     for (int source = 0; source < GFLOPS_SOURCE_COUNT; source++)
         gflops_tally_free(&entry->sources[source]);
-    for (size_t i = 0; i < entry->share_count; i++)
-        gflops_tally_free(&entry->shares[i].tally);
-    free(entry->shares);
+    gflops_entry_forget_shares(entry);
+    gflops_ranks_free(entry->ranks);
     for (size_t i = 0; i < entry->caller_count; i++)
         gflops_caller_free(&entry->callers[i]);
     free(entry->callers);
@@ -140,7 +150,21 @@ void gflops_profile_free(gflops_profile *profile)
         free(profile->warnings[i]);
     free(profile->warnings);
     gflops_whole_free(&profile->whole);
+    gflops_role_free(&profile->role);
+    gflops_job_free(profile->job);
+    gflops_bundle_free(&profile->parts);
+    gflops_bundle_free(&profile->timed_parts);
     *profile = (gflops_profile){0};
+}
+
+void gflops_profile_each_merged(gflops_profile *profile,
+                                void (*visit)(gflops_entry *entry, void *context), void *context)
+{
+    visit(&profile->total, context);
+    for (size_t i = 0; i < profile->region_count; i++)
+        visit(&profile->regions[i], context);
+    for (size_t i = 0; i < profile->whole.function_count; i++)
+        visit(&profile->whole.functions[i].entry, context);
 }
 
 int gflops_profile_warn(gflops_profile *profile, const char *format, ...)

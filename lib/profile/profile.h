@@ -8,6 +8,7 @@
 
 #include "lib/machine/machine.h"
 #include "lib/profile/entry.h"
+#include "lib/profile/role.h"
 #include "lib/profile/whole.h"
 
 #include <stdio.h>
@@ -66,6 +67,12 @@ typedef struct gflops_stamp {
     double interval; /* the seconds until the next; 0 if unknown */
 } gflops_stamp;
 
+/* Profiles that are to be merged, with their labels: see bundle.h. */
+typedef struct gflops_bundle {
+    struct gflops_labelled_profile *parts;
+    size_t count, capacity;
+} gflops_bundle;
+
 typedef struct gflops_profile {
     char *program; /* argv[0] */
     int64_t pid;
@@ -81,9 +88,16 @@ typedef struct gflops_profile {
     size_t warning_count;
     size_t process_count; /* where several were merged, else 0 */
     gflops_whole whole;   /* empty unless gflops run wrote the profile */
+    gflops_role role; /* of one process of a job */
+    struct gflops_job *job; /* NULL unless a merge found the files to be of one job */
+    gflops_bundle parts, timed_parts; /* of a merged file, as it was read */
 } gflops_profile;
 
 void gflops_profile_free(gflops_profile *profile);
+
+/* Visits the entries that a merge adds up: the total, the regions and the functions. */
+void gflops_profile_each_merged(gflops_profile *profile,
+ void (*visit)(gflops_entry *entry, void *context), void *context);
 
 /* Appends a sentence to the profile's warnings. */
 int gflops_profile_warn(gflops_profile *profile, const char *format, ...)

@@ -1,4 +1,6 @@
 /* Writes a profile's file. */
+#include "lib/profile/save.h"
+
 #include "lib/base/file.h"
 #include "lib/profile/benchmark.h"
 #include "lib/profile/format.h"
@@ -38,16 +40,21 @@ static bool all_callers_fit(const gflops_profile *profile)
     return true;
 }
 
-static void write_header(gflops_json *json, const gflops_profile *profile)
+void gflops_save_format(gflops_json *json)
 {
     gflops_json_string(json, "format", GFLOPS_PROFILE_FORMAT);
     gflops_json_whole(json, "version", GFLOPS_PROFILE_VERSION);
     gflops_json_string(json, "generator", "gflops " GFLOPS_VERSION_TEXT);
+}
+
+static void write_header(gflops_json *json, const gflops_profile *profile)
+{
     gflops_save_text(json, "program", profile->program);
     gflops_save_if_positive(json, "pid", profile->pid);
     gflops_save_if_positive(json, "started", profile->started);
     gflops_save_if_positive(json, "processes", (int64_t)profile->process_count);
     gflops_stamp_write(json, profile->snapshot);
+    gflops_role_save(json, &profile->role);
     gflops_json_machine(json, "machine", &profile->machine);
     gflops_json_begin_array(json, "warnings");
     for (size_t i = 0; i < profile->warning_count; i++)
@@ -63,28 +70,33 @@ static void write_header(gflops_json *json, const gflops_profile *profile)
     gflops_json_end_array(json);
 }
 
-static int write_profile(FILE *file, const void *context)
+void gflops_save_contents(gflops_json *json, const gflops_profile *profile)
 {
-    const gflops_profile *profile = context;
+    write_header(json, profile);
+
+    gflops_json_begin_object(json, "total");
+    gflops_save_figures(json, &profile->total);
+    gflops_json_end_object(json);
+
+    gflops_json_begin_array(json, "regions");
+    for (size_t i = 0; i < profile->region_count && !ferror(json->file); i++)
+        write_region(json, &profile->regions[i]);
+    gflops_json_end_array(json);
+
+    gflops_json_begin_array(json, "benchmarks");
+    for (size_t i = 0; i < profile->benchmark_count; i++)
+        write_benchmark(json, &profile->benchmarks[i]);
+    gflops_json_end_array(json);
+
+    gflops_whole_save(json, &profile->whole);
+}
+
+static int write_profile(FILE *file, const void *profile)
+{
     gflops_json json = {.file = file};
     gflops_json_begin_object(&json, NULL);
-    write_header(&json, profile);
-
-    gflops_json_begin_object(&json, "total");
-    gflops_save_figures(&json, &profile->total);
-    gflops_json_end_object(&json);
-
-    gflops_json_begin_array(&json, "regions");
-    for (size_t i = 0; i < profile->region_count && !ferror(file); i++)
-        write_region(&json, &profile->regions[i]);
-    gflops_json_end_array(&json);
-
-    gflops_json_begin_array(&json, "benchmarks");
-    for (size_t i = 0; i < profile->benchmark_count; i++)
-        write_benchmark(&json, &profile->benchmarks[i]);
-    gflops_json_end_array(&json);
-
-    gflops_whole_save(&json, &profile->whole);
+    gflops_save_format(&json);
+    gflops_save_contents(&json, profile);
     gflops_json_end_object(&json);
     return json.status;
 }

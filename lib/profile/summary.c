@@ -86,7 +86,8 @@ const gflops_row *gflops_summary_common_peak(const gflops_view *view)
         if (metrics->with_peak == 0)
             continue;
         if (common && (common->metrics.with_peak != metrics->with_peak ||
-                       common->metrics.peak_threads != metrics->peak_threads))
+                       common->metrics.peak_threads != metrics->peak_threads ||
+                       common->metrics.peak_gflops != metrics->peak_gflops))
             return NULL;
         common = row;
     }
@@ -268,7 +269,8 @@ int gflops_summary_write(const gflops_profile *profile, const gflops_selection *
 
 static void print_at_exit(const gflops_view *view, gflops_page *page)
 {
-    gflops_page_heading(page, "gflops: %s", view->profile->program ?: "regions");
+    gflops_page_heading(page, "gflops: %s%s", view->profile->program ?: "regions",
+                        gflops_role_title_of(&view->profile->role).text);
     gflops_summary_print_regions(view, page, true);
     gflops_summary_print_notes(view, page);
 }

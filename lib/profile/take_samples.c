@@ -2,6 +2,7 @@
  * function is found by the names of its module and of itself, and by its offset only where those
  * are not enough. */
 #include "lib/profile/lookup.h"
+#include "lib/profile/ranks.h"
 #include "lib/profile/whole_merge.h"
 
 #include <errno.h>
@@ -47,6 +48,7 @@ static void take_samples(gflops_function *function, const gflops_function *twin)
         entry->threads_at_once = twin->entry.threads_at_once;
     for (size_t i = 0; i < entry->share_count; i++)
         entry->shares[i].seconds = NAN;
+    gflops_ranks_take_times(entry, twin ? &twin->entry : NULL);
     for (size_t i = 0; i < function->loop_count; i++)
         forget_samples(&function->loops[i].cost);
     for (size_t i = 0; i < function->line_count; i++)

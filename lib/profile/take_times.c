@@ -1,7 +1,9 @@
 /* Joins the times of a run built with GFLOPS_TIME_ONLY to the counts of a counted one. */
+#include "lib/profile/incomplete.h"
 #include "lib/profile/merge.h"
 #include "lib/profile/notes.h"
 #include "lib/profile/paths.h"
+#include "lib/profile/ranks.h"
 #include "lib/profile/whole_merge.h"
 
 #include <errno.h>
@@ -11,7 +13,8 @@
 
 /* What made the timed run's count incomplete and bears on its times too. */
 #define REASONS_OF_TIME \
-    (GFLOPS_INCOMPLETE_UNCLOSED | GFLOPS_INCOMPLETE_LIMIT | GFLOPS_INCOMPLETE_INTERRUPTED)
+    (GFLOPS_INCOMPLETE_UNCLOSED | GFLOPS_INCOMPLETE_LIMIT | GFLOPS_INCOMPLETE_INTERRUPTED | \
+     GFLOPS_INCOMPLETE_PARTIAL_JOB)
 
 typedef struct run_join {
     gflops_profile *counted;
@@ -25,7 +28,7 @@ static void take_share_times(gflops_entry *entry, const gflops_entry *timed)
     for (size_t i = 0; i < entry->share_count; i++) {
         gflops_share *share = &entry->shares[i];
         const gflops_share *twin = i < timed->share_count ? &timed->shares[i] : NULL;
-        if (twin && twin->thread == share->thread && twin->calls == share->calls)
+        if (twin && twin->rank == share->rank && twin->thread == share->thread && twin->calls == share->calls)
             share->seconds = twin->seconds;
         else if (timed->share_count == 0 && share->thread == 0 && share->calls == timed->calls)
             share->seconds = timed->seconds;
@@ -41,6 +44,7 @@ static void take_time(gflops_entry *entry, const gflops_entry *timed)
     entry->seconds_traced = timed->seconds_traced;
     entry->incomplete |= timed->incomplete & REASONS_OF_TIME;
     take_share_times(entry, timed);
+    gflops_ranks_take_times(entry, timed);
     /* Call paths hold offsets into code, which differ between two builds. */
     for (size_t i = 0; i < entry->caller_count; i++)
         entry->callers[i].seconds = NAN;
@@ -205,12 +209,24 @@ static int take_machine(gflops_profile *counted, const gflops_machine *timed)
 {
     if (gflops_machines_alike(&counted->machine, timed))
         return 0;
+    if (counted->job)
+        counted->job->placed = false;
     gflops_machine_free(&counted->machine);
     if (gflops_machine_copy(&counted->machine, timed) != 0)
         return -ENOMEM;
     return gflops_profile_warn(counted,
                                "The timed run is from a different machine than the counted "
                                "run; only the timed run's peaks are used.");
+}
+
+static int warn_of_cpus(gflops_profile *counted, const gflops_profile *timed)
+{
+    unsigned own = counted->machine.cores, other = timed->machine.cores;
+    if (!counted->job || !timed->job || own == other)
+        return 0;
+    return gflops_profile_warn(counted,
+                               "The timed job had %u CPUs and the counted one %u; the peaks are "
+                               "those of the counted job's.", other, own);
 }
 
 int gflops_profile_take_times(gflops_profile *counted, const gflops_profile *timed)
@@ -221,5 +237,5 @@ int gflops_profile_take_times(gflops_profile *counted, const gflops_profile *tim
     if (join_regions(&join) != 0 || join_benchmarks(&join) != 0 ||
         warn_of_differences(&join) != 0 || gflops_whole_take_times(counted, timed) != 0)
         return -ENOMEM;
-    return take_machine(counted, &timed->machine);
+    return take_machine(counted, &timed->machine) ?: warn_of_cpus(counted, timed);
 }

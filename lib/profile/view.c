@@ -1,5 +1,6 @@
 #include "lib/profile/view.h"
 
+#include "lib/profile/job_peak.h"
 #include "lib/profile/notes.h"
 #include "lib/profile/selection.h"
 #include "lib/profile/whole_view.h"
@@ -42,8 +43,8 @@ static unsigned caveats_of(const gflops_profile *profile, const gflops_entry *en
         caveats |= GFLOPS_CAVEAT_PEAK_ESTIMATED;
     if (metrics->peak_disturbed)
         caveats |= GFLOPS_CAVEAT_PEAK_DISTURBED;
-    /* A file says how many cores its process had, but not which. */
-    if (profile->process_count > 1 && metrics->with_peak &&
+    /* A file says how many cores its process had; only a rank's says which. */
+    if (profile->process_count > 1 && metrics->with_peak && gflops_job_peak_threads(entry) == 0 &&
         entry->threads_at_once > metrics->peak_threads)
         caveats |= GFLOPS_CAVEAT_PEAK_CAPPED;
     return caveats;

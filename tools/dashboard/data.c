@@ -7,6 +7,7 @@
 #include "lib/profile/roofs.h"
 #include "tools/compare.h"
 #include "tools/dashboard/flames.h"
+#include "tools/dashboard/heat.h"
 #include "tools/report.h"
 
 #include <errno.h>
@@ -266,6 +267,7 @@ int gflops_dashboard_data_add(gflops_dashboard_data *data, const char *label,
     write_roofs(&json, view);
     write_imbalance(&json, view);
     gflops_dashboard_write_flames(&json, view);
+    gflops_dashboard_write_heat(&json, view);
     gflops_json_literal(&json, "report", "");
     if (gflops_report_json(&(gflops_report){.view = view}, json.file) != 0)
         json.status = -ENOMEM;

@@ -33,6 +33,7 @@ void gflops_run_describe(const gflops_run_request *request, gflops_run_result *r
     profile->pid = child->pid;
     profile->started = child->date;
     gflops_machine_describe(&profile->machine);
+    result->out_of_memory |= gflops_role_describe(&profile->role, &request->launch, false) != 0;
     profile->total.parent = GFLOPS_NO_PARENT;
     profile->total.calls = 1;
 

@@ -10,6 +10,7 @@ typedef struct gflops_run_request {
     gflops_program_file program;
     const char *pattern;     /* of the profile's path */
     double snapshot_seconds; /* 0 for none */
+    gflops_launched launch;
     bool native_time, bytes, call_paths;
     bool hardware;
     bool needs_descriptors; /* gflops cannot let go of those that it inherited */

@@ -8,13 +8,19 @@ import { pathOf } from "./model.js";
 
 /** @typedef {import("./model.js").Row} Row */
 
+/** @param {Share} share */
+function nameOf({ rank, pid, thread }) {
+    if (rank !== undefined) return `rank ${rank}, thread ${thread}`;
+    return pid ? `${pid}/${thread}` : `thread ${thread}`;
+}
+
 /** @param {Row} row */
 function barsOf(row) {
     const marks = marksOf(doubtsOf(row, "flop"));
     return row.entry.per_thread.map((share) => {
         const time = share.seconds === null ? "" : ` in ${seconds(share.seconds)}`;
         return {
-            name: share.pid ? `${share.pid}/${share.thread}` : `thread ${share.thread}`,
+            name: nameOf(share),
             size: Number(share.flop),
             text: `${marks}${scaled(share.flop, "flop")}${time}`,
             className: "share",
@@ -29,9 +35,10 @@ export function mountBalance(store) {
         const { row } = store;
         const bars = barsOf(row);
         const { threads } = row.entry;
+        const fate = row.entry.ranks ? "are too many for this page" : "were not recorded";
         const none =
             threads > 1
-                ? `The shares of its ${counted(threads, "thread")} were not recorded.`
+                ? `The shares of its ${counted(threads, "thread")} ${fate}.`
                 : "One thread took part.";
         byId("balance-about").textContent = `Flop by thread in ${pathOf(row)}`;
         if (bars.length === 0) {

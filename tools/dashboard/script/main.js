@@ -13,6 +13,7 @@ import { mountMachine } from "./machine.js";
 import { mountMix } from "./mix.js";
 import { buildModel } from "./model.js";
 import { mountProcesses } from "./processes.js";
+import { mountRanks } from "./ranks.js";
 import { mountRoofline } from "./roofline.js";
 import { mountRuns } from "./runs.js";
 import { mountSections } from "./sections.js";
@@ -35,6 +36,7 @@ const VIEWS = [
     mountInside,
     mountFlame,
     mountTable,
+    mountRanks,
     mountRoofline,
     mountDetail,
     mountWaterfall,

@@ -4,7 +4,7 @@ import { count } from "./format.js";
 import { matches } from "./model.js";
 
 /** @param {import("./model.js").Run} run */
-function showCards({ functions, rows, data: { report } }) {
+function showCards({ functions, rows, data: { report, heat } }) {
     const whole = functions.length > 0;
     const processes = report.per_process ?? [];
     /** @type {Record<string, boolean>} */
@@ -12,6 +12,7 @@ function showCards({ functions, rows, data: { report } }) {
         functions: whole,
         table: !whole || rows.length > 1 + functions.length,
         regions: !whole || report.regions.length > 0,
+        ranks: heat.length > 0,
         timeline: (report.timeline ?? []).length > 1,
         processes: processes.length > 1 || processes.some(({ untraced }) => untraced !== null),
     };

@@ -22,13 +22,14 @@ export function titleOf(run) {
 
 /** @param {Run} run */
 function showHeading(run) {
-    const { machine, processes, run: whole } = run.data.report;
+    const { machine, processes, job, run: whole } = run.data.report;
     const facts = [
         whole?.command &&
             shorten(format.printable(whole.command), COMMAND_WIDTH, LABEL_SIZE, false),
         machine.cpu && format.printable(machine.cpu),
         machine.cores && format.counted(machine.cores, "core"),
-        processes > 1 && `${format.count(processes)} processes`,
+        job ? format.counted(job.per_rank.length, "rank") : null,
+        !job && processes > 1 && `${format.count(processes)} processes`,
         run.started !== null && `${format.moment(run.started)} UTC`,
         run.label,
     ];

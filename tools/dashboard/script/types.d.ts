@@ -13,6 +13,7 @@ interface Tally {
 }
 
 interface Share extends Tally {
+    rank?: number;
     pid?: Count;
     thread: number;
     seconds: number | null;
@@ -63,6 +64,37 @@ interface Explanation {
     notices: Record<string, string>;
 }
 
+interface Spread {
+    mean: number | null;
+    imbalance: number | null;
+    estimated?: boolean;
+}
+
+interface Ranks {
+    count: number;
+    flop: Spread;
+    seconds: Spread;
+}
+
+interface Job {
+    size: number | null;
+    nodes: { host: string | null }[];
+    per_rank: {
+        rank: number;
+        node: number;
+        cpus: string | null;
+        cut_short: boolean;
+        missing: boolean;
+    }[];
+}
+
+/** A figure for each of the job's per_rank: null where it did not enter, and -1 for unknown. */
+interface HeatRow {
+    index: number;
+    time: (number | null)[];
+    flop: (number | null)[];
+}
+
 interface Entry extends Cost {
     name: string;
     name_hex?: string;
@@ -87,6 +119,7 @@ interface Entry extends Cost {
     without_peak: string[];
     sources: Record<string, Tally>;
     per_thread: Share[];
+    ranks?: Ranks;
     callers: { site: string | null }[];
     allocs?: number | null;
     status?: string;
@@ -179,6 +212,7 @@ interface ProfileReport {
     warnings: string[];
     notes: string[];
     machine: Machine;
+    job?: Job;
     total: Entry;
     regions: Entry[];
     benchmarks: Entry[];
@@ -197,6 +231,8 @@ interface RunData {
     bandwidths: Bandwidth[];
     /** The busiest thread's flop over the mean: of the total, and each other row. */
     imbalance: (number | null)[];
+    /** The chief rows of a job, the heaviest first. */
+    heat: HeatRow[];
     flames: Record<"time" | "flop", Flame>;
 }
 

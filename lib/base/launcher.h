@@ -1,0 +1,22 @@
+/* What an MPI launcher or Slurm told this process, from its environment alone. */
+#ifndef GFLOPS_BASE_LAUNCHER_H
+#define GFLOPS_BASE_LAUNCHER_H
+
+#include <stdbool.h>
+
+#define GFLOPS_MAX_RANKS 1000000000
+
+typedef struct gflops_launched {
+    const char *launcher; /* "openmpi", "pmi", "slurm" or "pmix"; NULL outside a job */
+    unsigned rank;
+    unsigned size; /* 0 where the launcher does not say */
+    char id[17];   /* hexadecimal, the same in all ranks of one job; empty where none was found */
+} gflops_launched;
+
+/* False for a process that is not one of several ranks. Leaves the id empty, and reads no file. */
+bool gflops_launcher_find(gflops_launched *launch);
+
+/* The same, with the id. */
+bool gflops_launcher_identify(gflops_launched *launch);
+
+#endif

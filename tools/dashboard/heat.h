@@ -1,0 +1,14 @@
+/* The heat map's data: each rank's time and flop in the chief rows of a job. */
+#ifndef GFLOPS_TOOLS_DASHBOARD_HEAT_H
+#define GFLOPS_TOOLS_DASHBOARD_HEAT_H
+
+#include "lib/profile/json_writer.h"
+#include "lib/profile/view.h"
+
+/* Adds the key "heat" to the open object. It is empty unless several ranks were merged. */
+void gflops_dashboard_write_heat(gflops_json *json, const gflops_view *view);
+
+/* Drops the threads of a large job, which would be most of its page and are too many to draw. */
+void gflops_dashboard_thin_job(gflops_profile *profile);
+
+#endif
