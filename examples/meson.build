@@ -17,3 +17,4 @@ endif
 
 subdir('suites')
 subdir('tutorial')
+subdir('mpi')
