@@ -33,11 +33,13 @@ typedef struct job {
 static int open_same_build(const gflops_spot *spot)
 {
     struct stat status;
-    int fd = spot->file_id && *spot->module == '/' ? gflops_open_regular(spot->module, &status) : -1;
+    int fd =
+        spot->file_id && *spot->module == '/' ? gflops_open_regular(spot->module, &status) : -1;
     if (fd < 0)
         return -1;
     /* Most files of /proc claim to be empty, and some are changed by a read. */
-    bool plausible = status.st_size >= (off_t)sizeof(Elf64_Ehdr) && status.st_size <= MAX_FILE_BYTES;
+    bool plausible =
+        status.st_size >= (off_t)sizeof(Elf64_Ehdr) && status.st_size <= MAX_FILE_BYTES;
     uint8_t bytes[GFLOPS_FILE_HEAD_BYTES];
     ssize_t size = plausible ? pread(fd, bytes, sizeof bytes, 0) : 0;
     gflops_file_head head = gflops_file_head_read(bytes, size > 0 ? (size_t)size : 0);
@@ -49,7 +51,8 @@ static int open_same_build(const gflops_spot *spot)
     return -1;
 }
 
-/* In the reader's process. */
+/* In the reader's process. No query is weighty: a line of the C library's source, which the user
+ * has not got, would tell less than the function's name. */
 static void read_job(void *jobs, size_t index, unsigned attempt, gflops_teller *teller)
 {
     const job *j = (job *)jobs + index;
@@ -65,7 +68,6 @@ static void read_job(void *jobs, size_t index, unsigned attempt, gflops_teller *
         .count = j->place_count,
         .path = first->module,
         .reach = attempt,
-        .is_weighty = true,
         .of_spots = true,
     };
     gflops_symbols_of_file(&query, fd, teller);

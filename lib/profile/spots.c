@@ -31,7 +31,8 @@ static uint64_t cost_of(const gflops_spot *spot)
     const gflops_lanes *lanes = &spot->tally.lanes;
     uint64_t cost = 0;
     for (unsigned i = 0; i < lanes->length; i++)
-        cost = gflops_effort_add(cost, lanes->items[i].count, gflops_effort_of(lanes->items[i].kind));
+        cost =
+            gflops_effort_add(cost, lanes->items[i].count, gflops_effort_of(lanes->items[i].kind));
     return cost;
 }
 
@@ -52,6 +53,37 @@ static void keep_dearest(gflops_entry *entry, size_t count)
 void gflops_entry_settle_spots(gflops_entry *entry)
 {
     keep_dearest(entry, GFLOPS_MAX_SPOTS);
+}
+
+typedef struct ranked_region {
+    uint64_t cost;
+    gflops_entry *region;
+} ranked_region;
+
+/* Of equals the earlier, so that a parent comes before its only child. */
+static int dearest_region_first(const void *left, const void *right)
+{
+    const ranked_region *a = left, *b = right;
+    if (a->cost != b->cost)
+        return a->cost > b->cost ? -1 : 1;
+    return (a->region > b->region) - (a->region < b->region);
+}
+
+void gflops_profile_thin_spots(gflops_profile *profile)
+{
+    size_t count = profile->region_count;
+    ranked_region *ranks = count > GFLOPS_MAX_SPOTTED_REGIONS ? calloc(count, sizeof *ranks) : NULL;
+    if (!ranks)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        gflops_entry *region = ranks[i].region = &profile->regions[i];
+        for (size_t j = 0; j < region->spot_count; j++)
+            ranks[i].cost = gflops_effort_add(ranks[i].cost, 1, cost_of(&region->spots[j]));
+    }
+    qsort(ranks, count, sizeof *ranks, dearest_region_first);
+    for (size_t i = GFLOPS_MAX_SPOTTED_REGIONS; i < count; i++)
+        keep_dearest(ranks[i].region, 0);
+    free(ranks);
 }
 
 static bool copy_text(char **copy, const char *text)

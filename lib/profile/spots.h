@@ -5,6 +5,8 @@
 #include "lib/profile/profile.h"
 
 #define GFLOPS_MAX_SPOTS 4
+/* Spots double the size of a region in the file, and the time to read it. */
+#define GFLOPS_MAX_SPOTTED_REGIONS 2000
 
 /* By place: 0 for the same offset in the same build at the same path. */
 int gflops_spot_compare(const gflops_spot *a, const gflops_spot *b);
@@ -18,6 +20,9 @@ int gflops_entry_add_spots(gflops_entry *entry, const gflops_entry *from);
 
 /* Keeps the dearest GFLOPS_MAX_SPOTS, dearest first. */
 void gflops_entry_settle_spots(gflops_entry *entry);
+
+/* Leaves spots in only that many regions: those whose own are dearest. */
+void gflops_profile_thin_spots(gflops_profile *profile);
 
 typedef struct gflops_spot_list {
     gflops_spot **spots; /* the caller frees the list alone */

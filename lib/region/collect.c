@@ -3,6 +3,7 @@
 #include "lib/base/clock.h"
 #include "lib/process/stray.h"
 #include "lib/profile/incomplete.h"
+#include "lib/profile/spots.h"
 #include "lib/region/anchor.h"
 #include "lib/region/arrival.h"
 #include "lib/region/sweep.h"
@@ -368,5 +369,6 @@ int gflops_collect(gflops_profile *profile, double tick_seconds, uint32_t doubt)
     profile->total.parent = GFLOPS_NO_PARENT;
     if (!c.out_of_memory)
         close_gaps(&c, profile);
+    gflops_profile_thin_spots(profile);
     return c.out_of_memory ? -ENOMEM : 0;
 }

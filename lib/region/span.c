@@ -15,6 +15,7 @@ void gflops_span_push(gflops_thread *thread, int64_t number)
         return;
     }
     *span = (gflops_span){thread->spans, number, ++last_serial, .depth = thread->depth};
+    span->keeps_spots = gflops_top(thread)->hidden || (span->outer && span->outer->keeps_spots);
     thread->spans = span;
     gflops_world.spans++;
 }
@@ -92,7 +93,8 @@ void gflops_spans_receive(gflops_thread *thread, unsigned depth, gflops_thread *
     if (!span)
         return;
     span->incomplete |= gflops_lanes_merge(&span->lanes, &giver->traced);
-    gflops_sketch_merge(&span->spots, &giver->spots);
+    if (span->keeps_spots)
+        gflops_sketch_merge(&span->spots, &giver->spots);
     if (gflops_lanes_flop(&giver->traced).all_active > 0)
         count_worker(span, giver);
 }
@@ -103,7 +105,8 @@ void gflops_spans_inherit(gflops_thread *self, const gflops_thread *old)
     for (gflops_span *span = self->spans; span; span = span->outer) {
         gflops_abandon(span->lanes.items);
         gflops_abandon(span->spots.parts);
-        *span = (gflops_span){span->outer, span->number, span->serial, .depth = span->depth};
+        *span = (gflops_span){span->outer, span->number, span->serial, .depth = span->depth,
+                              .keeps_spots = span->keeps_spots};
         gflops_world.spans++;
     }
     gflops_world.tracing = self->spans != NULL;

@@ -14,7 +14,8 @@ typedef struct gflops_span {
     uint32_t incomplete;
     unsigned workers, company; /* the threads that did flop in it; the most that lived at once */
     gflops_lanes lanes;        /* those of an inner span are added when that one ends */
-    gflops_sketch spots;         /* likewise */
+    bool keeps_spots; /* it is a benchmark's or inside one: a region's come from its accounts */
+    gflops_sketch spots;
 } gflops_span;
 
 /* Starts a span in the thread's innermost frame. Without memory there is none. */

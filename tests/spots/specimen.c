@@ -1,4 +1,5 @@
-/* Plays the scene that its first argument names, and prints the lines that the spots should have. */
+/* Plays the scene that its first argument names, and prints the lines that the spots should have.
+ */
 #include "kernels.h"
 
 #include <dlfcn.h>
@@ -124,6 +125,18 @@ static void generated(char **arguments)
         ((double (*)(double))(code + at))(1);
 }
 
+/* Each region has more work than the one before. */
+static void crowd(char **arguments)
+{
+    for (long i = 1; i <= strtol(arguments[0], NULL, 10); i++) {
+        char name[24];
+        snprintf(name, sizeof name, "%ld", i);
+        COUNT_OPS_SCOPE(name);
+        for (long call = 0; call < i; call++)
+            multiply(x, length / N);
+    }
+}
+
 static void benchmark(char **arguments)
 {
     (void)arguments;
@@ -137,7 +150,7 @@ static const struct scene {
 } scenes[] = {
     {"regions", regions, 0}, {"cost", cost, 0},           {"threads", threads, 0},
     {"forks", forks, 0},     {"plugin", plugin, 0},       {"generated", generated, 0},
-    {"swap", swap, 1},       {"benchmark", benchmark, 1},
+    {"swap", swap, 1},       {"benchmark", benchmark, 1}, {"crowd", crowd, 0},
 };
 
 int main(int argc, char **argv)

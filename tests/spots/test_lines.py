@@ -146,7 +146,7 @@ class Lines(Scene):
                 os.utime(self.folder / "first.so", (1, 1))
                 entry = region(self.report(env=PEAK), "first_kernel")
                 self.assertEqual(places(entry), [(None, None)])
-                self.assertEqual(entry["spots"][0]["module"], str(self.folder / "first.so"))
+                self.assertEqual(entry["spots"][0]["module"], str(self.folder.resolve() / "first.so"))
 
     def test_a_library_that_is_replaced_during_the_run(self):
         for run in [None, []]:
@@ -180,6 +180,12 @@ class WithoutLines(Scene):
                 [(spot["module"], spot["function"], spot["flop"]) for spot in entry["spots"]],
                 [("[jit]", None, 1)] * min(functions, 4),
             )
+
+    def test_of_very_many_regions_the_dearest_keep_their_spots(self):
+        regions = self.play("crowd", "2010")["regions"]
+        bare = [int(each["name"]) for each in regions if not each["spots"]]
+        # The span around them all is a region too.
+        self.assertEqual(sorted(bare), list(range(1, 2010 + 1 - 2000 + 1)))
 
     def test_a_profile_may_name_any_file(self):
         self.play("regions")
