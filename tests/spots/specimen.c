@@ -143,6 +143,28 @@ static void benchmark(char **arguments)
     GFLOPS_BENCH_AUTO(divide(x, y, length); GFLOPS_KEEP(x));
 }
 
+static void *set_up(gflops_case *c)
+{
+    gflops_case_trace(c);
+    return x;
+}
+
+static void variant(void *state)
+{
+    divide(state, y, length);
+}
+
+static void suite(char **arguments)
+{
+    gflops_suite *cases = gflops_suite_new();
+    gflops_suite_kernel(cases, "kernel", set_up, NULL);
+    gflops_suite_variant(cases, "variant", variant);
+    int count = 0;
+    while (arguments[count])
+        count++;
+    exit(gflops_suite_main(cases, count + 1, arguments - 1));
+}
+
 static const struct scene {
     const char *name;
     void (*play)(char **arguments);
@@ -151,6 +173,7 @@ static const struct scene {
     {"regions", regions, 0}, {"cost", cost, 0},           {"threads", threads, 0},
     {"forks", forks, 0},     {"plugin", plugin, 0},       {"generated", generated, 0},
     {"swap", swap, 1},       {"benchmark", benchmark, 1}, {"crowd", crowd, 0},
+    {"suite", suite, 1},
 };
 
 int main(int argc, char **argv)

@@ -117,9 +117,10 @@ class Lines(Scene):
             self.assertEqual(team["spots"][0]["flop"], 200 * N)
 
     def test_a_benchmark_has_the_counts_of_one_run(self):
-        [benchmark] = self.play("benchmark")["benchmarks"]
-        self.assertEqual(places(benchmark), [self.place("divide")])
-        self.assertEqual(benchmark["spots"][0]["ops"], {"add64": N, "div64": N, "mul64": N})
+        for scene in ["benchmark", "suite"]:
+            [benchmark] = self.play(scene)["benchmarks"]
+            self.assertEqual(places(benchmark), [self.place("divide")])
+            self.assertEqual(benchmark["spots"][0]["ops"], {"add64": N, "div64": N, "mul64": N})
 
     def test_processes_add_up(self):
         self.play("forks")
@@ -146,7 +147,9 @@ class Lines(Scene):
                 os.utime(self.folder / "first.so", (1, 1))
                 entry = region(self.report(env=PEAK), "first_kernel")
                 self.assertEqual(places(entry), [(None, None)])
-                self.assertEqual(entry["spots"][0]["module"], str(self.folder.resolve() / "first.so"))
+                self.assertEqual(
+                    entry["spots"][0]["module"], str(self.folder.resolve() / "first.so")
+                )
 
     def test_a_library_that_is_replaced_during_the_run(self):
         for run in [None, []]:
