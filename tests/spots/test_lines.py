@@ -52,6 +52,7 @@ def places(entry):
 class Scene(ProgramTest):
     def play(self, *argv, compiler="gcc", run=None):
         """With options for `gflops run`, the program opens no span of its own."""
+        (self.folder / "gflops.json").unlink(missing_ok=True)
         if run is None:
             env = PEAK | {"GFLOPS_OUT": "gflops.json"}
             result = self.run_program(specimen(compiler), *argv, env=env)
