@@ -1,6 +1,7 @@
 subdir('base')
 subdir('machine')
 subdir('profile')
+subdir('hardware')
 subdir('explain')
 subdir('region')
 subdir('process')
@@ -13,7 +14,7 @@ library_deps = [papi_dep, jansson_dep, xxhash_dep, unwind_dep, threads_dep, m_de
 # The core has no constructors and wraps nothing, so the command and unit tests can link it without
 # being profiled themselves.
 core_lib = static_library('gflops-core',
-  table_sources, base_sources, machine_sources, profile_sources, explain_sources,
+  table_sources, base_sources, machine_sources, profile_sources, hardware_sources, explain_sources,
   include_directories: [public_includes, private_includes],
   c_args: private_args,
   dependencies: library_deps,
@@ -38,6 +39,7 @@ soname = 'libgflops.so.' + soversion
 # Link-time optimisation cannot see the counters, which are defined in assembly.
 gflops_lib = both_libraries('gflops',
   counter_sources, region_sources, process_sources, auto_sources, bench_sources, suite_sources,
+  sde_sources,
   link_whole: core_lib,
   include_directories: [public_includes, private_includes],
   c_args: private_args + ['-fno-plt', '-fno-lto'] + prefetch_args + auto_args,

@@ -42,11 +42,11 @@ static const struct check {
     const char *name;
     gflops_finding (*run)(gflops_exam *exam);
 } checks[] = {
-    {"parts", gflops_check_parts},   {"clock", gflops_check_clock},
-    {"macros", gflops_check_macros}, {"tracer", gflops_check_tracer},
-    {"run", gflops_check_run},       {"sampling", gflops_check_sampling},
-    {"peak", gflops_check_peak},     {"noise", gflops_check_noise},
-    {"cache", gflops_check_cache},
+    {"parts", gflops_check_parts},       {"clock", gflops_check_clock},
+    {"macros", gflops_check_macros},     {"tracer", gflops_check_tracer},
+    {"run", gflops_check_run},           {"sampling", gflops_check_sampling},
+    {"hardware", gflops_check_hardware}, {"peak", gflops_check_peak},
+    {"noise", gflops_check_noise},       {"cache", gflops_check_cache},
 };
 
 static const struct health {

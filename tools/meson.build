@@ -63,6 +63,7 @@ command_sources = dashboard_sources + files(
   'report_explain.c',
   'report_folded.c',
   'report_functions.c',
+  'report_hardware.c',
   'report_json.c',
   'report_json_explain.c',
   'report_json_job.c',

@@ -1,4 +1,5 @@
 /* What gflops run prints when its program has ended. */
+#include "lib/profile/hardware_view.h"
 #include "lib/profile/summary.h"
 #include "tools/report.h"
 
@@ -14,6 +15,7 @@ static void print_brief(const gflops_view *view, gflops_page *page)
     gflops_report_functions(view, page);
     gflops_page_break(page);
     gflops_summary_print_notes(view, page);
+    gflops_hardware_print(view, page);
 }
 
 int gflops_report_brief(const gflops_profile *profile, int fd)

@@ -10,6 +10,7 @@
 #include "lib/profile/table.h"
 #include "tools/report.h"
 #include "tools/report_cost.h"
+#include "tools/report_hardware.h"
 
 #include <errno.h>
 #include <math.h>
@@ -22,7 +23,7 @@
     "peak_percent,bytes,allocs,alloc_bytes,incomplete,caveats,bytes_source,gbytes_per_second," \
     "flop_per_byte,status"
 #define WHOLE_TITLES ",module,offset,file,line,sample_count,thread_seconds,gflops_per_thread,pid"
-#define JOB_TITLES \
+#define JOB_TITLES                                                           \
     ",ranks,rank_flop_min,rank_flop_mean,rank_flop_max,rank_flop_imbalance," \
     "rank_seconds_min,rank_seconds_mean,rank_seconds_max,rank_seconds_imbalance"
 
@@ -42,7 +43,8 @@ typedef struct csv_writer {
     bool used[GFLOPS_COUNTER_COUNT]; /* each such counter has a column, after the fixed ones */
     bool traced;                     /* some row is, so the tracer's columns come last */
     bool whole;                      /* and after them those of gflops run */
-    bool job; /* and those of ranks */
+    bool job;                        /* and those of ranks */
+    gflops_hardware_survey hardware; /* whose columns are the very last */
     /* The current region's path, and where each of its ancestors' ends in it. */
     char *path;
     size_t capacity;
@@ -182,6 +184,7 @@ static int write_row(const csv_writer *csv, const char *kind, const char *name, 
         write_ranks(file, row->entry);
     if (csv->explained)
         write_limit(file, csv->explained, row);
+    gflops_report_csv_hardware(file, &csv->hardware, row->entry);
     fputs(GFLOPS_CSV_END_OF_ROW, file);
     return status ? -ENOMEM : 0;
 }
@@ -212,7 +215,7 @@ static int extend_path(csv_writer *csv, const gflops_row *row)
     return 0;
 }
 
-static void write_titles(csv_writer *csv, const gflops_view *view)
+static int write_titles(csv_writer *csv, const gflops_view *view)
 {
     for (size_t i = 0; i < gflops_view_shown_count(view); i++) {
         const gflops_row *row = gflops_view_shown(view, i);
@@ -235,7 +238,10 @@ static void write_titles(csv_writer *csv, const gflops_view *view)
         fputs(JOB_TITLES, csv->file);
     if (csv->explained)
         write_limit_titles(csv->file);
+    csv->hardware = gflops_hardware_survey_of(view);
+    int status = gflops_report_csv_hardware_titles(csv->file, &csv->hardware);
     fputs(GFLOPS_CSV_END_OF_ROW, csv->file);
+    return status;
 }
 
 static int write_function(const csv_writer *csv, const gflops_view *view, const gflops_row *row)
@@ -302,8 +308,8 @@ int gflops_report_csv(const gflops_report *report, FILE *file)
 
     csv_writer csv = {.file = file, .whole = gflops_whole_exists(&view->profile->whole)};
     csv.explained = report->explain ? view->profile : NULL;
-    write_titles(&csv, view);
-    int status = write_row(&csv, "total", "total", "", &view->total, (csv_place){0});
+    int status = write_titles(&csv, view)
+                     ?: write_row(&csv, "total", "total", "", &view->total, (csv_place){0});
     for (size_t i = 0; status == 0 && i < view->region_count && !ferror(file); i++) {
         const gflops_row *row = view->regions[i];
         status = extend_path(&csv, row);

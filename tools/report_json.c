@@ -6,6 +6,7 @@
 #include "lib/profile/notes.h"
 #include "lib/profile/roofs.h"
 #include "lib/profile/snapshot.h"
+#include "tools/report_hardware.h"
 #include "tools/report_ranks.h"
 
 #include <errno.h>
@@ -74,6 +75,7 @@ static void write_sources(gflops_json *json, const gflops_entry *entry)
         gflops_report_write_tally(json, &entry->sources[source]);
         gflops_json_end_object(json);
     }
+    gflops_report_write_hardware(json, entry);
     gflops_json_end_object(json);
 }
 

@@ -1,6 +1,7 @@
 /* The report for people. Text and Markdown are the same sections on two kinds of page. */
 #include "lib/base/array.h"
 #include "lib/profile/benchmark.h"
+#include "lib/profile/hardware_view.h"
 #include "lib/profile/job.h"
 #include "lib/profile/notes.h"
 #include "lib/profile/number.h"
@@ -247,6 +248,7 @@ static int print_report(const gflops_report *report, gflops_page page)
     gflops_report_loops(report, &page);
     gflops_report_processes(report, &page);
     gflops_report_trace(report, &page);
+    gflops_hardware_print(view, &page);
     gflops_report_threads(report, &page);
     gflops_report_callers(report, &page);
     for (int source = 0; source < GFLOPS_SOURCE_COUNT; source++)

@@ -6,6 +6,7 @@
 #include "tools/command.h"
 #include "tools/input.h"
 #include "tools/report.h"
+#include "tools/run/hardware.h"
 #include "tools/run/request.h"
 #include "tools/run/snapshots.h"
 #include "tools/spots.h"
@@ -202,12 +203,14 @@ static int profile_program(run_command *command)
     gflops_launcher_identify(&command->request.launch);
     gflops_child_prepare();
     gflops_snapshots_tell_programs(&command->request, true);
+    gflops_run_hardware_begin(&command->request);
 
     gflops_run_result result = {0};
     int refusal = command->no_trace ? gflops_run_untraced(&command->request, &result)
                                     : gflops_run_traced(&command->request, &result);
     if (refusal != 0)
         return refusal;
+    gflops_run_hardware_end(&result);
     bool saved = deliver(command, &result);
     gflops_profile_free(&result.profile);
 

@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-#define GFLOPS_OPTIONS(X) X(OUT) X(QUIET) X(PEAK) X(CALL_PATHS) X(TRACER) X(WAIT) X(SNAPSHOT)
+#define GFLOPS_OPTIONS(X) \
+    X(OUT) X(QUIET) X(PEAK) X(CALL_PATHS) X(TRACER) X(WAIT) X(SNAPSHOT) X(HARDWARE) X(EVENTS) X(SDE)
 
 typedef enum gflops_option {
 #define X(name) GFLOPS_OPTION_##name,

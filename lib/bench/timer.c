@@ -4,6 +4,7 @@
 #include "lib/base/guest.h"
 #include "lib/bench/allocs.h"
 #include "lib/bench/cpu.h"
+#include "lib/region/events.h"
 
 #include <errno.h>
 #include <math.h>
@@ -113,6 +114,7 @@ uint64_t gflops_timer_start(gflops_timer *timer)
         timer->start_preemptions = timer->pace.runs == 1 ? gflops_preemptions() : 0;
         gflops_probe_before(&timer->probe);
     }
+    gflops_events_read_all(&timer->start_events);
     timer->flags_before = gflops_subnormals_watch();
     /* With cold caches the first reading takes microseconds, which a single run would show. */
     if (timer->pace.runs == 1)
@@ -151,6 +153,7 @@ static void keep_sample(gflops_timer *timer, const gflops_batch *batch)
         timer->timed_runs = 0;
         timer->timed_seconds = timer->timed_cpu_seconds = 0;
         timer->quiet.count = 0;
+        timer->timed_events = (gflops_readings){0};
     }
     timer->incomplete |= timer->meter.incomplete;
     if (!is_whole_per_run(batch) || (!first && !same_work_per_run(batch, &timer->best)))
@@ -162,6 +165,8 @@ static void keep_sample(gflops_timer *timer, const gflops_batch *batch)
     timer->timed_runs += batch->runs;
     timer->timed_seconds += batch->seconds;
     timer->timed_cpu_seconds += batch->cpu_seconds;
+    gflops_readings_subtract(&timer->batch_events, &timer->start_events);
+    gflops_readings_add(&timer->timed_events, &timer->batch_events);
 }
 
 /* A team's threads may be each other's neighbours, and the probe sees only one of their cores. */
@@ -239,6 +244,7 @@ void gflops_timer_stop(gflops_timer *timer)
     }
     uint64_t ticks = beyond(gflops_drained_ticks(), timer->start_ticks);
     uint64_t cpu = beyond(cpu_nanoseconds(), timer->start_cpu_nanoseconds);
+    gflops_events_read_all(&timer->batch_events);
     if (is_probing(timer))
         gflops_probe_after(&timer->probe);
     end_batch(timer, ticks, cpu, gflops_subnormals_met(timer->flags_before));
@@ -309,6 +315,9 @@ int gflops_timer_record(const gflops_timer *timer, gflops_benchmark *benchmark)
     }
     bool is_best = !earlier || entry->seconds > seconds_per_run(&timer->best);
     int status = is_best ? record_best(timer, benchmark) : 0;
+    if (status == 0 && is_best)
+        status = gflops_events_record(entry, &timer->timed_events, timer->timed_runs,
+                                      timer->timed_seconds);
     return status ?: gflops_census_record(&timer->census, entry);
 }
 

@@ -11,6 +11,7 @@
 #include "lib/bench/pace.h"
 #include "lib/bench/probe.h"
 #include "lib/bench/quiet.h"
+#include "lib/hardware/plan.h"
 #include "lib/profile/metrics.h"
 #include "lib/region/meter.h"
 
@@ -39,6 +40,7 @@ typedef struct gflops_timer {
     uint64_t flags_before;
     uint64_t start_ticks, start_cpu_nanoseconds;
     long start_preemptions; /* only for a single run */
+    gflops_readings start_events, batch_events;
 
     /* Of the timed batches. */
     gflops_batch best;
@@ -46,6 +48,7 @@ typedef struct gflops_timer {
     gflops_quiet quiet;
     uint64_t timed_runs;
     double timed_seconds, timed_cpu_seconds;
+    gflops_readings timed_events;
     uint32_t incomplete;
     bool subnormals; /* met by this thread */
     bool traced;     /* inside a COUNT_OPS_AUTO */

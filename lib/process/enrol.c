@@ -5,6 +5,7 @@
 #include "lib/process/snapshots.h"
 #include "lib/process/stray.h"
 #include "lib/region/boundary.h"
+#include "lib/region/events.h"
 #include "lib/region/sweep.h"
 #include "lib/region/traced.h"
 
@@ -39,6 +40,8 @@ static void on_thread_end(void *value)
     gflops_here.inside = true;
     gflops_world_stop();
     gflops_traced_take(0);
+    gflops_events_take();
+    gflops_events_leave(self);
     gflops_boundary_abandon(self, gflops_clock_ticks());
     gflops_thread_retire(self);
     /* So that it is not counted again as a stray in the moment that it has left. */
@@ -84,8 +87,10 @@ gflops_thread *gflops_enrol(void)
         gflops_here.thread = add_self();
         gflops_snapshots_review();
         errno = saved_errno;
-        if (gflops_here.thread)
+        if (gflops_here.thread) {
+            gflops_events_join(gflops_here.thread);
             return gflops_here.thread;
+        }
         gflops_here.inside = false;
     }
     gflops_refusals |= gflops_refusal();

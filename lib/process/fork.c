@@ -10,6 +10,7 @@
 #include "lib/process/process.h"
 #include "lib/process/snapshots.h"
 #include "lib/region/arrival.h"
+#include "lib/region/events.h"
 #include "lib/region/frame.h"
 #include "lib/region/span.h"
 #include "lib/trace/module.h"
@@ -71,6 +72,7 @@ static void in_child(void)
 
     int saved_errno = errno;
     gflops_here.inside = true;
+    gflops_events_abandon();
     gflops_tree_abandon();
     gflops_paths_abandon();
     gflops_arrivals_abandon();

@@ -5,6 +5,7 @@
 #include "lib/base/loader.h"
 #include "lib/base/message.h"
 #include "lib/base/options.h"
+#include "lib/hardware/sde.h"
 #include "lib/process/enrol.h"
 #include "lib/process/farewell.h"
 #include "lib/process/fork.h"
@@ -14,6 +15,7 @@
 #include "lib/process/stray.h"
 #include "lib/profile/snapshot.h"
 #include "lib/region/collect.h"
+#include "lib/region/events.h"
 #include "lib/region/path.h"
 #include "lib/region/traced.h"
 #include "lib/region/unwind.h"
@@ -91,6 +93,8 @@ static void start(void)
     gflops_snapshots_set_up(snapshot_seconds);
     if (!gflops_enrol_start())
         gflops_message_error("no thread-specific key is left, so nothing can be counted");
+    gflops_events_start();
+    gflops_sde_export();
     gflops_fork_start();
     gflops_traced_exclude_guests();
     gflops_world.tracing = gflops_tracer_is_resident();

@@ -4,6 +4,7 @@
 #include "lib/base/guest.h"
 #include "lib/process/enrol.h"
 #include "lib/process/process.h"
+#include "lib/region/events.h"
 #include "lib/region/sweep.h"
 #include "lib/region/traced.h"
 
@@ -40,6 +41,8 @@ UNINSTRUMENTED static void *run_thread(void *data)
     pthread_setspecific(gflops_thread_key, &gflops_here);
     atomic_store_explicit(&self->tid, gettid(), memory_order_relaxed);
     atomic_store_explicit(&self->counters, &gflops_tls_block, memory_order_release);
+    if (gflops_world.events_join_early)
+        gflops_events_join_early();
     return self->start(self->argument);
 }
 

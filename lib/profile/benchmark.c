@@ -55,6 +55,8 @@ int gflops_benchmark_copy(gflops_benchmark *copy, const gflops_benchmark *benchm
     copy->entry.spots = NULL;
     copy->entry.spot_count = 0;
     copied &= gflops_entry_add_spots(&copy->entry, &benchmark->entry) == 0;
+    copy->entry.hardware = gflops_hardware_copy(benchmark->entry.hardware);
+    copied &= copy->entry.hardware || !benchmark->entry.hardware;
     copy->samples = own_items(copy->samples, &copy->sample_count, sizeof *copy->samples, &copied);
 
     own_text(&copy->kernel, &copied);

@@ -1,4 +1,5 @@
 /* What GFLOPS_BENCH prints. */
+#include "lib/profile/hardware_view.h"
 #include "lib/profile/incomplete.h"
 #include "lib/profile/metrics.h"
 #include "lib/profile/number.h"
@@ -68,6 +69,7 @@ int gflops_benchmark_print(FILE *file, const gflops_benchmark *benchmark,
                 scientific(entry->seconds).text, gflops_number_average(benchmark->allocs).text,
                 gflops_number_average(benchmark->alloc_bytes).text);
     print_remarks(file, entry, &metrics);
+    gflops_hardware_print_remarks(file, entry);
     bool failed = written < 0 || ferror(file);
     funlockfile(file);
 

@@ -3,6 +3,7 @@
 #define GFLOPS_PROFILE_ENTRY_H
 
 #include "instrument/counters.h"
+#include "lib/profile/hardware.h"
 #include "lib/profile/lanes.h"
 
 #include <gflops/counts.h>
@@ -93,7 +94,8 @@ typedef struct gflops_entry {
     bool partly_traced;
     bool benchmarked; /* around or inside a benchmark, so its figures follow the clock */
     gflops_tally sources[GFLOPS_SOURCE_COUNT];
-    gflops_share *shares; /* empty where only the main thread took part */
+    gflops_hardware *hardware; /* NULL where no counters were read */
+    gflops_share *shares;      /* empty where only the main thread took part */
     size_t share_count;
     gflops_caller *callers;
     size_t caller_count;

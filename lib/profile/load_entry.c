@@ -1,6 +1,7 @@
 #include "lib/profile/load_entry.h"
 
 #include "lib/profile/benchmark.h"
+#include "lib/profile/hardware_json.h"
 #include "lib/profile/incomplete.h"
 #include "lib/profile/spots_json.h"
 
@@ -168,7 +169,7 @@ static bool read_figures(const gflops_field *object, gflops_entry *entry)
            gflops_member_unsigned(object, "threads_at_once", &entry->threads_at_once) &&
            read_reasons(object, &entry->incomplete) && read_sources(object, entry) &&
            read_shares(object, entry) && read_callers(object, entry) &&
-           gflops_spots_load(object, entry);
+           gflops_spots_load(object, entry) && gflops_hardware_load(entry, object);
 }
 
 bool gflops_entry_load(gflops_entry *entry, const gflops_field *field)

@@ -81,6 +81,7 @@ int gflops_entry_absorb(gflops_entry *sum, gflops_entry *part, const gflops_prof
     bool untraced_part = !first && (is_untraced_part(sum, part) || is_untraced_part(part, sum));
     sum->partly_traced |= part->partly_traced || untraced_part;
     sum->calls = gflops_count_add(sum->calls, part->calls, &sum->incomplete);
+    gflops_hardware_absorb(&sum->hardware, &part->hardware, first);
     for (int source = 0; source < GFLOPS_SOURCE_COUNT; source++) {
         /* A source that only some of the processes have covers only some of the work. */
         bool partial = !first && sum->sources[source].known != part->sources[source].known;

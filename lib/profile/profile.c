@@ -132,6 +132,7 @@ void gflops_entry_free(gflops_entry *entry)
     for (size_t i = 0; i < entry->spot_count; i++)
         gflops_spot_free(&entry->spots[i]);
     free(entry->spots);
+    gflops_hardware_free(entry->hardware);
     *entry = (gflops_entry){0};
 }
 

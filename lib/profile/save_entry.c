@@ -1,5 +1,6 @@
 #include "lib/profile/save_entry.h"
 
+#include "lib/profile/hardware_json.h"
 #include "lib/profile/number.h"
 #include "lib/profile/spots_json.h"
 
@@ -173,6 +174,7 @@ void gflops_save_figures(gflops_json *json, const gflops_entry *entry)
     if (entry->incomplete)
         gflops_json_reasons(json, "incomplete", entry->incomplete);
     write_sources(json, entry);
+    gflops_hardware_save(json, entry);
     if (entry->share_count > 0)
         write_shares(json, entry);
     if (entry->caller_count > 0)

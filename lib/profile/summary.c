@@ -1,5 +1,6 @@
 #include "lib/profile/summary.h"
 
+#include "lib/profile/hardware_view.h"
 #include "lib/profile/notes.h"
 #include "lib/profile/number.h"
 
@@ -273,6 +274,7 @@ static void print_at_exit(const gflops_view *view, gflops_page *page)
                         gflops_role_title_of(&view->profile->role).text);
     gflops_summary_print_regions(view, page, true);
     gflops_summary_print_notes(view, page);
+    gflops_hardware_print(view, page);
 }
 
 int gflops_profile_print(const gflops_profile *profile, int fd)

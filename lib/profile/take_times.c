@@ -12,7 +12,7 @@
 #include <string.h>
 
 /* What made the timed run's count incomplete and bears on its times too. */
-#define REASONS_OF_TIME \
+#define REASONS_OF_TIME                                                                     \
     (GFLOPS_INCOMPLETE_UNCLOSED | GFLOPS_INCOMPLETE_LIMIT | GFLOPS_INCOMPLETE_INTERRUPTED | \
      GFLOPS_INCOMPLETE_PARTIAL_JOB)
 
@@ -28,7 +28,8 @@ static void take_share_times(gflops_entry *entry, const gflops_entry *timed)
     for (size_t i = 0; i < entry->share_count; i++) {
         gflops_share *share = &entry->shares[i];
         const gflops_share *twin = i < timed->share_count ? &timed->shares[i] : NULL;
-        if (twin && twin->rank == share->rank && twin->thread == share->thread && twin->calls == share->calls)
+        if (twin && twin->rank == share->rank && twin->thread == share->thread &&
+            twin->calls == share->calls)
             share->seconds = twin->seconds;
         else if (timed->share_count == 0 && share->thread == 0 && share->calls == timed->calls)
             share->seconds = timed->seconds;
@@ -45,6 +46,8 @@ static void take_time(gflops_entry *entry, const gflops_entry *timed)
     entry->incomplete |= timed->incomplete & REASONS_OF_TIME;
     take_share_times(entry, timed);
     gflops_ranks_take_times(entry, timed);
+    if (timed->hardware)
+        gflops_hardware_replace(&entry->hardware, gflops_hardware_copy(timed->hardware));
     /* Call paths hold offsets into code, which differ between two builds. */
     for (size_t i = 0; i < entry->caller_count; i++)
         entry->callers[i].seconds = NAN;
@@ -169,6 +172,16 @@ static int join_benchmarks(run_join *join)
     return status;
 }
 
+/* Counters are taken with the times, and are as far from the counts as those are. */
+static void doubt_counters(gflops_profile *counted)
+{
+    for (size_t i = 0; i <= counted->region_count; i++) {
+        gflops_entry *entry = i < counted->region_count ? &counted->regions[i] : &counted->total;
+        if (entry->hardware && (entry->seconds_estimated || entry->benchmarked))
+            entry->hardware->doubts |= GFLOPS_HARDWARE_OTHER_RUN;
+    }
+}
+
 static int warn_of(gflops_profile *profile, const gflops_mention *mention, const char *before,
                    const char *after)
 {
@@ -226,7 +239,8 @@ static int warn_of_cpus(gflops_profile *counted, const gflops_profile *timed)
         return 0;
     return gflops_profile_warn(counted,
                                "The timed job had %u CPUs and the counted one %u; the peaks are "
-                               "those of the counted job's.", other, own);
+                               "those of the counted job's.",
+                               other, own);
 }
 
 int gflops_profile_take_times(gflops_profile *counted, const gflops_profile *timed)
@@ -237,5 +251,7 @@ int gflops_profile_take_times(gflops_profile *counted, const gflops_profile *tim
     if (join_regions(&join) != 0 || join_benchmarks(&join) != 0 ||
         warn_of_differences(&join) != 0 || gflops_whole_take_times(counted, timed) != 0)
         return -ENOMEM;
+    if (timed->total.hardware)
+        doubt_counters(counted);
     return take_machine(counted, &timed->machine) ?: warn_of_cpus(counted, timed);
 }

@@ -4,6 +4,7 @@
 #include "lib/process/stray.h"
 #include "lib/region/anchor.h"
 #include "lib/region/arrival.h"
+#include "lib/region/events.h"
 #include "lib/region/span.h"
 #include "lib/region/sweep.h"
 #include "lib/region/traced.h"
@@ -89,6 +90,7 @@ uint64_t gflops_boundary_open(gflops_thread *self, const gflops_opening *opening
     gflops_world_lock();
     gflops_world_hold(self);
     gflops_traced_take(opening->span);
+    gflops_events_take();
     if (self->depth == 0)
         engage(self, opening->name, team_level);
     if (opening->span)
@@ -164,6 +166,7 @@ void gflops_boundary_close(gflops_thread *self, unsigned depth, gflops_meter *me
     gflops_world_stop();
     uint64_t now = gflops_clock_ticks();
     gflops_traced_take(meter ? meter->span : 0);
+    gflops_events_take();
     gflops_frame *frame = &self->frames[depth];
 
     gflops_settle(self, now);

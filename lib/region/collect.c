@@ -6,6 +6,7 @@
 #include "lib/profile/spots.h"
 #include "lib/region/anchor.h"
 #include "lib/region/arrival.h"
+#include "lib/region/events.h"
 #include "lib/region/sweep.h"
 #include "lib/region/traced.h"
 #include "lib/trace/spots.h"
@@ -51,6 +52,7 @@ void gflops_regions_catch_up(uint64_t now)
 void gflops_regions_clear(uint64_t now)
 {
     gflops_tree_clear(now);
+    gflops_events_clear();
     gflops_world.epoch = now;
     gflops_world.traced_throughout = gflops_world.tracing;
     GFLOPS_EACH_THREAD (thread) {
@@ -367,6 +369,7 @@ int gflops_collect(gflops_profile *profile, double tick_seconds, uint32_t doubt)
     }
     profile->total.calls = 1;
     profile->total.parent = GFLOPS_NO_PARENT;
+    c.out_of_memory |= gflops_events_collect(profile) != 0;
     if (!c.out_of_memory)
         close_gaps(&c, profile);
     gflops_profile_thin_spots(profile);

@@ -12,7 +12,7 @@ GFLOPS_READS_RUNNING_THREAD bool gflops_thread_has_work(const gflops_thread *thr
 
 /* The one thread with regions open; of several, the main thread; else none. Threads whose regions
  * nest under another's are that one's workers, and do not count as several. */
-static gflops_thread *find_owner(const gflops_thread *loose)
+gflops_thread *gflops_sweep_owner(const gflops_thread *loose, gflops_thread **rival)
 {
     gflops_thread *owner = NULL;
     unsigned candidates = 0;
@@ -31,8 +31,16 @@ static gflops_thread *find_owner(const gflops_thread *loose)
         ancestor = ancestor->creator;
     if (ancestor && owner && gflops_thread_nests_under(ancestor, owner))
         return ancestor;
-    if (ancestor && owner && !gflops_thread_nests_under(owner, ancestor)) {
-        gflops_frames_doubt(ancestor);
+    if (rival && ancestor && owner && !gflops_thread_nests_under(owner, ancestor))
+        *rival = ancestor;
+    return owner;
+}
+
+static gflops_thread *find_owner(const gflops_thread *loose)
+{
+    gflops_thread *rival = NULL, *owner = gflops_sweep_owner(loose, &rival);
+    if (rival) {
+        gflops_frames_doubt(rival);
         gflops_frames_doubt(owner);
     }
     return owner;

@@ -52,7 +52,7 @@ GFLOPS_HOT bool gflops_boundary_is_quiet(const gflops_thread *self, const gflops
     unsigned engaged = atomic_load_explicit(&gflops_world.engaged_count, memory_order_relaxed);
     bool watchful = atomic_load_explicit(&gflops_world.watchful, memory_order_relaxed);
 
-    if (__builtin_expect(gflops_is_tracing(), false))
+    if (__builtin_expect(gflops_is_tracing() | gflops_world.reads_events, false))
         return false;
     if ((engaged > 1 || watchful) &&
         !gflops_record_is_crowded(self, record, team_level, living, engaged, now))
@@ -61,6 +61,10 @@ GFLOPS_HOT bool gflops_boundary_is_quiet(const gflops_thread *self, const gflops
 }
 
 /* The rest need the world stopped. */
+
+/* The thread whose regions a loose one works for, or NULL. Another that has a claim too goes to
+ * rival, unless that is NULL. */
+gflops_thread *gflops_sweep_owner(const gflops_thread *loose, gflops_thread **rival);
 
 /* Attributes the work of every thread that has no region open, self aside, and leaves none of them
  * engaged. Self may be NULL. */

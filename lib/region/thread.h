@@ -65,7 +65,8 @@ struct gflops_thread {
     gflops_thread *creator; /* its nearest living ancestor, where known */
     bool orphan;            /* the thread that started it has ended */
     struct gflops_stray *stray;
-    void *(*start)(void *); /* the host's, for a thread that is being created */
+    struct gflops_watch *watch; /* its hardware events, under the world's lock */
+    void *(*start)(void *);     /* the host's, for a thread that is being created */
     void *argument;
 
     GFLOPS_APART gflops_lock lock;
@@ -133,6 +134,8 @@ extern struct gflops_world {
     bool every_path;        /* GFLOPS_CALL_PATHS */
     unsigned spans;         /* that are open, on all threads */
     atomic_bool tracing;    /* see traced.h */
+    bool reads_events;      /* see events.h */
+    bool events_join_early; /* a new thread starts its own before the host's code */
     bool traced_throughout; /* since the epoch */
 
     atomic_int batches; /* of benchmarks, that are under way */

@@ -113,6 +113,15 @@ static void write_doubts(gflops_json *json)
     gflops_json_end_object(json);
 }
 
+static void write_hardware_doubts(gflops_json *json)
+{
+    gflops_json_begin_object(json, "hardware_caveats");
+    unsigned doubts = ~0U;
+    for (const gflops_hardware_doubt *doubt; (doubt = gflops_hardware_doubt_next(&doubts));)
+        gflops_json_string(json, doubt->key, doubt->sentence);
+    gflops_json_end_object(json);
+}
+
 static void write_counters(gflops_json *json)
 {
     gflops_json_begin_array(json, "precisions");
@@ -159,6 +168,7 @@ int gflops_dashboard_data_begin(gflops_dashboard_data *data, const char *title)
     write_counters(&json);
     write_doubts(&json);
     write_factors(&json);
+    write_hardware_doubts(&json);
     return end_element(data, &json);
 }
 

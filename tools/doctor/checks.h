@@ -37,6 +37,7 @@ gflops_finding gflops_check_macros(gflops_exam *exam);
 gflops_finding gflops_check_tracer(gflops_exam *exam);
 gflops_finding gflops_check_run(gflops_exam *exam);
 gflops_finding gflops_check_sampling(gflops_exam *exam);
+gflops_finding gflops_check_hardware(gflops_exam *exam);
 gflops_finding gflops_check_peak(gflops_exam *exam);
 gflops_finding gflops_check_noise(gflops_exam *exam);
 gflops_finding gflops_check_cache(gflops_exam *exam);

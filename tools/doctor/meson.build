@@ -1,5 +1,6 @@
 doctor_dep = declare_dependency(
-  link_with: static_library('gflops-doctor', 'errand.c', 'finding.c', 'machine.c', 'sources.c',
+  link_with: static_library('gflops-doctor', 'errand.c', 'finding.c', 'hardware.c',
+    'machine.c', 'sources.c',
     c_args: '-DGFLOPS_TRACER_BUILT=@0@'.format(have_tracer.to_int()),
     dependencies: core_dep,
   ),

@@ -62,13 +62,38 @@ static void hand_down(pid_t parent)
     sigprocmask(SIG_SETMASK, &inherited.blocked, NULL);
 }
 
+static void (*greeter)(pid_t pid);
+
+void gflops_child_greet_with(void (*greet)(pid_t pid))
+{
+    greeter = greet;
+}
+
+/* As fork, but the child waits until it has been greeted, which closes a pipe. */
+static pid_t fork_and_greet(void)
+{
+    int gate[2];
+    if (!greeter)
+        return fork();
+    if (pipe2(gate, O_CLOEXEC) != 0)
+        return -1;
+    pid_t pid = fork();
+    if (pid > 0)
+        greeter(pid);
+    close(gate[1]);
+    if (pid == 0 && read(gate[0], &(char){0}, 1) < 0)
+        _exit(EXIT_FAILURE);
+    close(gate[0]);
+    return pid;
+}
+
 static int fork_and_exec(gflops_child *child, gflops_child_exec *exec, const void *context)
 {
     int report[2];
     if (pipe2(report, O_CLOEXEC) != 0)
         return -errno;
     pid_t parent = getpid();
-    child->pid = fork();
+    child->pid = fork_and_greet();
     int code = child->pid < 0 ? -errno : 0;
     if (child->pid == 0) {
         hand_down(parent);

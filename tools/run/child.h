@@ -23,6 +23,9 @@ typedef struct gflops_child {
 /* Comes before gflops opens any file. From here on no signal but SIGKILL ends it. */
 void gflops_child_prepare(void);
 
+/* Has the function called for each process that is started from now on, before it runs. */
+void gflops_child_greet_with(void (*greet)(pid_t pid));
+
 /* Runs in the new process, and returns only on failure, with any code but 0. */
 typedef int gflops_child_exec(const void *context);
 

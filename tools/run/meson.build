@@ -1,6 +1,6 @@
 run_sources = files(
-  'child.c', 'folder.c', 'proc.c', 'program.c', 'request.c', 'snapshots.c', 'untraced.c',
-  'witness.c',
+  'child.c', 'folder.c', 'hardware.c', 'proc.c', 'program.c', 'request.c', 'snapshots.c',
+  'untraced.c', 'witness.c',
 )
 run_deps = [core_dep, parts_dep]
 if have_tracer

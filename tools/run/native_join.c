@@ -179,7 +179,13 @@ static void time_processes(const gflops_rerun *rerun, gflops_profile *profile)
 static void take_times(gflops_rerun *rerun, gflops_run_result *result)
 {
     gflops_profile *timed = &rerun->own;
+    gflops_hardware *counters = timed->total.hardware;
+    const gflops_hardware *first = result->profile.total.hardware;
+    if (counters && first)
+        counters->doubts |= first->doubts & GFLOPS_HARDWARE_PARTIAL;
+    timed->total.hardware = NULL;
     gflops_entry_free(&timed->total);
+    timed->total.hardware = counters;
     timed->total.calls = 1;
     timed->total.seconds = (double)(rerun->child.ended - rerun->child.started) / 1e9;
     while (timed->warning_count > 0)

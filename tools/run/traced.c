@@ -3,6 +3,7 @@
 #include "lib/base/message.h"
 #include "tools/command.h"
 #include "tools/parts.h"
+#include "tools/run/hardware.h"
 #include "tools/run/native.h"
 #include "tools/run/roll.h"
 #include "tools/run/watch.h"
@@ -122,6 +123,7 @@ static void take_regions(const traced_run *run, gflops_run_result *result)
             result->profile.total.sources[GFLOPS_SOURCE_MACROS] = *macros;
             *macros = (gflops_tally){0};
         }
+        gflops_run_hardware_adopt(&merged, result);
         gflops_folder_adopt(&merged, result);
     }
     gflops_profile_free(&merged);

@@ -3,6 +3,7 @@ import { byId, definitions, element, fill, meter, span } from "./dom.js";
 import { doubtsOf, figureNode, markNode, peakSentence } from "./figures.js";
 import * as format from "./format.js";
 import { widthOf } from "./functions.js";
+import { hardwareDoubts, hardwareItems } from "./hardware.js";
 import { contextOf, threadsOf } from "./model.js";
 import { roofMark } from "./roofs.js";
 
@@ -25,7 +26,7 @@ function kindOf(row) {
  */
 function countItems(row) {
     const { source, sources, self_flop: own } = row.entry;
-    const others = Object.entries(sources).filter(([name]) => name !== source);
+    const others = Object.entries(sources).filter(([name, { ops }]) => name !== source && ops);
     return [
         [source ? `Flop, by ${source}` : "Flop", figureNode(row, "flop")],
         ...others.map(
@@ -127,9 +128,15 @@ export function mountDetail(store) {
                 ["Time", figureNode(row, "time")],
                 ...countItems(row),
                 ...byteItems(row),
+                ...hardwareItems(row.entry),
                 ...(row.kind === "function" ? functionItems(row) : callItems(row)),
             ]),
-            element("ul", { class: "doubts" }, ...doubtsOf(row).map(doubtItem)),
+            element(
+                "ul",
+                { class: "doubts" },
+                ...doubtsOf(row).map(doubtItem),
+                ...hardwareDoubts(row.entry),
+            ),
         );
     });
 }

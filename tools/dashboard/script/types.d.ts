@@ -95,6 +95,16 @@ interface HeatRow {
     flop: (number | null)[];
 }
 
+/** Its `ops` are null. */
+interface Hardware extends Tally {
+    cycles: Count | null;
+    instructions: Count | null;
+    events: { name: string; count: Count | null }[];
+    difference_percent: number | null;
+    instructions_per_cycle: number | null;
+    caveats: string[];
+}
+
 interface Entry extends Cost {
     name: string;
     name_hex?: string;
@@ -117,7 +127,7 @@ interface Entry extends Cost {
     limit: string;
     explanation: Explanation | null;
     without_peak: string[];
-    sources: Record<string, Tally>;
+    sources: Record<string, Tally> & { hardware?: Hardware };
     per_thread: Share[];
     ranks?: Ranks;
     callers: { site: string | null }[];
@@ -292,4 +302,5 @@ interface Legend {
     counters: Record<string, { operation: string; precision: string; flop: number }>;
     reasons: Record<string, Doubt>;
     caveats: Record<string, Doubt>;
+    hardware_caveats: Record<string, string>;
 }

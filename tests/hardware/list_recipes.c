@@ -1,0 +1,27 @@
+/* Prints the recipes whose events the installed PAPI has, with LIBPFM_FORCE_PMU for another CPU. */
+#include "lib/hardware/recipe.h"
+
+#include <papi.h>
+#include <stdio.h>
+
+/* PAPI's query of a native event opens it, which only its own CPU can. */
+static bool is_known(const char *name)
+{
+    int code;
+    return PAPI_event_name_to_code(name, &code) == PAPI_OK &&
+           (!IS_PRESET(code) || PAPI_query_event(code) == PAPI_OK);
+}
+
+int main(void)
+{
+    if (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT)
+        return 1;
+    for (const gflops_recipe *recipe = gflops_recipes; recipe->title; recipe++) {
+        bool known = !recipe->sign || is_known(recipe->sign);
+        for (const gflops_term *term = recipe->terms; term->event; term++)
+            known &= is_known(term->event);
+        if (known)
+            printf("%s: %s\n", recipe->retired ? "retired" : "speculative", recipe->title);
+    }
+    return 0;
+}
