@@ -1,8 +1,8 @@
 /* One block of b at a time, which stays in L1 while every row of a passes it. */
 #include "gemm.h"
 
-#define DEPTH 32
-#define WIDTH 64
+#define DEPTH 12
+#define WIDTH 192
 
 void gemm(const double (*restrict a)[N], const double (*restrict b)[N], double (*restrict c)[N])
 {

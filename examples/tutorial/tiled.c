@@ -1,6 +1,8 @@
 /* A tile of c stays in twelve registers: eight loads then feed twelve FMAs, and nothing is stored
- * in the inner loop. The block of b is as wide as the tile, and is copied so as to lie together. */
+ * in the inner loop. A panel of b is first copied into the order in which the tiles read it. */
 #include "gemm.h"
+
+#include <string.h>
 
 #ifdef __AVX512F__
 #define LANES 8
@@ -11,7 +13,9 @@ typedef double vector __attribute__((vector_size(8 * LANES), aligned(8), may_ali
 
 #define ROWS 6
 #define VECTORS 2
-#define DEPTH 96
+#define COLUMNS (VECTORS * LANES)
+#define TILES (N / COLUMNS)
+#define DEPTH 64
 
 static void add_tile(const double (*restrict a)[N], const vector (*restrict block)[VECTORS],
                      double (*restrict c)[N], int k0, int j0)
@@ -31,14 +35,13 @@ static void add_tile(const double (*restrict a)[N], const vector (*restrict bloc
 
 void gemm(const double (*restrict a)[N], const double (*restrict b)[N], double (*restrict c)[N])
 {
-    _Alignas(64) vector block[DEPTH][VECTORS];
+    static _Alignas(64) vector panel[TILES][DEPTH][VECTORS];
     for (int k0 = 0; k0 < N; k0 += DEPTH) {
-        for (int j0 = 0; j0 < N; j0 += VECTORS * LANES) {
-            for (int k = 0; k < DEPTH; k++)
-                for (int v = 0; v < VECTORS; v++)
-                    block[k][v] = *(const vector *)&b[k0 + k][j0 + v * LANES];
-            for (int i0 = 0; i0 < N; i0 += ROWS)
-                add_tile(&a[i0], block, &c[i0], k0, j0);
-        }
+        for (int k = 0; k < DEPTH; k++)
+            for (int t = 0; t < TILES; t++)
+                memcpy(panel[t][k], &b[k0 + k][t * COLUMNS], sizeof panel[t][k]);
+        for (int i0 = 0; i0 < N; i0 += ROWS)
+            for (int t = 0; t < TILES; t++)
+                add_tile(&a[i0], panel[t], &c[i0], k0, t * COLUMNS);
     }
 }

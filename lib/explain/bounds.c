@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+/* A core looks some hundreds of instructions ahead, which is past the end of such a loop. */
+#define SHORT_CHAIN_LINKS 32
+
 static const unsigned width_bits[GFLOPS_WIDTH_COUNT] = {
 #define X(name, bits, ...) bits,
     GFLOPS_WIDTHS(X, )
@@ -134,6 +137,15 @@ static void add_lanes(tracing *sum, gflops_kind kind, double lanes)
         sum->bounds.unmodelled_flop += lanes * counter->flop;
 }
 
+static bool chains_are_short(const gflops_tally *traced)
+{
+    double links = 0;
+#define X(name) links += clue(traced, GFLOPS_CLUE_##name);
+    GFLOPS_CHAIN_CLUES(X)
+#undef X
+    return links < SHORT_CHAIN_LINKS * clue(traced, GFLOPS_CLUE_chain_runs);
+}
+
 static double chain_time(const gflops_tally *traced, const gflops_gauges *gauges)
 {
     double time = 0;
@@ -221,6 +233,7 @@ gflops_bounds gflops_bounds_derive(const gflops_tally *traced, const gflops_mach
     bounds.mask += sum.x87;
     bounds.mix = fmax(fmax(sum.multipliers, sum.adders), sum.all_units) + sum.x87;
     bounds.chain = chain_time(traced, gauges);
+    bounds.chains_short = chains_are_short(traced);
     bounds.instructions =
         clue(traced, GFLOPS_CLUE_instructions) * gauges->nanoseconds[GFLOPS_GAUGE_issue];
     bounds.memory[GFLOPS_LEVEL_L1] = access_time(traced, gauges);

@@ -21,6 +21,7 @@ typedef struct gflops_bounds {
     double memory[GFLOPS_LEVEL_COUNT]; /* L1's is that of the load and store units */
     double subnormal;                  /* not a bound: what subnormals can add to the others */
 
+    bool chains_short;      /* so that a core can run several at once */
     bool traffic_known;     /* else only L1 has a bound */
     bool roofs_known;       /* of every level that has traffic */
     double unmodelled_flop; /* of matrix units and of precisions that have no gauges */

@@ -10,6 +10,7 @@
 /* A bound that is longer than the time taken did not hold in full: short chains overlap, and a
  * cache may be larger than its model. Past this ratio it is taken not to hold at all. */
 #define REFUTED 2
+#define SHORT_CHAINS_REFUTED 1.1
 
 /* Nothing limits work that has this share of the peak and no larger loss than this. */
 #define NEAR_PEAK 0.5
@@ -85,6 +86,12 @@ static double imbalance_of(const gflops_row *row)
     return balance.threads > 1 ? balance.most_over_mean * threads / (double)balance.threads : 1;
 }
 
+bool gflops_explanation_chain_holds(const gflops_explanation *explanation)
+{
+    double ratio = explanation->bounds.chain / (explanation->row->entry->seconds * 1e9);
+    return ratio <= (explanation->bounds.chains_short ? SHORT_CHAINS_REFUTED : REFUTED);
+}
+
 static void descend(gflops_explanation *explanation)
 {
     const gflops_bounds *bounds = &explanation->bounds;
@@ -98,7 +105,8 @@ static void descend(gflops_explanation *explanation)
 
     /* Wider vectors speed up all of these, but not the levels beyond L1. */
     step_beside(&down, GFLOPS_FACTOR_divide, bounds->divider, GFLOPS_FACTOR_fma);
-    step_beside(&down, GFLOPS_FACTOR_latency, bounds->chain, GFLOPS_FACTOR_fma);
+    if (gflops_explanation_chain_holds(explanation))
+        step_beside(&down, GFLOPS_FACTOR_latency, bounds->chain, GFLOPS_FACTOR_fma);
     if (bounds->instructions > bounds->memory[GFLOPS_LEVEL_L1])
         step_beside(&down, GFLOPS_FACTOR_instructions, bounds->instructions, GFLOPS_FACTOR_fma);
     step_beside(&down, GFLOPS_FACTOR_memory, bounds->memory[GFLOPS_LEVEL_L1], GFLOPS_FACTOR_fma);

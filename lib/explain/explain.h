@@ -75,6 +75,9 @@ static inline bool gflops_explanation_has_factors(const gflops_explanation *expl
     return explanation->diagnosis <= GFLOPS_DIAGNOSIS_WEAK;
 }
 
+/* False where the time taken shows that the chains overlapped. */
+bool gflops_explanation_chain_holds(const gflops_explanation *explanation);
+
 /* The row's traced counts. */
 const gflops_tally *gflops_explanation_tally(const gflops_explanation *explanation);
 

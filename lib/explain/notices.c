@@ -28,7 +28,7 @@ static bool notice_chain(const gflops_explanation *explanation, gflops_words *wo
 {
     const gflops_bounds *bounds = &explanation->bounds;
     if (!gflops_explanation_has_factors(explanation) || bounds->chain <= LONG_CHAIN * bounds->mix ||
-        bounds->chain <= bounds->divider || bounds->chain > 2e9 * explanation->row->entry->seconds)
+        bounds->chain <= bounds->divider || !gflops_explanation_chain_holds(explanation))
         return false;
     *words =
         gflops_words_of("A reduction or recurrence runs as a dependency chain, which takes %.1f "

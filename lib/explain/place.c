@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define LEAST_SPOT_SHARE 0.1
+
 /* One block's time by the resource. Where the limit is no block's, by its arithmetic. */
 static double need_of(const gflops_explanation *explanation, const gflops_tally *part)
 {
@@ -80,8 +82,10 @@ gflops_place gflops_place_find(const gflops_profile *profile, const gflops_expla
     if (row->entry == &profile->total && profile->whole.function_count > 0)
         return in_program(explanation, &profile->whole);
 
+    /* The spots are only some of the row's code. */
     gflops_place place = {0};
-    search best = {explanation, 0};
+    search best = {explanation,
+                   LEAST_SPOT_SHARE * need_of(explanation, gflops_explanation_tally(explanation))};
     for (size_t i = 0; i < row->entry->spot_count; i++) {
         const gflops_spot *spot = &row->entry->spots[i];
         if (needs_more(&best, &spot->tally))

@@ -82,6 +82,8 @@ class ExplainTest(ReportTest):
     def test_chains_that_overlap_are_no_limit(self):
         found = self.check(traced(0.25, WIDE, chain_fma=G), "none")
         self.assertEqual(found["notices"], {})
+        self.check(traced(1.25, WIDE, chain_fma=G, chain_runs=G // 100), "latency", latency=1 / 5)
+        self.check(traced(1.25, WIDE, chain_fma=G, chain_runs=G // 8), "unknown", unexplained=1 / 5)
 
     def test_loads_and_stores(self):
         wide = traced(0.5, WIDE, loads=2 * G, stores=G, block_bytes=96 * G)
