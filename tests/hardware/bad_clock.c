@@ -8,10 +8,10 @@
 
 static long long slept;
 
-int nanosleep(const struct timespec *span, struct timespec *left)
+int nanosleep(const struct timespec *requested_time, struct timespec *remaining)
 {
-    slept += span->tv_sec * 1000000000 + span->tv_nsec;
-    errno = clock_nanosleep(CLOCK_MONOTONIC, 0, span, left);
+    slept += requested_time->tv_sec * 1000000000 + requested_time->tv_nsec;
+    errno = clock_nanosleep(CLOCK_MONOTONIC, 0, requested_time, remaining);
     return errno ? -1 : 0;
 }
 

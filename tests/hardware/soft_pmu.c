@@ -19,17 +19,17 @@ void soft_pmu_load(gflops_papi *papi)
 
 /* A sanitizer's runtime may call syscall before it can serve instrumented code. */
 #if !SANITIZED
-long syscall(long number, ...)
+long syscall(long sysno, ...)
 {
     long arguments[6];
     va_list list;
-    va_start(list, number);
+    va_start(list, sysno);
     for (int i = 0; i < 6; i++)
         arguments[i] = va_arg(list, long);
     va_end(list);
 
     struct perf_event_attr event;
-    if (loaded && number == SYS_perf_event_open) {
+    if (loaded && sysno == SYS_perf_event_open) {
         event = (struct perf_event_attr){0};
         memcpy(&event, (const void *)arguments[0], PERF_ATTR_SIZE_VER0);
         if (event.type != PERF_TYPE_SOFTWARE) {
@@ -40,7 +40,7 @@ long syscall(long number, ...)
         arguments[0] = (long)&event;
     }
     __typeof__(syscall) *next = (__typeof__(syscall) *)dlsym(RTLD_NEXT, "syscall");
-    return next(number, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4],
+    return next(sysno, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4],
                 arguments[5]);
 }
 #endif

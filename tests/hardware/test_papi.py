@@ -1,4 +1,4 @@
-"""The installed PAPI, with the software event of page faults, and with counters if there are any."""
+"""The installed PAPI, with the software event of page faults, and with any real counters."""
 
 import ctypes.util
 import platform
@@ -115,12 +115,15 @@ class Run(FaultTest):
         self.assertEqual(set(self.caveats(report).values()), {True})
         self.assertGreaterEqual(faults_of(by_path(report)["team"]), 6 * PAGES)
         self.assertEqual(report["total"]["flop"], 7 * FLOP)
+        self.assertNotIn("partial", by_path(report)[""]["caveats"])
 
     @needs_tracer
     def test_native_time_reads_them_without_the_tracer(self):
         report = self.profile(COMMAND, "--native-time", PROGRAMS / "scenes", "nesting")
         self.assertEqual(set(self.caveats(report).values()), {False})
-        self.assert_units(report, {"": 5, "outer": 4})
+        self.assert_units(report, {"outer": 4})
+        # The scene resets its profile, so the library's total is not the run's.
+        self.assertTrue({"partial", "own-work"} & set(by_path(report)[""]["caveats"]))
 
     def test_a_program_without_the_library_is_counted_from_outside_with_its_children(self):
         script = f"{sys.executable} -SIc 'import mmap; m = mmap.mmap(-1, 5000 * mmap.PAGESIZE)\n"

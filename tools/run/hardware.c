@@ -3,9 +3,13 @@
 #include "lib/base/array.h"
 #include "lib/base/options.h"
 #include "lib/hardware/plan.h"
+#include "lib/profile/metrics.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* Of the run's flop; the rest may be that of constructors. */
+#define LEAST_COVERAGE 0.999
 
 static bool wanted;
 static gflops_event_plan plan;
@@ -51,11 +55,23 @@ void gflops_run_hardware_begin(const gflops_run_request *request)
     gflops_child_greet_with(count_child);
 }
 
+static double traced_flop(const gflops_profile *profile)
+{
+    return (double)gflops_tally_flop(&profile->total.sources[GFLOPS_SOURCE_TRACE]);
+}
+
+/* Not so if a process lacks the library, loads it late, or has reset its profile. */
+static bool covers_the_run(const gflops_profile *merged, const gflops_profile *whole)
+{
+    return whole->whole.execution_count <= (merged->process_count ?: 1) &&
+           traced_flop(merged) >= LEAST_COVERAGE * traced_flop(whole);
+}
+
 void gflops_run_hardware_adopt(gflops_profile *merged, gflops_run_result *result)
 {
     gflops_hardware *hardware = merged->total.hardware;
     merged->total.hardware = NULL;
-    if (hardware && result->profile.whole.execution_count > (merged->process_count ?: 1))
+    if (hardware && !covers_the_run(merged, &result->profile))
         hardware->doubts |= GFLOPS_HARDWARE_PARTIAL;
     gflops_hardware_replace(&result->profile.total.hardware, hardware);
 }
