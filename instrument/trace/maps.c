@@ -6,6 +6,9 @@
 
 #define MAX_MAPPINGS 16384
 
+/* A main thread that has ended has no mappings. */
+#define OWN_MAPS "/proc/thread-self/maps"
+
 typedef struct line {
     uintptr_t start, end;
     const char *permissions;
@@ -35,11 +38,10 @@ static line parse(const char *text)
 }
 
 /* Stops when visit returns false. */
-static bool each_line(bool (*visit)(const line *, void *), void *data)
+static bool each_line(const char *path, bool (*visit)(const line *, void *), void *data)
 {
     static char buffer[4 * GFLOPS_PAGE];
-    /* A main thread that has ended has no mappings. */
-    long fd = GFLOPS_SYSCALL(openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+    long fd = GFLOPS_SYSCALL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return false;
 
@@ -88,9 +90,14 @@ static bool keep_code(const line *found, void *first_page)
 
 bool gflops_maps_refresh(void)
 {
+    return gflops_maps_read(OWN_MAPS);
+}
+
+bool gflops_maps_read(const char *path)
+{
     size_t before = count;
     count = 0;
-    if (each_line(keep_code, &(line){0}))
+    if (each_line(path, keep_code, &(line){0}))
         return true;
     count = before;
     return false;
@@ -163,6 +170,6 @@ static bool look_for_pair(const line *found, void *data)
 bool gflops_maps_together(uintptr_t low, uintptr_t high)
 {
     pair wanted = {low, high, true};
-    each_line(look_for_pair, &wanted);
+    each_line(OWN_MAPS, look_for_pair, &wanted);
     return wanted.together;
 }

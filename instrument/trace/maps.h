@@ -15,6 +15,9 @@ typedef struct gflops_mapping {
 /* Reads the file again. False if it cannot be read. */
 bool gflops_maps_refresh(void);
 
+/* The same from another file of that form. */
+bool gflops_maps_read(const char *path);
+
 /* The readable and executable mapping that held the address when the file was last read. */
 bool gflops_maps_recall(uintptr_t address, gflops_mapping *mapping);
 

@@ -1,0 +1,79 @@
+# Built as run.sh does, these are libFuzzer's programs. Otherwise they are tests, each of which
+# tries the same few changes of its seeds every time.
+guided = get_option('c_args').contains('-fsanitize=fuzzer-no-link')
+
+fuzz_dep = declare_dependency(
+  link_whole: static_library('harness', 'harness.c', 'mutate.c', guided ? 'guided.c' : 'replay.c',
+    dependencies: [core_dep, cmocka_dep.partial_dependency(compile_args: true)]),
+  link_args: guided ? '-fsanitize=fuzzer' : [],
+  dependencies: core_dep,
+)
+
+subcommand_sources = []
+foreach source : command_sources
+  if source != files('../../tools/main.c')[0]
+    subcommand_sources += source
+  endif
+endforeach
+
+harnesses = {
+  'cache': {'rounds': 300, 'seeds': files('../released/cache.json')},
+  'perf_map': {
+    'rounds': 3000,
+    'seeds': files('seeds/node.map', 'seeds/java.map'),
+    'build': {
+      'dependencies': [fuzz_dep, attribute_dep],
+      'link_args': '-Wl,--wrap=gflops_tell,--wrap=gflops_tell_trouble',
+    },
+  },
+  'problems': {
+    'rounds': 200,
+    'seeds': files('seeds/sweeps.batch', 'seeds/windows.batch'),
+    'sources': files('../../lib/suite/batch_file.c', '../../lib/suite/problem.c',
+      '../../lib/suite/register.c', '../../lib/suite/values.c'),
+  },
+  'profile': {
+    'rounds': 60,
+    'seeds': files('../command/version1.json', '../released/regions.json', '../released/run.json',
+      '../released/suite.json'),
+    'build': {
+      'dependencies': [fuzz_dep, command_deps],
+      'objects': gflops_exe.extract_objects(subcommand_sources),
+      'link_args': '-Wl,--wrap=gflops_machine_is_here',
+    },
+  },
+  'settings': {'rounds': 1000, 'seeds': files('seeds/settings.txt')},
+}
+
+# These map memory behind ThreadSanitizer's back.
+if obstacle == ''
+  tracer_build = {'dependencies': [fuzz_dep, attribute_dep], 'include_directories': trace_includes}
+  elf_seeds = custom_target('elf-seeds', output: ['fixed.elf', 'movable.elf'],
+    command: [python, files('make_elf.py'), '@OUTPUT@'])
+  harnesses += {
+    'maps': {
+      'rounds': 1000,
+      'seeds': files('seeds/plain.maps', 'seeds/long_path.maps'),
+      'sources': files('../../instrument/trace/kernel.c', '../../instrument/trace/maps.c'),
+      'build': tracer_build,
+    },
+    'program': {
+      'rounds': 3000,
+      'seeds': [elf_seeds, files('seeds/blanks.script', 'seeds/long.script')],
+      'sources': files('../../instrument/trace/loader/examine.c',
+        '../../instrument/trace/loader/segments.c'),
+      'build': tracer_build,
+    },
+  }
+endif
+
+foreach name, harness : harnesses
+  program = executable('fuzz-' + name, name + '.c', harness.get('sources', []),
+    kwargs: harness.get('build', {'dependencies': fuzz_dep}))
+  if guided
+    run_target('run-fuzz-' + name, command: [files('guide.sh'), program, harness['seeds']])
+  else
+    test(name, program, args: [harness['rounds'].to_string(), harness['seeds']], suite: 'fuzz',
+      env: test_env, timeout: 300)
+  endif
+endforeach
