@@ -48,7 +48,6 @@ command_sources = dashboard_sources + files(
   'gather.c',
   'input.c',
   'label_map.c',
-  'main.c',
   'merge.c',
   'peak.c',
   'peak_gauge_output.c',
@@ -89,7 +88,8 @@ subdir('run')
 subdir('doctor')
 command_deps = [doctor_dep, roofs_dep, run_dep]
 
-gflops_exe = executable('gflops', command_sources, dependencies: command_deps, install: true)
+gflops_exe = executable('gflops', 'main.c', command_sources, dependencies: command_deps,
+  install: true)
 meson.override_find_program('gflops', gflops_exe)
 
 subdir('manual')

@@ -19,25 +19,33 @@ typedef struct line {
 static gflops_mapping mappings[MAX_MAPPINGS];
 static size_t count;
 
-static line parse(const char *text)
+static const char *next_field(const char *text)
 {
-    line parsed = {.start = gflops_parse_number(&text, 16)};
-    text++;
-    parsed.end = gflops_parse_number(&text, 16);
-    parsed.permissions = text + 1;
-    text += sizeof " rwxp";
-    parsed.offset = gflops_parse_number(&text, 16);
-    for (text++; *text && *text != ' ';)
+    while (*text && *text != ' ')
         text++;
-    text += *text == ' ';
-    parsed.inode = gflops_parse_number(&text, 10);
     while (*text == ' ')
         text++;
-    parsed.path = text;
-    return parsed;
+    return text;
 }
 
-/* Stops when visit returns false. */
+/* False for a line that is not of the kernel's form. */
+static bool parse(const char *text, line *parsed)
+{
+    parsed->start = gflops_parse_number(&text, 16);
+    text += *text == '-';
+    parsed->end = gflops_parse_number(&text, 16);
+    parsed->permissions = next_field(text);
+    text = next_field(parsed->permissions);
+    if (text - parsed->permissions != sizeof "rwxp")
+        return false;
+    parsed->offset = gflops_parse_number(&text, 16);
+    text = next_field(next_field(text));
+    parsed->inode = gflops_parse_number(&text, 10);
+    parsed->path = next_field(text);
+    return true;
+}
+
+/* Stops when visit returns false. A path has no limit, and is cut where the buffer ends. */
 static bool each_line(const char *path, bool (*visit)(const line *, void *), void *data)
 {
     static char buffer[4 * GFLOPS_PAGE];
@@ -45,18 +53,20 @@ static bool each_line(const char *path, bool (*visit)(const line *, void *), voi
     if (fd < 0)
         return false;
 
-    bool go_on = true;
+    bool go_on = true, was_cut = false;
     for (size_t held = 0; go_on;) {
         long got = GFLOPS_SYSCALL(read, fd, buffer + held, sizeof buffer - held);
         if (got <= 0)
             break;
         char *start = buffer, *end = buffer + held + got;
         for (char *at = start; at < end && go_on; at++) {
-            if (*at != '\n')
+            bool is_cut = *at != '\n';
+            if (is_cut && at + 1 - start < (long)sizeof buffer)
                 continue;
             *at = '\0';
-            line parsed = parse(start);
-            go_on = visit(&parsed, data);
+            line parsed;
+            go_on = was_cut || !parse(start, &parsed) || visit(&parsed, data);
+            was_cut = is_cut;
             start = at + 1;
         }
         held = (size_t)(end - start);

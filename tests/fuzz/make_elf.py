@@ -4,9 +4,9 @@ import struct
 import sys
 from pathlib import Path
 
-LOAD, INTERP, EH_FRAME, STACK = 1, 3, 0x6474E550, 0x6474E551
+LOAD, INTERP, NOTE, EH_FRAME, STACK = 1, 3, 4, 0x6474E550, 0x6474E551
 R, W, X = 4, 2, 1
-HEADER, SEGMENT, SEGMENTS = 64, 56, 5
+HEADER, SEGMENT, SEGMENTS = 64, 56, 6
 
 
 def program(fixed):
@@ -19,7 +19,9 @@ def program(fixed):
     common = struct.pack("<II8x", 12, 0)
     entry_at = table_at + len(table) + len(common)
     frames = common + struct.pack("<IIiiI", 12, 20, code_at - (entry_at + 8), len(code), 0)
-    data, data_at = b"\x55" * 16, table_at + len(table) + len(frames)
+    note = struct.pack("<III4s8s", 4, 8, 3, b"GNU", b"build id")
+    note_at = table_at + len(table) + len(frames)
+    data, data_at = b"\x55" * 16, note_at + len(note)
 
     def segment(kind, flags, at, size, zeros=0, shift=0):
         address = base + at + shift
@@ -33,10 +35,11 @@ def program(fixed):
         segment(INTERP, R, interpreter_at, len(interpreter)),
         segment(LOAD, R | X, 0, data_at),
         segment(LOAD, R | W, data_at, len(data) // 2, zeros=10000, shift=4096),
+        segment(NOTE, R, note_at, len(note)),
         segment(EH_FRAME, R, table_at, len(table)),
         segment(STACK, R | W, 0, 0),
     ]
-    return b"".join([header, *segments, interpreter, code, table, frames, data])
+    return b"".join([header, *segments, interpreter, code, table, frames, note, data])
 
 
 for path in map(Path, sys.argv[1:]):

@@ -2,7 +2,7 @@
  * some thousand characters, since a mapped file's path has no limit. */
 #include "instrument/trace/maps.h"
 
-#include "instrument/trace/program.h"
+#include "instrument/trace/origins.h"
 #include "tests/fuzz/harness.h"
 
 #include <inttypes.h>
@@ -11,14 +11,13 @@
 #define LONG_RUN 5000
 #define MAX_LONG_RUNS 16
 
-static uint32_t name_module(const char *path, uint64_t inode, uintptr_t base)
+/* In place of the tracer's own, so that a mapping shows what its line was taken to say. */
+uint32_t gflops_origin_get(const char *path, uint64_t inode, uintptr_t base, uintptr_t head)
 {
     (void)base;
+    (void)head;
     return (uint32_t)inode + (strlen(path) > 0);
 }
-
-static const gflops_program_hooks hooks = {.name_module = name_module};
-const gflops_program_hooks *gflops_program = &hooks;
 
 static char *expand(const uint8_t *data, size_t size, size_t *length)
 {

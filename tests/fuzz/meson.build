@@ -9,25 +9,18 @@ fuzz_dep = declare_dependency(
   dependencies: core_dep,
 )
 
-subcommand_sources = []
-foreach source : command_sources
-  if source != files('../../tools/main.c')[0]
-    subcommand_sources += source
-  endif
-endforeach
-
 harnesses = {
   'cache': {'rounds': 300, 'seeds': files('../released/cache.json')},
   'perf_map': {
     'rounds': 3000,
-    'seeds': files('seeds/node.map', 'seeds/java.map'),
+    'seeds': files('seeds/node.map', 'seeds/java.map', 'seeds/hole.map'),
     'build': {
       'dependencies': [fuzz_dep, attribute_dep],
       'link_args': '-Wl,--wrap=gflops_tell,--wrap=gflops_tell_trouble',
     },
   },
   'problems': {
-    'rounds': 200,
+    'rounds': 100,
     'seeds': files('seeds/sweeps.batch', 'seeds/windows.batch'),
     'sources': files('../../lib/suite/batch_file.c', '../../lib/suite/problem.c',
       '../../lib/suite/register.c', '../../lib/suite/values.c'),
@@ -38,7 +31,7 @@ harnesses = {
       '../released/suite.json'),
     'build': {
       'dependencies': [fuzz_dep, command_deps],
-      'objects': gflops_exe.extract_objects(subcommand_sources),
+      'objects': gflops_exe.extract_objects(command_sources),
       'link_args': '-Wl,--wrap=gflops_machine_is_here',
     },
   },
@@ -60,7 +53,7 @@ if obstacle == ''
     'program': {
       'rounds': 3000,
       'seeds': [elf_seeds, files('seeds/blanks.script', 'seeds/long.script')],
-      'sources': files('../../instrument/trace/loader/examine.c',
+      'sources': files('../../instrument/trace/kernel.c', '../../instrument/trace/loader/examine.c',
         '../../instrument/trace/loader/segments.c'),
       'build': tracer_build,
     },

@@ -1,6 +1,6 @@
 /* A file that gflops run is asked to start: a script's first line, or an ELF file, which is mapped
  * as by the loader and read as for its functions. Nothing of it runs. */
-#include "instrument/trace/kernel.h"
+#include "instrument/file_id.h"
 #include "instrument/trace/loader/segments.h"
 #include "tests/fuzz/harness.h"
 #include "tools/run/symbols/binary.h"
@@ -57,6 +57,9 @@ static bool try_mapping(const gflops_elf *elf, const uint8_t *data)
 
 static void try_reading(const uint8_t *data, size_t size)
 {
+    gflops_file_head head = gflops_file_head_read(data, size);
+    REQUIRE(strlen(head.id.text) == strspn(head.id.text, "0123456789abcdef"));
+
     gflops_binary binary = {data, size, -1, "input"};
     if (!gflops_binary_is_elf(&binary))
         return;

@@ -16,6 +16,12 @@ static bool is_sound(const Elf64_Phdr *s, uint64_t file_size)
              (s->p_vaddr - s->p_offset) % GFLOPS_PAGE == 0));
 }
 
+static void give_back(uintptr_t start, uintptr_t end)
+{
+    if (start < end)
+        gflops_kernel_unmap((void *)start, end - start);
+}
+
 /* Takes the whole span, so that the segments can replace it and nothing else. */
 static bool reserve(const gflops_elf *elf, gflops_loaded *loaded)
 {
@@ -39,14 +45,17 @@ static bool reserve(const gflops_elf *elf, gflops_loaded *loaded)
         return false;
 
     bool fixed = elf->header.e_type == ET_EXEC;
+    uintptr_t size = high - low + (fixed ? 0 : alignment - GFLOPS_PAGE);
     long start = GFLOPS_SYSCALL(
-        mmap, fixed ? low : 0, high - low + (fixed ? 0 : alignment - GFLOPS_PAGE), PROT_NONE,
+        mmap, fixed ? low : 0, size, PROT_NONE,
         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (fixed ? MAP_FIXED_NOREPLACE : 0), -1, 0);
     if (gflops_kernel_failed(start) || (fixed && (uintptr_t)start != low))
         return false;
     loaded->bias = fixed ? 0 : ((uintptr_t)start - low + alignment - 1) & -alignment;
     loaded->start = loaded->bias + low;
     loaded->end = loaded->bias + high;
+    give_back((uintptr_t)start, loaded->start);
+    give_back(loaded->end, (uintptr_t)start + size);
     return true;
 }
 

@@ -43,7 +43,8 @@ static void read_line(map *m, char *line, size_t length)
     while (length > 0 && isspace((unsigned char)line[length - 1]))
         line[--length] = '\0';
     uint64_t start, size;
-    if (!strchr(line, '\r') && read_number(&line, &start) && read_number(&line, &size))
+    bool is_text = strcspn(line, "\r") == length;
+    if (is_text && read_number(&line, &start) && read_number(&line, &size))
         give_name(m, start, size, line + strspn(line, BLANKS));
     else
         m->bad_lines += length > 0;
