@@ -104,6 +104,9 @@ static void print_state(const gflops_lookout *lookout, FILE *out, int fd)
     gflops_page page = gflops_page_text(out, fd);
     if (lookout->awaited)
         gflops_page_item(&page, GFLOPS_TONE_PLAIN, "", "Waiting for %s.", lookout->awaited);
+    if (lookout->missing_ranks > 0)
+        gflops_page_item(&page, GFLOPS_TONE_PLAIN, "", "Waiting for %zu more of the job's ranks.",
+                         lookout->missing_ranks);
     if (lookout->count > MAX_NAMED)
         print_oldest(lookout, &page);
     else

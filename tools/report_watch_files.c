@@ -56,14 +56,32 @@ static bool add_matches(gflops_lookout *lookout, const char *name, bool numbered
     return added;
 }
 
+static bool add_folder(gflops_lookout *lookout, const char *folder)
+{
+    char *name;
+    if (asprintf(&name, "%s%s*.json", folder, *basename(folder) ? "/" : "") < 0)
+        return out_of_memory();
+    bool added = add_matches(lookout, name, false);
+    free(name);
+    return added;
+}
+
 /* A name stands for its own file; failing that, for those that its marks and wildcards match; and
  * failing those, for the files of ranks, which put their number before the extension. */
 static bool add_name(gflops_lookout *lookout, const char *name)
 {
     size_t before = lookout->count;
-    bool added = add_file(lookout, name) &&
-                 (lookout->count > before || add_matches(lookout, name, false)) &&
-                 (lookout->count > before || add_matches(lookout, name, true));
+    struct stat status;
+    bool added;
+    if (stat(name, &status) == 0 && S_ISDIR(status.st_mode))
+        added = add_folder(lookout, name);
+    else
+        added = add_file(lookout, name) &&
+                (lookout->count > before || add_matches(lookout, name, false)) &&
+                (lookout->count > before || add_matches(lookout, name, true));
+    for (size_t i = before; i < lookout->count; i++)
+        lookout->files[i].with_peers =
+            !strpbrk(name, "*?[") && strcmp(lookout->files[i].path, name) != 0;
     if (lookout->count == before && !lookout->awaited)
         lookout->awaited = name;
     return added;
@@ -87,6 +105,7 @@ static void read_stamp(gflops_followed *file)
     gflops_cause cause;
     file->unreadable = !stream || !gflops_profile_load(&profile, stream, NULL, &cause);
     file->snapshot = profile.snapshot;
+    file->job_size = profile.role.child ? 0 : profile.role.size;
     gflops_profile_free(&profile);
     if (stream)
         fclose(stream);
@@ -103,11 +122,25 @@ static void compare_with(gflops_lookout *lookout, const gflops_lookout *earlier)
         lookout->changed |= !file->settled;
         if (file->settled) {
             file->snapshot = known->snapshot;
+            file->job_size = known->job_size;
             file->unreadable = known->unreadable;
         } else {
             read_stamp(file);
         }
     }
+}
+
+/* A quick rank may have ended before a slow one has written anything. */
+static size_t count_missing_ranks(const gflops_lookout *lookout)
+{
+    size_t found = 0, size = 0;
+    for (size_t i = 0; i < lookout->count; i++) {
+        const gflops_followed *file = &lookout->files[i];
+        found += file->job_size > 0;
+        if (file->with_peers && file->job_size > size)
+            size = file->job_size;
+    }
+    return size > found ? size - found : 0;
 }
 
 bool gflops_lookout_look(gflops_lookout *lookout, gflops_files names)
@@ -120,6 +153,7 @@ bool gflops_lookout_look(gflops_lookout *lookout, gflops_files names)
     if (looked && lookout->count > 0) {
         qsort(lookout->files, lookout->count, sizeof *lookout->files, by_path);
         compare_with(lookout, &earlier);
+        lookout->missing_ranks = count_missing_ranks(lookout);
     }
     gflops_lookout_free(&earlier);
     return looked;
@@ -127,7 +161,7 @@ bool gflops_lookout_look(gflops_lookout *lookout, gflops_files names)
 
 bool gflops_lookout_is_over(const gflops_lookout *lookout)
 {
-    bool all_final = !lookout->awaited;
+    bool all_final = !lookout->awaited && lookout->missing_ranks == 0;
     for (size_t i = 0; i < lookout->count; i++) {
         const gflops_followed *file = &lookout->files[i];
         if (file->unreadable && file->settled)

@@ -10,6 +10,8 @@ typedef struct gflops_followed {
     char *path;
     struct stat status;
     gflops_stamp snapshot;
+    unsigned job_size; /* if it is a rank's, and that is known */
+    bool with_peers;   /* it was found by a name that stands for every rank's file */
     /* It is no profile. That may be a copy under way, until a second look finds it unchanged. */
     bool unreadable, settled;
 } gflops_followed;
@@ -19,7 +21,8 @@ typedef struct gflops_lookout {
     gflops_followed *files; /* by path */
     size_t count;
     const char *awaited; /* the first name that stands for no file yet, or NULL */
-    bool changed;        /* since the look before */
+    size_t missing_ranks;
+    bool changed; /* since the look before */
 } gflops_lookout;
 
 /* Finds the files that the names stand for now, and reads those that are new or have changed.

@@ -210,15 +210,17 @@ static int note_caveat(gflops_view *view, const gflops_caveat *caveat, unsigned 
     return status;
 }
 
-static int note_snapshot(gflops_view *view)
+static int note_snapshot(gflops_view *view, bool lacks_peak)
 {
     const gflops_profile *profile = view->profile;
-    return add_note(view, "", true,
-                    "%s of %s, from before the program's end. A loop that was running may not "
-                    "have added its count yet, so rates may be too low.",
-                    profile->process_count > 1 ? "This holds snapshots, the oldest"
-                                               : "This is a snapshot",
-                    gflops_stamp_text(profile->snapshot).text);
+    return add_note(
+        view, "", true,
+        "%s of %s, from before the program's end. A loop that was running may not "
+        "have added its count yet, so rates may be too low.%s",
+        profile->process_count > 1 ? "This holds snapshots, the oldest" : "This is a snapshot",
+        gflops_stamp_text(profile->snapshot).text,
+        lacks_peak ? " No peak is measured beside a running job; run 'gflops peak' before it."
+                   : "");
 }
 
 int gflops_notes_collect(gflops_view *view)
@@ -240,7 +242,7 @@ int gflops_notes_collect(gflops_view *view)
     view->notes = calloc(most + (profile->snapshot.taken > 0), sizeof *view->notes);
     int status = view->notes ? 0 : -ENOMEM;
     if (status == 0 && profile->snapshot.taken)
-        status = note_snapshot(view);
+        status = note_snapshot(view, without_peak != 0);
     for (size_t i = 0; status == 0 && i < profile->warning_count; i++)
         status = add_note(view, "", true, "%s", profile->warnings[i]);
     if (status == 0 && *timing.text)

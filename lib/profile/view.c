@@ -102,6 +102,15 @@ static void weigh_bytes(gflops_row *row, const inner_sum *inner)
         row->caveats |= GFLOPS_CAVEAT_PARTIAL_BYTES;
 }
 
+/* gflops run counts the total itself, and may have the regions only from the program's snapshot. */
+static bool regions_are_older(const gflops_profile *profile)
+{
+    for (size_t i = 0; profile->whole.execution_count > 0 && i < profile->region_count; i++)
+        if (profile->regions[i].incomplete & GFLOPS_INCOMPLETE_CUT_SHORT)
+            return true;
+    return false;
+}
+
 /* Children come after their parents, so going backwards finishes each region before its parent. */
 static int derive_self(gflops_view *view)
 {
@@ -128,6 +137,7 @@ static int derive_self(gflops_view *view)
         sum->bytes += entry->sources[parent->metrics.bytes_source].bytes;
         sum->flop_without_bytes += row->flop_without_bytes;
     }
+    view->total.self_known &= !regions_are_older(view->profile);
     subtract_inner(&view->total, &sums[count]);
     weigh_calls(&view->total, sums[count].calls);
     weigh_bytes(&view->total, &sums[count]);

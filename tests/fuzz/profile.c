@@ -36,6 +36,7 @@ static const struct use {
     {gflops_command_report, FORM_TEXT, "-f callgrind input"},
     {gflops_command_report, FORM_TEXT, "--per-thread input other"},
     {gflops_command_report, FORM_JSON, "-f json --times-from input other"},
+    {gflops_command_merge, FORM_PROFILE, "--jobs all input other"},
     {gflops_command_compare, FORM_TEXT, "--max-flop-increase 0 --max-slowdown 5 other input"},
     {gflops_command_compare, FORM_JSON, "--format json input other"},
     {gflops_command_dashboard, FORM_PAGE, "other input"},
@@ -141,6 +142,8 @@ bool fuzz_one(const uint8_t *data, size_t size)
 
     /* The same work in another process, so that merging and comparing find every row twice. */
     profile.pid ^= 1;
+    if (profile.role.rank > 0)
+        profile.role.rank--;
     profile.total.seconds /= 2;
     REQUIRE(gflops_profile_save(&profile, "other") == 0);
     gflops_profile_free(&profile);

@@ -82,6 +82,8 @@ class Traced(RunTest):
         self.assertEqual(report["total"]["incomplete"], ["cut-short"])
         self.assertEqual(regions(report)["open"]["source"], "trace")
         self.assertEqual(report["total"]["peak_gflops"], 50)
+        self.assertIsNone(report["total"]["self_flop"])
+        self.assertNotIn("macros", report["total"]["sources"])
         self.assertNotIn("outlived", " ".join(report["warnings"]))
 
     def test_one_long_loop_grows(self):

@@ -16,14 +16,14 @@ HOUR = 3600 * 10**9
 
 
 class WatchTest(JobTest):
-    def write(self, name, additions, age=None, pid=1, names=("solve",)):
+    def write(self, name, additions, age=None, pid=1, names=("solve",), **keys):
         """A snapshot of this age in nanoseconds, or a final profile."""
         entry = {"calls": 1, "seconds": 1.0, "sources": {"macros": {"ops": {"add64": additions}}}}
         profile = {"format": "gflops-profile", "version": 1, "pid": pid, "total": entry}
         profile["regions"] = [entry | {"name": region} for region in names]
         if age is not None:
             profile["snapshot"] = {"taken": time.time_ns() - age, "interval": 600}
-        (self.folder / ".draft").write_text(json.dumps(profile))
+        (self.folder / ".draft").write_text(json.dumps(profile | keys))
         (self.folder / ".draft").replace(self.folder / name)
 
     def watch(self, *argv, **options):
@@ -73,6 +73,17 @@ class OnAPipe(WatchTest):
                 self.read_to(watch.stdout, "2,345")
                 self.finish(watch)
 
+    def test_it_waits_for_every_rank_unless_one_is_named(self):
+        for name in "run.json", ".":
+            (self.folder / "run.1.json").unlink(missing_ok=True)
+            self.write("run.0.json", 1000, job={"rank": 0, "size": 2})
+            self.gflops("report", "--watch", "run.0.json")
+            watch = self.watch(name)
+            self.read_to(watch.stdout, "Waiting for 1 more of the job's ranks")
+            self.write("run.1.json", 234, pid=2, job={"rank": 1, "size": 2})
+            self.read_to(watch.stdout, "1,234")
+            self.finish(watch)
+
     def test_it_waits_for_every_name(self):
         self.write("a.json", 1000)
         watch = self.watch("a.json", "b.json")
@@ -115,7 +126,7 @@ class OnAPipe(WatchTest):
             (["--watch=soon"], "--watch takes a duration"),
             (["--watch=0"], "--watch takes a duration"),
             (["--watch", "-"], "only regular files"),
-            (["--watch", "."], "only regular files"),
+            (["--watch", "/dev/null"], "only regular files"),
             (["--watch", "30s"], "--watch=30s"),
             (["--watch=10ms", "broken.json"], "broken.json: "),
         ):

@@ -209,11 +209,6 @@ bool gflops_folder_collect(const gflops_folder *folder, gflops_profile *merged,
     return merges;
 }
 
-static bool is_stale(gflops_stamp regions, const gflops_run_result *result)
-{
-    return result->child.ended || gflops_stamp_is_overdue(regions);
-}
-
 void gflops_folder_adopt(gflops_profile *merged, gflops_run_result *result)
 {
     gflops_profile *profile = &result->profile;
@@ -225,10 +220,8 @@ void gflops_folder_adopt(gflops_profile *merged, gflops_run_result *result)
     merged->benchmarks = NULL;
     merged->region_count = merged->benchmark_count = 0;
 
-    if (merged->snapshot.taken && is_stale(merged->snapshot, result))
-        GFLOPS_RUN_WARN(result,
-                        "The regions and macros' counts of some process are those of its "
-                        "snapshot of %s.",
+    if (merged->snapshot.taken && profile->region_count > 0)
+        GFLOPS_RUN_WARN(result, "The regions of some process are those of its snapshot of %s.",
                         gflops_stamp_text(merged->snapshot).text);
     for (size_t i = 0; i < merged->warning_count; i++)
         GFLOPS_RUN_WARN(result, "%s", merged->warnings[i]);

@@ -113,13 +113,13 @@ static int refuse(const gflops_program_file *program, int code)
     return GFLOPS_EXIT_CANNOT_RUN;
 }
 
-/* The total is the tape's, and the macros' count stands beside it. */
+/* The total is the tape's, and the macros' count stands beside it, unless that is older. */
 static void take_regions(const traced_run *run, gflops_run_result *result)
 {
     gflops_profile merged;
     if (gflops_folder_collect(&run->folder, &merged, result)) {
         gflops_tally *macros = &merged.total.sources[GFLOPS_SOURCE_MACROS];
-        if (macros->length > 0 || macros->bytes > 0) {
+        if (!merged.snapshot.taken && (macros->length > 0 || macros->bytes > 0)) {
             result->profile.total.sources[GFLOPS_SOURCE_MACROS] = *macros;
             *macros = (gflops_tally){0};
         }
