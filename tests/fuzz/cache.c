@@ -30,7 +30,8 @@ static void check_rates(const gflops_cache *cache)
 {
     const char *name;
     json_t *value;
-    json_object_foreach (cache->rates, name, value) {
+    json_object_foreach(cache->rates, name, value)
+    {
         double rate = gflops_cache_get(cache, name);
         REQUIRE(isfinite(rate) && rate > 0);
         gflops_look_is_due(cache, name, 0);
@@ -54,7 +55,7 @@ bool fuzz_one(const uint8_t *data, size_t size)
     gflops_cache_forget(&cache);
     json_t *json = json_loadb((const char *)data, size, 0, NULL), *value;
     const char *name;
-    json_object_foreach (json_object_get(json, "rates"), name, value)
+    json_object_foreach(json_object_get(json, "rates"), name, value)
         gflops_cache_raise(&cache, name, json_number_value(value));
     json_decref(json);
     REQUIRE(gflops_cache_save(&cache) == 0);

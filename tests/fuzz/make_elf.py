@@ -10,7 +10,7 @@ HEADER, SEGMENT, SEGMENTS = 64, 56, 6
 
 
 def program(fixed):
-    base = 0x400000 if fixed else 0
+    base = 0x40000000 if fixed else 0
     interpreter = b"interpreter".ljust(16, b"\0")
     interpreter_at = HEADER + SEGMENTS * SEGMENT
     code, code_at = b"\xc3" * 16, interpreter_at + len(interpreter)

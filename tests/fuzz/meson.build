@@ -28,7 +28,7 @@ harnesses = {
   'profile': {
     'rounds': 60,
     'seeds': files('../command/version1.json', '../released/regions.json', '../released/run.json',
-      '../released/suite.json'),
+      '../released/suite.json', 'seeds/rank.json', 'seeds/traced.json', 'seeds/merged.json'),
     'build': {
       'dependencies': [fuzz_dep, command_deps],
       'objects': gflops_exe.extract_objects(command_sources),

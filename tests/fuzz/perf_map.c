@@ -5,7 +5,10 @@
 #include <unistd.h>
 
 static const gflops_question questions[] = {
-    {.offset = 0}, {.offset = 0x1000}, {.offset = 0x7f0000001010}, {.offset = UINT64_MAX},
+    {.offset = 0},
+    {.offset = 0x1000},
+    {.offset = 0x7f0000001010},
+    {.offset = UINT64_MAX},
 };
 
 static size_t answers;

@@ -37,7 +37,7 @@ static void check_last_segment(const gflops_elf *elf, const gflops_loaded *loade
     REQUIRE(last);
     const uint8_t *start = (const uint8_t *)(loaded->bias + last->p_vaddr);
     REQUIRE((uintptr_t)start >= loaded->start && (uintptr_t)start + last->p_memsz <= loaded->end);
-    if (!(last->p_flags & PF_R))
+    if (!(last->p_flags & PF_R) || !start)
         return;
     REQUIRE(last->p_filesz == 0 || memcmp(start, data + last->p_offset, last->p_filesz) == 0);
     if (last->p_memsz > last->p_filesz && (last->p_flags & PF_W))
@@ -67,8 +67,8 @@ static void try_reading(const uint8_t *data, size_t size)
     gflops_range *ranges = gflops_binary_unwound(&binary, (gflops_range){0}, &count);
     for (size_t i = 0; i < count; i++) {
         const uint8_t *bytes = gflops_binary_bytes(&binary, ranges[i]);
-        REQUIRE(!bytes || (bytes >= data && ranges[i].end - ranges[i].start <=
-                                                size - (size_t)(bytes - data)));
+        REQUIRE(!bytes || (bytes >= data &&
+                           ranges[i].end - ranges[i].start <= size - (size_t)(bytes - data)));
     }
     free(ranges);
 }

@@ -18,13 +18,11 @@ static void expect_kept(const json_t *old, const json_t *new, const char *place)
     json_t *value;
     size_t index;
     if (json_is_object(old)) {
-        json_object_foreach ((json_t *)old, key, value)
-            if (strcmp(key, "generator") != 0)
-                expect_kept(value, json_object_get(new, key), key);
+        json_object_foreach((json_t *)old, key, value) if (strcmp(key, "generator") != 0)
+            expect_kept(value, json_object_get(new, key), key);
     } else if (json_is_array(old)) {
         assert_int_equal(json_array_size(new), json_array_size(old));
-        json_array_foreach (old, index, value)
-            expect_kept(value, json_array_get(new, index), place);
+        json_array_foreach(old, index, value) expect_kept(value, json_array_get(new, index), place);
     } else if (!json_equal(old, new)) {
         fail_msg("\"%s\" is lost or changed", place);
     }
