@@ -102,14 +102,16 @@ static bool is_last_thread(void)
     return state == 'Z' && strcmp(threads, "2") == 0;
 }
 
+/* It goes on through exit, where ThreadSanitizer would report a thread that ended unjoined. */
 static void keep_schedule(void)
 {
     GFLOPS_GUEST_SCOPE();
-    while (!schedule.dismissed && !schedule.ended) {
+    while (!schedule.dismissed) {
         uint64_t now = gflops_clock_nanoseconds();
         if (now >= schedule.due) {
             uint64_t before = processor_nanoseconds();
-            take_snapshot();
+            if (!schedule.ended)
+                take_snapshot();
             uint64_t rest = REST_FACTOR * (processor_nanoseconds() - before);
             now = gflops_clock_nanoseconds();
             schedule.due = gflops_snapshot_next_due(schedule.due, interval, now + rest);

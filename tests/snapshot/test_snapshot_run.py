@@ -3,7 +3,16 @@
 import os
 import subprocess
 
-from jobs import JOB, JobTest, main, needs_real_kernel, needs_tracer, ops, regions
+from jobs import (
+    JOB,
+    JobTest,
+    main,
+    needs_no_sanitizer,
+    needs_real_kernel,
+    needs_tracer,
+    ops,
+    regions,
+)
 from support import COMMAND
 
 OFTEN = ("--snapshot", "50ms")
@@ -72,6 +81,7 @@ class Untraced(RunTest):
 
 
 @needs_tracer
+@needs_no_sanitizer
 class Traced(RunTest):
     def test_a_killed_run_keeps_its_functions_and_regions(self):
         run = self.launch(*OFTEN, JOB, "closed", "begin", "wait")
