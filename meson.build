@@ -42,6 +42,8 @@ optional_parts = {
   'libdw': [libdw_dep.found(), 'libdw (libdw-dev), to name functions and lines'],
   'hwloc': [hwloc_dep.found(), 'hwloc (libhwloc-dev), to measure memory roofs'],
   'dashboard': [has_dashboard, 'd3 (node-d3)'],
+  'fortran': [have_fortran, 'gfortran 12 or later, and a native build'],
+  'python': [have_python, 'Python 3.10 or later, and a native build'],
 }
 
 if get_option('examples') and not meson.is_subproject()

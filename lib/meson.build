@@ -8,6 +8,7 @@ subdir('process')
 subdir('trace')
 subdir('bench')
 subdir('suite')
+subdir('binding')
 
 library_deps = [papi_dep, jansson_dep, xxhash_dep, unwind_dep, threads_dep, m_dep]
 
@@ -39,7 +40,7 @@ soname = 'libgflops.so.' + soversion
 # Link-time optimisation cannot see the counters, which are defined in assembly.
 gflops_lib = both_libraries('gflops',
   counter_sources, region_sources, process_sources, auto_sources, bench_sources, suite_sources,
-  sde_sources,
+  sde_sources, binding_sources,
   link_whole: core_lib,
   include_directories: [public_includes, private_includes],
   c_args: private_args + ['-fno-plt', '-fno-lto'] + prefetch_args + auto_args,
@@ -67,6 +68,8 @@ meson.override_dependency('gflops', gflops_dep, static: false)
 meson.override_dependency('gflops', gflops_static_dep, static: true)
 
 install_subdir('include', install_dir: get_option('includedir'), strip_directory: true)
+subdir('fortran')
+subdir('python')
 
 # The run path lets a program find the library in any prefix. libunwind must stay out of this file:
 # see region/unwind.c.
@@ -77,7 +80,9 @@ import('pkgconfig').generate(
   libraries: ['-L${libdir}', system_prefix ? [] : '-Wl,-rpath,${libdir}', '-lgflops', '-lm'],
   libraries_private: ['-pthread'],
   requires_private: [papi_dep, jansson_dep],
+  extra_cflags: fortran_cflags,
+  variables: python_variables,
 )
 
-installed_include_folders = [get_option('includedir')]
+installed_include_folders = [get_option('includedir')] + (have_fortran ? [fortran_dir] : [])
 subdir('cmake')

@@ -12,13 +12,14 @@ if [[ $(uname -m) == x86_64 ]]; then
     build+=(libzydis-dev)
 fi
 test=("${build[@]}" libcmocka-dev python3 clang libomp-dev locales libbenchmark-tools
-    python3-scipy cmake man-db bash-completion zsh fish)
-bench=("${test[@]}" libopenblas-dev libbenchmark-dev libfftw3-dev gfortran valgrind chromium)
+    python3-scipy cmake man-db bash-completion zsh fish libeigen3-dev gfortran python3-numpy
+    python3-pandas)
+bench=("${test[@]}" libopenblas-dev libbenchmark-dev libfftw3-dev valgrind chromium)
 if [[ $(uname -m) == x86_64 ]]; then
-    bench+=(likwid hpcc python3-numpy nodejs luajit default-jdk-headless)
+    bench+=(likwid hpcc nodejs luajit default-jdk-headless)
 fi
 ci=("${bench[@]}" git libclang-rt-dev llvm clang-format clang-tidy shellcheck eslint
-    node-typescript)
+    node-typescript mypy)
 if [[ $(uname -m) != aarch64 ]]; then
     ci+=(g++-aarch64-linux-gnu qemu-user)
 fi

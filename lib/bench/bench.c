@@ -10,12 +10,13 @@
 #include "lib/process/process.h"
 #include "lib/profile/benchmark.h"
 
-#include <gflops/bench.h>
+#include <gflops/binding.h>
 
 #include <math.h>
 
 struct gflops_bench_ {
     const char *name;
+    bool automatic;
     gflops_timer timer;
 };
 
@@ -30,6 +31,7 @@ gflops_bench_ *gflops_bench_begin(const char *name, const gflops_site_ *site)
         return NULL;
     }
     bench->name = name;
+    bench->automatic = false;
     return bench;
 }
 
@@ -37,8 +39,10 @@ gflops_bench_ *gflops_bench_auto_begin(const char *name, const gflops_site_ *sit
                                        const void *frame)
 {
     gflops_bench_ *bench = gflops_bench_begin(name, site);
-    if (bench)
-        bench->timer.census = (gflops_census){.wanted = true, .frame = frame};
+    if (!bench)
+        return NULL;
+    bench->automatic = true;
+    bench->timer.census = (gflops_census){.wanted = true, .frame = frame};
     return bench;
 }
 
@@ -52,9 +56,9 @@ uint64_t gflops_bench_next(gflops_bench_ *bench)
 }
 
 /* Prints "A run", the verb and the sentence, and keeps them for the profile. */
-static void warn(const gflops_bench_ *bench, const char *verb, const char *sentence)
+static void warn(const gflops_bench_ *bench, FILE *file, const char *verb, const char *sentence)
 {
-    printf("  A run %s %s.\n", verb, sentence);
+    fprintf(file, "  A run %s %s.\n", verb, sentence);
     char *text;
     if (asprintf(&text, "a run of \"%s\" %s %s", bench->name, verb, sentence) < 0)
         return;
@@ -78,7 +82,7 @@ static void store(const gflops_benchmark *benchmark, uint64_t delay)
                              benchmark->entry.name);
 }
 
-gflops_result gflops_bench_end(gflops_bench_ *bench)
+gflops_result gflops_bench_finish(gflops_bench_ *bench, FILE *file)
 {
     GFLOPS_GUEST_SCOPE();
     gflops_result result = {NAN, NAN, NAN, .allocs = NAN, .alloc_bytes = NAN};
@@ -95,18 +99,18 @@ gflops_result gflops_bench_end(gflops_bench_ *bench)
     gflops_machine machine;
     gflops_machine_describe(&machine);
     gflops_entry_require_peaks(&benchmark.entry, &machine, GFLOPS_PEAK_BUDGET_SECONDS);
-    gflops_benchmark_print(stdout, &benchmark, &machine);
+    gflops_benchmark_print(file, &benchmark, &machine);
     store(&benchmark, gflops_clock_nanoseconds() - start);
 
     gflops_metrics metrics = gflops_metrics_derive(&benchmark.entry, &machine);
     if (metrics.flop > 0 && !metrics.impossible && gflops_run_seems_empty(benchmark.entry.seconds))
-        warn(bench, "takes", gflops_empty_run_sentence);
+        warn(bench, file, "takes", gflops_empty_run_sentence);
     if (bench->timer.subnormals)
-        warn(bench, "meets", gflops_subnormals_sentence);
+        warn(bench, file, "meets", gflops_subnormals_sentence);
     if (bench->timer.pace.plan.wait_seconds > 0 && gflops_benchmark_is_disturbed(&benchmark))
-        printf("  No quiet moment came: %s.\n", gflops_disturbed_sentence);
+        fprintf(file, "  No quiet moment came: %s.\n", gflops_disturbed_sentence);
     gflops_entry_counts(&benchmark.entry, &result.counts);
-    if (bench->timer.census.frame && !metrics.counted)
+    if (bench->automatic && !metrics.counted)
         result.counts.source = GFLOPS_SOURCE_TRACE;
     result.gflops = metrics.gflops;
     result.peak_percent = metrics.peak_percent;
@@ -118,6 +122,11 @@ gflops_result gflops_bench_end(gflops_bench_ *bench)
     gflops_benchmark_free(&benchmark);
     gflops_machine_free(&machine);
     return result;
+}
+
+gflops_result gflops_bench_end(gflops_bench_ *bench)
+{
+    return gflops_bench_finish(bench, stdout);
 }
 
 void gflops_bench_free(gflops_bench_ *const *bench)

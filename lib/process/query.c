@@ -6,6 +6,7 @@
 #include "lib/process/ledger.h"
 #include "lib/process/process.h"
 #include "lib/profile/metrics.h"
+#include "lib/region/collect.h"
 #include "lib/region/span.h"
 
 #include <gflops.h>
@@ -84,8 +85,9 @@ static int sum_regions(const gflops_profile *profile, const char *name, gflops_e
 
 static void describe(gflops_region *region, gflops_entry *entry, gflops_machine *machine)
 {
-    /* A program that traces nothing itself gets the same answer under `gflops run`. */
-    if (!gflops_span_was_ever_opened())
+    /* A program that traces nothing itself gets the same answer under `gflops run`, if it has
+     * macros to give one. */
+    if (!gflops_span_was_ever_opened() && !gflops_lacks_macros)
         gflops_tally_free(&entry->sources[GFLOPS_SOURCE_TRACE]);
     /* Measuring a peak here would add to the time of every region that is open. */
     gflops_entry_require_peaks(entry, machine, 0);

@@ -38,6 +38,9 @@ static const gflops_reason reasons[] = {
      "the program was cut short, so this is the work that it had done by then"},
     {GFLOPS_INCOMPLETE_CHILD_UNTRACED, "child-untraced",
      "a child process ran without the tracer, and its work is not counted"},
+    {GFLOPS_INCOMPLETE_NO_MACROS, "no-macros",
+     "Fortran and Python count only what is traced or declared; use gflops run, or a region that "
+     "starts the tracer"},
 };
 #define REASON_COUNT (sizeof reasons / sizeof *reasons)
 

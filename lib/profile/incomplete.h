@@ -12,7 +12,8 @@
 #define GFLOPS_INCOMPLETE_PARTIAL_JOB (UINT32_C(1) << 30)
 
 /* With one of these, a count of nothing at all is unknown rather than 0. */
-#define GFLOPS_INCOMPLETE_BLIND (GFLOPS_INCOMPLETE_NOT_COUNTED | GFLOPS_INCOMPLETE_NO_TRACER)
+#define GFLOPS_INCOMPLETE_BLIND \
+    (GFLOPS_INCOMPLETE_NOT_COUNTED | GFLOPS_INCOMPLETE_NO_TRACER | GFLOPS_INCOMPLETE_NO_MACROS)
 
 typedef struct gflops_reason {
     uint32_t bit;

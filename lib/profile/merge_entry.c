@@ -51,8 +51,8 @@ static int move_callers(gflops_entry *sum, gflops_entry *part)
 {
     if (part->caller_count == 0)
         return 0;
-    gflops_caller *callers =
-        reallocarray(sum->callers, room_for(sum->caller_count + part->caller_count), sizeof *callers);
+    gflops_caller *callers = reallocarray(
+        sum->callers, room_for(sum->caller_count + part->caller_count), sizeof *callers);
     if (!callers)
         return -ENOMEM;
     sum->callers = callers;
@@ -72,7 +72,8 @@ static bool is_untraced_part(const gflops_entry *entry, const gflops_entry *othe
            entry->sources[GFLOPS_SOURCE_MACROS].length == 0;
 }
 
-int gflops_entry_absorb(gflops_entry *sum, gflops_entry *part, const gflops_profile *from, bool first)
+int gflops_entry_absorb(gflops_entry *sum, gflops_entry *part, const gflops_profile *from,
+                        bool first)
 {
     sum->incomplete |= part->incomplete;
     sum->seconds_estimated |= part->seconds_estimated;
@@ -86,7 +87,8 @@ int gflops_entry_absorb(gflops_entry *sum, gflops_entry *part, const gflops_prof
         /* A source that only some of the processes have covers only some of the work. */
         bool partial = !first && sum->sources[source].known != part->sources[source].known;
         partial &= !(source == GFLOPS_SOURCE_TRACE && untraced_part);
-        if (partial && !(sum->incomplete & GFLOPS_INCOMPLETE_NOT_COUNTED))
+        if (partial &&
+            !(sum->incomplete & (GFLOPS_INCOMPLETE_NOT_COUNTED | GFLOPS_INCOMPLETE_NO_MACROS)))
             sum->incomplete |= GFLOPS_INCOMPLETE_MIXED_SOURCES;
         if (gflops_tally_add(&sum->sources[source], &part->sources[source], &sum->incomplete) != 0)
             return -ENOMEM;

@@ -28,7 +28,11 @@ static gflops_arrival *get(gflops_node *node, const gflops_site_ *site, const gf
     if (arrival)
         return arrival;
 
-    if (asprintf(&key.site_text, "%s:%u", site->file, (unsigned)site->line) < 0)
+    if (!site->line)
+        key.site_text = strdup(site->file);
+    else if (asprintf(&key.site_text, "%s:%u", site->file, (unsigned)site->line) < 0)
+        key.site_text = NULL;
+    if (!key.site_text)
         return NULL;
     if (gflops_world.every_path)
         key.work = gflops_allocate(sizeof *key.work);

@@ -39,6 +39,8 @@ typedef struct collector {
     bool out_of_memory;
 } collector;
 
+_Atomic bool gflops_lacks_macros;
+
 void gflops_regions_catch_up(uint64_t now)
 {
     gflops_strays_refresh();
@@ -259,12 +261,29 @@ static void fill_traced(collector *c, gflops_entry *entry, const gflops_node *no
     entry->partly_traced = !is_wholly_traced(node);
     if (entry->partly_traced && sum->worked_untraced)
         return;
+    /* The tracer does not depend on knowing the threads; only macros do. */
+    if (gflops_lacks_macros && gflops_work_sum(&sum->work) == 0)
+        entry->incomplete &=
+            ~(GFLOPS_INCOMPLETE_NO_MACROS | GFLOPS_INCOMPLETE_THREAD_MISSED) | c->doubt;
     entry->incomplete |= node->trace_doubts;
     if (!entry->partly_traced)
         entry->incomplete &= ~GFLOPS_INCOMPLETE_NOT_COUNTED;
     gflops_tally *tally = &entry->sources[GFLOPS_SOURCE_TRACE];
     c->out_of_memory |= gflops_tally_set_lanes(tally, &sum->traced, &entry->incomplete) != 0;
     c->out_of_memory |= gflops_entry_set_spots(entry, &sum->spots, 1) != 0;
+}
+
+/* Without macros, to have counted nothing says nothing. The regions around inherit that. */
+static void doubt_silence(gflops_entry *entry, const gflops_node *node)
+{
+    gflops_tally *macros = &entry->sources[GFLOPS_SOURCE_MACROS];
+    if (!macros->known || macros->length > 0 || entry->sources[GFLOPS_SOURCE_TRACE].known)
+        return;
+    macros->known = false;
+    entry->incomplete |= GFLOPS_INCOMPLETE_NO_MACROS;
+    for (gflops_record *record = node->records; record; record = record->next)
+        if (record->subtotal)
+            record->subtotal->incomplete |= GFLOPS_INCOMPLETE_NO_MACROS;
 }
 
 /* Leaves the entry without a name if nothing happened in the node or below it. */
@@ -308,6 +327,8 @@ static void fill_entry(collector *c, gflops_entry *entry, const gflops_node *nod
     set_tally(c, &entry->sources[GFLOPS_SOURCE_MACROS], &sum.work, entry->incomplete);
     fill_traced(c, entry, node, &sum);
     free_traced(&sum);
+    if (gflops_lacks_macros)
+        doubt_silence(entry, node);
     fill_shares(c, entry, node);
     fill_callers(c, entry, node);
 }

@@ -8,6 +8,7 @@
 #include "lib/process/ledger.h"
 #include "lib/profile/incomplete.h"
 #include "lib/region/boundary.h"
+#include "lib/region/collect.h"
 #include "lib/region/span.h"
 #include "lib/trace/host.h"
 #include "lib/trace/module.h"
@@ -111,7 +112,11 @@ gflops_trace_count gflops_trace_end(gflops_meter *meter)
         return count;
     }
     /* Code that was built not to count is traced as any other. */
-    count.incomplete = (count.incomplete & ~GFLOPS_INCOMPLETE_NOT_COUNTED) | span->incomplete;
+    count.incomplete &= ~GFLOPS_INCOMPLETE_NOT_COUNTED;
+    /* Threads are missed by the macros, as when an import brings a module that starts some. */
+    if (gflops_lacks_macros)
+        count.incomplete &= ~GFLOPS_INCOMPLETE_THREAD_MISSED;
+    count.incomplete |= span->incomplete;
     count.lanes = span->lanes;
     count.spots = span->spots;
     count.threads = span->workers < span->company ? span->workers : span->company;
@@ -120,10 +125,9 @@ gflops_trace_count gflops_trace_end(gflops_meter *meter)
     return count;
 }
 
-static gflops_counts end_region(gflops_auto_ *state)
+gflops_counts gflops_trace_end_counts(gflops_meter *meter)
 {
-    state->end = NULL;
-    gflops_trace_count count = gflops_trace_end((gflops_meter *)&state->meter);
+    gflops_trace_count count = gflops_trace_end(meter);
     gflops_work work;
     count.incomplete |= gflops_lanes_to_work(&count.lanes, &work);
     gflops_width_flop flop = gflops_lanes_flop(&count.lanes);
@@ -136,6 +140,12 @@ static gflops_counts end_region(gflops_auto_ *state)
     counts.source = GFLOPS_SOURCE_TRACE;
     counts.incomplete = count.incomplete;
     return counts;
+}
+
+static gflops_counts end_region(gflops_auto_ *state)
+{
+    state->end = NULL;
+    return gflops_trace_end_counts((gflops_meter *)&state->meter);
 }
 
 void gflops_auto_begin(gflops_auto_ *state, const char *name, const gflops_site_ *site,

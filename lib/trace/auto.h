@@ -8,7 +8,7 @@
 typedef struct gflops_trace_count {
     gflops_lanes lanes; /* the caller frees these two */
     gflops_sketch spots;
-    unsigned threads;   /* that did flop at once */
+    unsigned threads; /* that did flop at once */
     uint32_t incomplete;
     bool known; /* false where nothing was traced */
 } gflops_trace_count;
@@ -18,5 +18,8 @@ typedef struct gflops_trace_count {
 void gflops_trace_begin(gflops_meter *meter, const char *name, const gflops_site_ *site,
                         const void *frame, const void *from);
 gflops_trace_count gflops_trace_end(gflops_meter *meter);
+
+/* The same, in the form that users get. */
+gflops_counts gflops_trace_end_counts(gflops_meter *meter);
 
 #endif

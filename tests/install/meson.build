@@ -2,6 +2,7 @@
 installed_targets = [
   gflops_exe, gflops_lib, gflops_lib.get_static_lib(), tracer_parts, probe_exe, manual,
 ]
+installed_targets += have_fortran ? [fortran_module] : []
 installed_env = compiler_env
 installed_env.set('GFLOPS_TEST_BUILD', meson.project_build_root())
 installed_env.set('GFLOPS_TEST_SANITIZER', get_option('b_sanitize'))

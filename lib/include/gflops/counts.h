@@ -54,6 +54,8 @@ enum {
     GFLOPS_INCOMPLETE_CUT_SHORT = 1 << 13,
     /* A child process ran without the tracer. */
     GFLOPS_INCOMPLETE_CHILD_UNTRACED = 1 << 14,
+    /* The code is in a language without macros, and nothing in it was traced or declared. */
+    GFLOPS_INCOMPLETE_NO_MACROS = 1 << 15,
 };
 
 #define GFLOPS_ONE_(...) +1 /* NOLINT(bugprone-macro-parentheses): a term of a sum */

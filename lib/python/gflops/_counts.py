@@ -1,0 +1,67 @@
+"""The counts of one run."""
+
+from __future__ import annotations
+
+import ctypes
+
+from . import _library
+
+_ATTRIBUTES = frozenset([*_library.COUNTERS, *_library.WIDTHS, "idle_flop"])
+# With one of these, to have counted nothing says nothing.
+_BLIND = frozenset(["no-tracer", "no-macros", "not-counted"])
+
+
+class Counts:
+    """What the CPU executed, on all threads.
+
+    Each counter is an attribute named by operation and precision, such as add64, fma32 or sqrt80;
+    flop_scalar to flop_v512 split the flop by vector width. All are None if nothing could be
+    counted. Printing gives the table.
+    """
+
+    def __init__(self, raw: _library.RawCounts) -> None:
+        self._raw = _library.RawCounts.from_buffer_copy(raw)
+
+    @property
+    def incomplete(self) -> tuple[str, ...]:
+        """The reasons why the count may have missed work, such as "no-tracer"; usually none."""
+        reasons = ctypes.c_uint32(self._raw.incomplete)
+        keys = []
+        while key := _library.incomplete_next(reasons):
+            keys.append(key.decode())
+        return tuple(keys)
+
+    @property
+    def source(self) -> str:
+        """Where the count is from: "trace", or "macros" for a benchmark that only they counted."""
+        return _library.SOURCES[int(self._raw.source)]
+
+    @property
+    def ops(self) -> dict[str, int]:
+        """The counters that are not zero."""
+        return {name: count for name in _library.COUNTERS if (count := getattr(self._raw, name))}
+
+    @property
+    def flop(self) -> int | None:
+        """The weighted total: fma is 2 flop; cmp, cvt and other are 0."""
+        return _library.flop(self._raw) if self._is_known() else None
+
+    def _is_known(self) -> bool:
+        return _BLIND.isdisjoint(self.incomplete) or bool(self.ops)
+
+    def __getattr__(self, name: str) -> int | None:
+        if name not in _ATTRIBUTES:
+            raise AttributeError(f"Counts has no counter {name!r}; they are named as fma64 is")
+        return int(getattr(self._raw, name)) if self._is_known() else None
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *_ATTRIBUTES]
+
+    def __str__(self) -> str:
+        return _library.printed(lambda stream: _library.counts_print(stream, self._raw))[1]
+
+    def __repr__(self) -> str:
+        parts = [f"flop={self.flop}", *(f"{name}={count}" for name, count in self.ops.items())]
+        if self.incomplete:
+            parts.append(f"incomplete={self.incomplete}")
+        return f"Counts({', '.join(parts)})"

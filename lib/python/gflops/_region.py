@@ -1,0 +1,170 @@
+"""Regions. Python has no macros, so every one of them traces."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import os
+import sys
+import types
+import warnings
+from collections.abc import Callable, Generator
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, cast
+
+from . import _library
+from ._counts import Counts
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_TRACE = _library.SOURCES.index("trace")
+
+
+class NoTracerWarning(RuntimeWarning):
+    """The code runs and is timed, but its count is unknown."""
+
+
+def why_no_tracer() -> str | None:
+    """None where operations can be counted; otherwise the cause."""
+    cause = _library.trace_obstacle()
+    return cause.decode(errors="replace") if cause else None
+
+
+def prepare_site() -> int:
+    """The place of the caller's caller, who is warned if nothing can be counted there."""
+    if cause := why_no_tracer():
+        message = f"gflops cannot count operations, since its tracer cannot work here: {cause}"
+        warnings.warn(message, NoTracerWarning, stacklevel=3)
+    frame = sys._getframe(1)
+    frame = frame.f_back or frame
+    return _library.site(frame.f_code.co_filename, frame.f_lineno)
+
+
+def name_of(function: Callable[..., object]) -> bytes:
+    if not callable(function):
+        kind = type(function).__name__
+        raise TypeError(f"gflops needs a function and its arguments, not a result of type {kind}")
+    while isinstance(function, functools.partial):
+        function = function.func
+    name = getattr(function, "__name__", type(function).__name__)
+    if name == "<lambda>":
+        code = function.__code__
+        name = f"lambda at {os.path.basename(code.co_filename)}:{code.co_firstlineno}"
+    else:
+        name = getattr(function, "__qualname__", name).rpartition("<locals>.")[2]
+    return _library.encode(name)
+
+
+class _Exit:
+    """An __exit__ that runs no Python code before the region has ended.
+
+    A Ctrl-C during `a @ b` is raised on entering the next Python function, which would be this one.
+    """
+
+    def __get__(self, instance: _Traced | None, owner: type) -> Callable[..., None]:
+        if instance is None:
+            return lambda instance, *exception: instance._stop(*exception)
+        return instance._stop
+
+
+class _Traced:
+    def __init__(self, name: bytes, site: int) -> None:
+        self._name = name
+        self._site = site
+        self._raw = _library.RawCounts()
+        self._stop = functools.partial(_library.trace_stop, name, self._raw)
+
+    def __enter__(self: _Self) -> _Self:
+        try:
+            _library.trace_start(self._name, self._site)
+        except BaseException:  # a signal's, raised as the call returns
+            self._stop(None, None, None)
+            raise
+        return self
+
+    if TYPE_CHECKING:
+
+        def __exit__(self, *exception: object) -> None: ...
+
+    else:
+        __exit__ = _Exit()
+
+    @property
+    def counts(self) -> Counts:
+        """Of the last `with` that has ended."""
+        if self._raw.source != _TRACE:
+            raise RuntimeError("a region has counts only after its `with` has ended")
+        return Counts(self._raw)
+
+
+_Self = TypeVar("_Self", bound=_Traced)
+
+
+class region(_Traced):
+    """A named region of the profile, as a context manager or a decorator.
+
+    It must end on the thread that began it. As a decorator of a generator or a coroutine it is open
+    only while that runs, and each resumption is a call.
+    """
+
+    def __init__(self, name: str) -> None:
+        if not isinstance(name, str):
+            raise TypeError(f'a region needs a name, as in gflops.region("solve"), not {name!r}')
+        super().__init__(_library.encode(name), prepare_site())
+
+    def __call__(self, function: Callable[P, T]) -> Callable[P, T]:
+        call = cast(Callable[..., Any], function)
+
+        def plain(*args: Any, **kwargs: Any) -> Any:
+            with self:
+                return call(*args, **kwargs)
+
+        def generator(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
+            return (yield from self._resume(call(*args, **kwargs)))
+
+        @types.coroutine
+        def awaited(steps: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
+            return (yield from self._resume(steps))
+
+        async def coroutine(*args: Any, **kwargs: Any) -> Any:
+            return await awaited(call(*args, **kwargs).__await__())
+
+        wrapper: Callable[..., Any] = plain
+        if inspect.isasyncgenfunction(call):
+            raise TypeError("a region cannot decorate an async generator; use `with` inside it")
+        if inspect.isgeneratorfunction(call):
+            wrapper = generator
+        elif inspect.iscoroutinefunction(call):
+            wrapper = coroutine
+        return functools.wraps(function)(wrapper)
+
+    def _resume(self, steps: Generator[Any, Any, T]) -> Generator[Any, Any, T]:
+        step: Callable[[Any], Any] = steps.send
+        given: Any = None
+        while True:
+            try:
+                with self:
+                    item = step(given)
+            except StopIteration as stop:
+                return cast(T, stop.value)
+            try:
+                step, given = steps.send, (yield item)
+            except BaseException as error:
+                step, given = steps.throw, error
+
+
+def count_ops(function: Callable[P, object], /, *args: P.args, **kwargs: P.kwargs) -> Counts:
+    """Calls the function once, in a region of its name, and returns what the CPU executed."""
+    with _Traced(name_of(function), prepare_site()) as traced:
+        result = function(*args, **kwargs)
+    refuse_deferred(result)
+    return traced.counts
+
+
+def refuse_deferred(result: object) -> None:
+    """A count of 0 for work that has not begun would be a wrong answer."""
+    if isinstance(result, types.GeneratorType | types.CoroutineType | types.AsyncGeneratorType):
+        raise TypeError(
+            f"the function only made a {type(result).__name__}, which has not run; "
+            "pass one that runs it, such as lambda: list(f())"
+        )
