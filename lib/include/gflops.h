@@ -7,6 +7,7 @@
 
 #include <gflops/auto.h>
 #include <gflops/bench.h>
+#include <gflops/counted.h>
 #include <gflops/counts.h>
 #include <gflops/ops.h>
 #include <gflops/region.h>

@@ -41,6 +41,9 @@ static const gflops_caveat caveat_rows[] = {
      "the flop is that of the part that ran under the tracer, while the time is that of the whole"},
     {GFLOPS_CAVEAT_TRACED_INSIDE, "traced-inside", "+", OF_COUNT, false, "Macros' count only",
      "part of it ran under the tracer, and what only the tracer counted there is left out"},
+    {GFLOPS_CAVEAT_UNWEIGHED, "other-operations", "+", OF_COUNT, false, "Other operations",
+     "functions such as exp, sin and floor count as 'other', which weighs no flop; the tracer "
+     "counts the arithmetic inside them"},
     {GFLOPS_CAVEAT_TIME_TRACED, "time-traced", "^", OF_TIME, false, "Traced time",
      "it includes the tracer's overhead; GFLOPS_BENCH_AUTO and gflops run --native-time time "
      "without it"},

@@ -22,6 +22,16 @@ typedef struct inner_sum {
     gflops_wide bytes, flop_without_bytes;
 } inner_sum;
 
+/* The tracer sees inside a function such as exp. Macros can only say that it was called. */
+static bool has_unweighed_calls(const gflops_entry *entry, const gflops_metrics *metrics)
+{
+    const gflops_tally *macros = &entry->sources[GFLOPS_SOURCE_MACROS];
+    for (unsigned i = 0; metrics->source == GFLOPS_SOURCE_MACROS && i < macros->length; i++)
+        if (gflops_counters[macros->items[i].counter].operation == GFLOPS_OP_other)
+            return true;
+    return false;
+}
+
 static unsigned caveats_of(const gflops_profile *profile, const gflops_entry *entry,
                            const gflops_metrics *metrics)
 {
@@ -39,6 +49,8 @@ static unsigned caveats_of(const gflops_profile *profile, const gflops_entry *en
     if (entry->partly_traced)
         caveats |= metrics->source == GFLOPS_SOURCE_TRACE ? GFLOPS_CAVEAT_PARTLY_TRACED
                                                           : GFLOPS_CAVEAT_TRACED_INSIDE;
+    if (has_unweighed_calls(entry, metrics))
+        caveats |= GFLOPS_CAVEAT_UNWEIGHED;
     if (metrics->peak_estimated)
         caveats |= GFLOPS_CAVEAT_PEAK_ESTIMATED;
     if (metrics->peak_disturbed)

@@ -23,6 +23,7 @@ enum {
     GFLOPS_CAVEAT_TRACED_INSIDE = 1 << 11,
     GFLOPS_CAVEAT_TIME_TRACED = 1 << 12,
     GFLOPS_CAVEAT_FEW_SAMPLES = 1 << 13,
+    GFLOPS_CAVEAT_UNWEIGHED = 1 << 15,
 };
 
 typedef struct gflops_row {

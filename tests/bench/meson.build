@@ -1,6 +1,7 @@
 subdir('report')
 subdir('peak')
 subdir('overhead')
+subdir('counted')
 subdir('regions')
 subdir('trace')
 subdir('run')

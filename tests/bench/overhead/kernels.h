@@ -5,6 +5,7 @@
 
 #include <gflops/counts.h>
 
+#include <stdalign.h>
 #include <stddef.h>
 
 /* Everything fits the first or second level of cache, so that memory does not hide the cost. */
@@ -21,7 +22,7 @@ typedef struct workspace {
     /* Sizes are read at run time, as most kernels' are. */
     size_t n, side, rows, bodies;
     /* Inputs. Exactly half of x and of xf is positive, in random order. */
-    _Alignas(64) double x[N], y[N];
+    alignas(64) double x[N], y[N];
     float xf[N], yf[N];
     _Complex double z[N / 2], w[N / 2];
     /* One sparse pattern, with each type of index: row starts, then columns. */
@@ -32,7 +33,7 @@ typedef struct workspace {
     unsigned long long pattern_unsigned[ROWS + 1 + N];
     /* Results. */
     struct results {
-        _Alignas(64) double out[N];
+        alignas(64) double out[N];
         float outf[N];
         _Complex double outz[N / 2];
         unsigned char flags[N];
@@ -49,7 +50,7 @@ typedef enum obstacle {
 typedef struct kernel {
     const char *name; /* NULL ends a table */
     void (*run)(workspace *w);
-    obstacle obstacle;
+    enum obstacle obstacle;
     gflops_counts counts;
 } kernel;
 

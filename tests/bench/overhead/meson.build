@@ -2,9 +2,11 @@
 # whichever builds the project, and with no flags but these.
 root = meson.project_source_root()
 kernel_flags = [
-  '-std=gnu11', '-fPIE', '-falign-loops=64', '-falign-functions=64',
+  '-fPIE', '-falign-loops=64', '-falign-functions=64',
   '-I' + root, '-I' + root / 'instrument/include', '-I' + root / 'lib/include',
 ]
+
+overhead_sources = files('overhead.c', 'workspace.c')
 
 kernel_objects = []
 kernel_builds = ''
@@ -16,14 +18,14 @@ foreach compiler_name : meson.is_cross_build() ? [] : ['gcc', 'clang']
     foreach mode, flags : {'counted': [], 'disabled': ['-DGFLOPS_DISABLE']}
       table = build + '_' + mode
       kernel_objects += custom_target(input: 'kernels.c', output: table + '.o', depfile: table + '.d',
-        command: [compiler, '-' + level, kernel_flags, flags, '-DKERNELS=' + table,
+        command: [compiler, '-' + level, '-std=gnu11', kernel_flags, flags, '-DKERNELS=' + table,
                   '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
     endforeach
   endforeach
 endforeach
 
 if kernel_objects.length() > 0
-  overhead = executable('overhead', 'overhead.c', 'workspace.c', kernel_objects,
+  overhead = executable('overhead', overhead_sources, kernel_objects,
     c_args: '-DBUILDS=' + kernel_builds,
     include_directories: private_includes,
     dependencies: [counted_dep, cmocka_dep, m_dep])

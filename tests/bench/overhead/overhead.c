@@ -1,7 +1,8 @@
-/* What counting costs: each kernel's time with counting over its time with GFLOPS_DISABLE.
+/* What counting costs: each kernel's time with counting over its time without.
  *
  * The two builds take turns in one process and each keeps its best sample, since a neighbour can
- * only add time. Counts and results are checked before anything is timed. */
+ * only add time. Counts and results are checked before anything is timed; with --check, that
+ * is all. */
 #include "tests/bench/overhead/kernels.h"
 #include "tests/macros/counted.h"
 
@@ -10,7 +11,11 @@
 #include <string.h>
 #include <time.h>
 
-static const double target_mean = 1.05;
+#ifndef TARGET_MEAN
+#define TARGET_MEAN 1.05
+#endif
+
+static const double target_mean = TARGET_MEAN;
 static const double target_worst = 1.3;
 static const double sample_seconds = 50e-6;
 enum {
@@ -90,8 +95,18 @@ static void sample(struct build *build, size_t k)
     }
 }
 
+static bool has_kind(obstacle kind)
+{
+    const kernel *k = builds->counted;
+    while (k->name && k->obstacle != kind)
+        k++;
+    return k->name != NULL;
+}
+
 static void print_ratios(const char *title, obstacle kind)
 {
+    if (!has_kind(kind))
+        return;
     printf("\n%-18s", title);
     for (size_t b = 0; b < BUILD_COUNT; b++)
         printf("%10s", builds[b].name);
@@ -123,7 +138,7 @@ static void print_ratios(const char *title, obstacle kind)
            worst <= target_worst ? "met" : "MISSED");
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     for (size_t b = 0; b < BUILD_COUNT; b++) {
         for (size_t k = 0; builds[b].counted[k].name; k++) {
@@ -133,6 +148,9 @@ int main(void)
             }
         }
     }
+
+    if (argc > 1 && strcmp(argv[1], "--check") == 0)
+        return EXIT_SUCCESS;
 
     /* Rounds spread each kernel's samples over the whole run, past any one spell of noise. */
     for (int round = 0; round < ROUNDS; round++)

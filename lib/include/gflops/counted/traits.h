@@ -1,0 +1,115 @@
+/* Private to <gflops/counted.h>: what the standard library, Eigen and OpenMP ask of a number. */
+#ifndef GFLOPS_COUNTED_TRAITS_H
+#define GFLOPS_COUNTED_TRAITS_H
+
+#include <gflops/counted/number.h>
+
+namespace std
+{
+
+template <class T> struct numeric_limits<gflops_counted<T>> : numeric_limits<T> {
+#define GFLOPS_LIMIT_(name)                            \
+    static constexpr gflops_counted<T> name() noexcept \
+    {                                                  \
+        return numeric_limits<T>::name();              \
+    }
+    GFLOPS_LIMIT_(min)
+    GFLOPS_LIMIT_(max)
+    GFLOPS_LIMIT_(lowest)
+    GFLOPS_LIMIT_(epsilon)
+    GFLOPS_LIMIT_(round_error)
+    GFLOPS_LIMIT_(infinity)
+    GFLOPS_LIMIT_(quiet_NaN)
+    GFLOPS_LIMIT_(signaling_NaN)
+    GFLOPS_LIMIT_(denorm_min)
+};
+
+template <class T> struct hash<gflops_counted<T>> {
+    size_t operator()(gflops_counted<T> x) const noexcept
+    {
+        return hash<T>()(x.value_);
+    }
+};
+
+} // namespace std
+
+namespace GFLOPS_NUMBERS_
+{
+
+template <class A, class B, class = int> struct common_counted {
+};
+template <class A, class B> struct common_counted<A, B, if_operands<A, B>> {
+    using type = decltype(A() + B());
+};
+
+/* Joining the threads' parts is not in the source, so it is not counted. */
+#ifdef _OPENMP
+/* clang-format off */
+#define GFLOPS_PRAGMA_(...) _Pragma(#__VA_ARGS__)
+#define GFLOPS_REDUCTION_(T, name, joined, neutral)                                        \
+    GFLOPS_PRAGMA_(omp declare reduction(name : gflops_counted<T> : omp_out.value_ = joined) \
+                   initializer(omp_priv = gflops_counted<T>(neutral)))
+#define GFLOPS_REDUCTIONS_(T)                                                                     \
+    GFLOPS_REDUCTION_(T, +, omp_out.value_ + omp_in.value_, 0)                                    \
+    GFLOPS_REDUCTION_(T, -, omp_out.value_ + omp_in.value_, 0)                                    \
+    GFLOPS_REDUCTION_(T, *, omp_out.value_ * omp_in.value_, 1)                                    \
+    GFLOPS_REDUCTION_(T, min, GFLOPS_LESSER_(omp_in.value_, omp_out.value_),                      \
+                      std::numeric_limits<T>::max())                                              \
+    GFLOPS_REDUCTION_(T, max, GFLOPS_GREATER_(omp_in.value_, omp_out.value_),                     \
+                      std::numeric_limits<T>::lowest())
+GFLOPS_REDUCTIONS_(float)
+GFLOPS_REDUCTIONS_(double)
+GFLOPS_REDUCTIONS_(long double)
+/* clang-format on */
+#endif
+
+} // namespace GFLOPS_NUMBERS_
+
+/* Each converts to the other, so the standard's rule finds no common type. */
+namespace std
+{
+
+template <class T, class U>
+struct common_type<gflops_counted<T>, U>
+    : GFLOPS_NUMBERS_::common_counted<gflops_counted<T>, decay_t<U>> {
+};
+template <class T, class U>
+struct common_type<T, gflops_counted<U>>
+    : GFLOPS_NUMBERS_::common_counted<decay_t<T>, gflops_counted<U>> {
+};
+template <class T, class U>
+struct common_type<gflops_counted<T>, gflops_counted<U>>
+    : GFLOPS_NUMBERS_::common_counted<gflops_counted<T>, gflops_counted<U>> {
+};
+
+} // namespace std
+
+/* Declared here, so that Eigen may be included before, after or never. */
+namespace Eigen
+{
+
+/* NOLINTBEGIN(readability-redundant-declaration) */
+template <class T> struct NumTraits;
+template <class T> struct GenericNumTraits;
+/* NOLINTEND(readability-redundant-declaration) */
+
+template <class T> struct NumTraits<gflops_counted<T>> : GenericNumTraits<gflops_counted<T>> {
+    enum {
+        RequireInitialization = 0
+    };
+
+    static constexpr gflops_counted<T> dummy_precision()
+    {
+        return NumTraits<T>::dummy_precision();
+    }
+
+    /* The general one negates the highest, which would count. */
+    static constexpr gflops_counted<T> lowest()
+    {
+        return std::numeric_limits<T>::lowest();
+    }
+};
+
+} // namespace Eigen
+
+#endif
