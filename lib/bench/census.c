@@ -2,8 +2,6 @@
 
 #include "lib/trace/spots.h"
 
-#include <errno.h>
-
 #define SINGLE_RUNS 2
 
 static uint64_t runs_due(const gflops_census *census, const gflops_pace *pace)
@@ -32,6 +30,16 @@ static bool same_flop_per_run(const gflops_census *census, const gflops_lanes *b
            gflops_lanes_flop(batch).all_active * census->runs;
 }
 
+static void keep_portions(gflops_census *census, gflops_trace_count *count)
+{
+    if (count->portions.count > count->threads)
+        return;
+    gflops_portions_free(&census->portions);
+    census->portions = count->portions;
+    census->portion_runs = census->batch_runs;
+    count->portions = (gflops_portions){0};
+}
+
 void gflops_census_stop(gflops_census *census, gflops_meter *meter)
 {
     gflops_trace_count count = gflops_trace_end(meter);
@@ -42,12 +50,14 @@ void gflops_census_stop(gflops_census *census, gflops_meter *meter)
             census->incomplete |= GFLOPS_INCOMPLETE_VARYING;
         census->incomplete |= gflops_lanes_merge(&census->lanes, &count.lanes);
         gflops_sketch_merge(&census->spots, &count.spots);
+        keep_portions(census, &count);
         census->runs += census->batch_runs;
         if (census->threads < count.threads)
             census->threads = count.threads;
     }
     gflops_lanes_free(&count.lanes);
     gflops_sketch_free(&count.spots);
+    gflops_portions_free(&count.portions);
     census->batches++;
     census->batch_runs = 0;
 }
@@ -61,22 +71,16 @@ int gflops_census_record(const gflops_census *census, gflops_entry *entry)
     if (census->runs == 0)
         return 0;
 
-    gflops_lanes mean = {0};
-    uint32_t lost = 0;
-    for (unsigned i = 0; i < census->lanes.length; i++) {
-        const struct gflops_lane_count *item = &census->lanes.items[i];
-        gflops_wide count = ((gflops_wide)item->count + census->runs / 2) / census->runs;
-        lost |= gflops_lanes_add(&mean, item->kind, (uint64_t)count);
-    }
     entry->threads = entry->threads_at_once = census->threads ?: 1;
     gflops_tally *traced = &entry->sources[GFLOPS_SOURCE_TRACE];
-    int status = lost ? -ENOMEM : gflops_tally_set_lanes(traced, &mean, &entry->incomplete);
-    gflops_lanes_free(&mean);
-    return status ?: gflops_entry_set_spots(entry, &census->spots, census->runs);
+    return gflops_tally_set_mean(traced, &census->lanes, census->runs, &entry->incomplete)
+        ?: gflops_portions_record(&census->portions, census->portion_runs, entry)
+        ?: gflops_entry_set_spots(entry, &census->spots, census->runs);
 }
 
 void gflops_census_free(gflops_census *census)
 {
     gflops_lanes_free(&census->lanes);
     gflops_sketch_free(&census->spots);
+    gflops_portions_free(&census->portions);
 }

@@ -107,7 +107,8 @@ static void descend(gflops_explanation *explanation)
     step_beside(&down, GFLOPS_FACTOR_divide, bounds->divider, GFLOPS_FACTOR_fma);
     if (gflops_explanation_chain_holds(explanation))
         step_beside(&down, GFLOPS_FACTOR_latency, bounds->chain, GFLOPS_FACTOR_fma);
-    if (bounds->instructions > bounds->memory[GFLOPS_LEVEL_L1])
+    /* A core fuses some pairs of instructions, so their number is the loosest bound. */
+    if (bounds->instructions > CLEARLY * fmax(down.reached, bounds->memory[GFLOPS_LEVEL_L1]))
         step_beside(&down, GFLOPS_FACTOR_instructions, bounds->instructions, GFLOPS_FACTOR_fma);
     step_beside(&down, GFLOPS_FACTOR_memory, bounds->memory[GFLOPS_LEVEL_L1], GFLOPS_FACTOR_fma);
     double core = down.reached;

@@ -42,16 +42,24 @@ static void *own_items(const void *items, size_t *count, size_t size, bool *copi
     return NULL;
 }
 
+static void own_tally(gflops_tally *tally, uint32_t *incomplete, bool *copied)
+{
+    gflops_tally borrowed = *tally;
+    *tally = (gflops_tally){0};
+    *copied &= gflops_tally_add(tally, &borrowed, incomplete) == 0;
+}
+
 int gflops_benchmark_copy(gflops_benchmark *copy, const gflops_benchmark *benchmark)
 {
     bool copied = true;
     *copy = *benchmark;
     own_text(&copy->entry.name, &copied);
-    for (int source = 0; source < GFLOPS_SOURCE_COUNT; source++) {
-        copy->entry.sources[source] = (gflops_tally){0};
-        copied &= gflops_tally_add(&copy->entry.sources[source], &benchmark->entry.sources[source],
-                                   &copy->entry.incomplete) == 0;
-    }
+    gflops_entry *entry = &copy->entry;
+    for (int source = 0; source < GFLOPS_SOURCE_COUNT; source++)
+        own_tally(&entry->sources[source], &entry->incomplete, &copied);
+    entry->shares = own_items(entry->shares, &entry->share_count, sizeof *entry->shares, &copied);
+    for (size_t i = 0; i < entry->share_count; i++)
+        own_tally(&entry->shares[i].tally, &entry->incomplete, &copied);
     copy->entry.spots = NULL;
     copy->entry.spot_count = 0;
     copied &= gflops_entry_add_spots(&copy->entry, &benchmark->entry) == 0;

@@ -32,6 +32,9 @@ int gflops_tally_set(gflops_tally *tally, const gflops_work *work);
 int gflops_tally_set_counted(gflops_tally *tally, const gflops_work *work, uint32_t incomplete);
 /* Replaces the tally with a copy of what the tracer counted. */
 int gflops_tally_set_lanes(gflops_tally *tally, const gflops_lanes *lanes, uint32_t *incomplete);
+/* The same for one of so many runs, to the nearest count. */
+int gflops_tally_set_mean(gflops_tally *tally, const gflops_lanes *lanes, uint64_t runs,
+                          uint32_t *incomplete);
 void gflops_tally_get(const gflops_tally *tally, gflops_work *work);
 void gflops_tally_free(gflops_tally *tally);
 
@@ -51,7 +54,7 @@ typedef struct gflops_share {
     uint64_t calls;  /* 0 for a worker that only worked under another thread's region */
     double seconds;  /* NaN for such a worker */
     gflops_tally tally;
-    int64_t pid; /* of its process where several were merged, else 0 */
+    int64_t pid;   /* of its process where several were merged, else 0 */
     unsigned rank; /* of that process, where the entry has ranks */
 } gflops_share;
 

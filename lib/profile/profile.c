@@ -3,8 +3,8 @@
 #include "lib/profile/benchmark.h"
 #include "lib/profile/bundle.h"
 #include "lib/profile/incomplete.h"
-#include "lib/profile/spots.h"
 #include "lib/profile/ranks.h"
+#include "lib/profile/spots.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -57,6 +57,20 @@ int gflops_tally_set_lanes(gflops_tally *tally, const gflops_lanes *lanes, uint3
     gflops_work work;
     *incomplete |= gflops_lanes_to_work(lanes, &work);
     return gflops_tally_set(tally, &work) ?: add_lanes(tally, lanes, incomplete);
+}
+
+int gflops_tally_set_mean(gflops_tally *tally, const gflops_lanes *lanes, uint64_t runs,
+                          uint32_t *incomplete)
+{
+    gflops_lanes mean = {0};
+    uint32_t lost = 0;
+    for (unsigned i = 0; i < lanes->length; i++) {
+        gflops_wide count = ((gflops_wide)lanes->items[i].count + runs / 2) / runs;
+        lost |= gflops_lanes_add(&mean, lanes->items[i].kind, (uint64_t)count);
+    }
+    int status = lost ? -ENOMEM : gflops_tally_set_lanes(tally, &mean, incomplete);
+    gflops_lanes_free(&mean);
+    return status;
 }
 
 void gflops_tally_free(gflops_tally *tally)

@@ -36,7 +36,7 @@ def expectations(output):
 
 
 def function_of(name, functions):
-    prefix = OPENBLAS_KERNEL if name == "tuned_dgemm" else name + "._omp_fn"
+    prefix = OPENBLAS_KERNEL if name == "tuned_dgemm" else (name + "._omp_fn", name + "_of")
     found = [row for row in functions if row["name"] == name or row["name"].startswith(prefix)]
     return max(found, key=lambda row: row["flop"], default=None)
 

@@ -12,15 +12,16 @@ typedef double vector __attribute__((vector_size(32), aligned(8), may_alias));
 #endif
 #define LANES (sizeof(vector) / sizeof(double))
 
-static inline __attribute__((always_inline)) void accumulate(long turns)
-{
-    vector x = (vector){0} + near_one / 2;
-    ACCUMULATE(FUSED, turns)
-}
+/* A macro, since gflops run gives an inlined function with a loop a row of its own. */
+#define FUSE(turns)                            \
+    do {                                       \
+        vector x = (vector){0} + near_one / 2; \
+        ACCUMULATE(FUSED, turns)               \
+    } while (0)
 
 void wide_accumulators(void)
 {
-    accumulate(100000);
+    FUSE(100000);
 }
 
 #define ADDED(n) a##n += x;
@@ -114,7 +115,10 @@ void small_axpy(void)
 void uneven_shares(void)
 {
 #pragma omp parallel
-    accumulate(omp_get_thread_num() == 0 ? 2000000 : 200000);
+    {
+        long turns = omp_get_thread_num() == 0 ? 2000000 : 200000;
+        FUSE(turns);
+    }
 }
 
 void serial_phase(void)
@@ -122,13 +126,13 @@ void serial_phase(void)
 #pragma omp parallel
     {
 #pragma omp master
-        accumulate(2000000);
+        FUSE(2000000);
 #pragma omp barrier
-        accumulate(400000);
+        FUSE(400000);
     }
 }
 
-static inline __attribute__((always_inline)) void shrink(const double *restrict x)
+static void subnormal_products_of(const double *restrict x)
 {
     double a = near_one / 2;
     EACH_TURN (100)
@@ -138,12 +142,12 @@ static inline __attribute__((always_inline)) void shrink(const double *restrict 
 
 void subnormal_products(void)
 {
-    shrink(small_tiny);
+    subnormal_products_of(small_tiny);
 }
 
 void normal_products(void)
 {
-    shrink(small_x);
+    subnormal_products_of(small_x);
 }
 
 void tuned_dgemm(void)
