@@ -28,7 +28,7 @@
 #define GFLOPS_RUN_CLUES(X) X(chain_runs)
 
 /* The flop of code that was probed for subnormal operands and results, and an estimate of those
- * among them that met one. */
+ * among them in turns that met one. Only their ratio is a region's own. */
 #define GFLOPS_SUBNORMAL_CLUES(X) X(probed_flop) X(subnormal_flop)
 
 /* Estimates of the bytes that each level gave to the one above it, and took back from it as dirty

@@ -35,6 +35,14 @@ void gflops_backend_unlist_all(void);
 void gflops_backend_recover(gflops_task *task, const gflops_fragment *fragment,
                             gflops_registers *registers);
 
+/* For inspection.h. These need the tracer's mutex. */
+
+/* False if the calling thread's flags show that it has met no subnormal number so far. */
+bool gflops_backend_met_subnormals(void);
+/* Of the present run of the fragment's loop, for a task that has just left it; 1 if it has none. */
+uint64_t gflops_backend_turns(const gflops_task *task, const gflops_fragment *fragment);
+void gflops_backend_look(const gflops_task *task, gflops_look *look);
+
 /* Moving between the host and the tracer. */
 
 /* The same for the routine that makes a host's system calls; false if they are not in it. */

@@ -110,6 +110,8 @@ static void begin_again(gflops_task *task, gflops_link *link)
     gflops_backend_recover(task, link->owner, &task->cpu.registers);
     if (link->exit == GFLOPS_EXIT_STALE)
         gflops_code_drop(link->owner);
+    else if (link->exit == GFLOPS_EXIT_FUSE)
+        gflops_inspection_run(task, link);
     else if (link->exit == GFLOPS_EXIT_NEW_CALL)
         gflops_paths_learn_call(task, task->cpu.registers.pc, (uint32_t)link->target);
     else if (link->exit != GFLOPS_EXIT_ODD_RETURN)

@@ -107,6 +107,8 @@ void gflops_reading_take(gflops_trace_reading *reading)
     while (task && take_task(task, reading))
         task = task->next;
     reading->next = task;
+    if (!task)
+        gflops_inspection_begin_anew();
     reading->doubts = atomic_exchange(&doubts_so_far, 0);
 }
 

@@ -4,6 +4,7 @@
 #define GFLOPS_TRACE_TASK_H
 
 #include "instrument/trace/actions.h"
+#include "instrument/trace/inspection.h"
 #include "instrument/trace/slots.h"
 
 typedef enum gflops_task_state {
@@ -83,6 +84,7 @@ typedef struct gflops_task {
 
     gflops_actions own_actions; /* of one that is apart */
     gflops_shadow shadow;
+    gflops_fuses fuses;
 
     _Alignas(GFLOPS_PAGE) int64_t counters[GFLOPS_MAX_SLOTS];
     int64_t counters_read[GFLOPS_MAX_SLOTS];

@@ -25,11 +25,11 @@ LINKS = {
 
 @needs_tracer
 class Clues(RunTest):
-    def clues(self, compiler, level, *options):
+    def clues(self, compiler, level, *options, source=SOURCE):
         if not shutil.which(compiler):
             self.skipTest(f"{compiler} is not installed")
         program = self.folder / "chained"
-        subprocess.run([compiler, level, SOURCE, "-lm", "-o", program], check=True)
+        subprocess.run([compiler, level, source, "-lm", "-o", program], check=True)
         self.launch("--quiet", *options, program)
         self.stored = json.loads((self.folder / "gflops.json").read_text())
         return {f["name"]: f["sources"]["trace"].get("clues") for f in self.stored["functions"]}
@@ -70,6 +70,14 @@ class Clues(RunTest):
         counted = [stack for stack in self.stored["stacks"] if stack.get("clues")]
         self.assertTrue(counted)
         self.assertEqual([stack for stack in counted if not stack["ops"]], [])
+
+    def test_subnormals_are_charged_to_their_function(self):
+        for level, *options in (["-O0"], ["-O3"], ["-O2", "--bytes", "--call-paths"]):
+            with self.subTest(level):
+                clues = self.clues("gcc", level, *options, source=SOURCE.with_name("tiny.c"))
+                self.assertEqual(clues["tiny"]["subnormal_flop"], clues["tiny"]["probed_flop"])
+                self.assertGreater(clues["ordinary"]["probed_flop"], 0)
+                self.assertNotIn("subnormal_flop", clues["ordinary"])
 
 
 if __name__ == "__main__":

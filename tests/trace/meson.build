@@ -27,6 +27,8 @@ test('self_contained', python, args: [files('test_self_contained.py'), '-v'],
   env: {'GFLOPS_TEST_TRACER': trace_module.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'})
 
 driven_tests = {
+  'clues': ['x86_64/test_clues.c', 'x86_64/clue_loops.S'],
+  'subnormals': ['x86_64/test_subnormals.c', 'x86_64/clue_loops.S'],
   'gauge_loops': ['test_gauge_loops.c'],
   'peak_kernels': ['test_peak_kernels.c'],
   'random': [

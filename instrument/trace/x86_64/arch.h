@@ -57,6 +57,7 @@ typedef struct gflops_cpu {
     uintptr_t signal_stack_size;
     uint64_t scratch;
     uint8_t tile_config[64];
+    uint64_t loop_stop; /* see fuse.h */
     uint16_t shadow_top;
     uint16_t above_shadow_top;
 } gflops_cpu;

@@ -57,18 +57,23 @@ const gflops_study *gflops_clues_study(const gflops_step *first, const gflops_st
     study.end = end;
     study.module = source->module;
     study.item_count = study.run_at = 0;
+    study.last_flop = NULL;
     study.in_loop = study.scales = false;
 
-    const gflops_step *step = first;
-    while (step < end && !step->computes)
-        step++;
-    if (step == end || gflops_slots_are_short())
+    const gflops_step *bearer = first;
+    while (bearer < end && !bearer->computes)
+        bearer++;
+    if (bearer == end || gflops_slots_are_short())
         return &study;
-    list_sums(step);
+    list_sums(bearer);
 
-    while (step < end && !gflops_step_flop(step))
-        step++;
-    if (step < end)
+    bool has_flop = false;
+    for (const gflops_step *step = bearer; step < end; step++) {
+        has_flop |= gflops_step_flop(step) > 0;
+        if (gflops_step_flop(step) > 0 && step->effect.scaling == GFLOPS_SCALING_FIXED)
+            study.last_flop = step;
+    }
+    if (has_flop)
         list_links(source);
     return &study;
 }

@@ -13,6 +13,7 @@ typedef struct gflops_study {
     uint32_t module;
     gflops_item items[GFLOPS_MAX_CLUE_ITEMS];
     size_t item_count; /* 0 for a block without floating-point work */
+    const gflops_step *last_flop; /* that is under no mask, or NULL */
     bool in_loop;
     bool scales; /* see gflops_chain */
     /* If it has links and its branch ends their loop: the first link, where the run is counted. */

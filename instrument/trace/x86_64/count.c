@@ -1,7 +1,9 @@
 #include "instrument/trace/x86_64/count.h"
 
 #include "instrument/trace/paths.h"
+#include "instrument/trace/program.h"
 #include "instrument/trace/x86_64/cpu.h"
+#include "instrument/trace/x86_64/fuse.h"
 #include "instrument/trace/x86_64/shadow.h"
 
 /* Where sttilecfg puts each tile's bytes per row, and its rows. */
@@ -87,11 +89,16 @@ static void unspill_up_to(gflops_emitter *e, gflops_register last)
         gflops_emit_unspill(e, reg);
 }
 
+static void add_one(gflops_emitter *e, uint32_t slot, gflops_register scratch)
+{
+    gflops_emit_load(e, scratch, counter_of(slot));
+    GFLOPS_EMIT(e, 0x48, 0x8d, (uint8_t)(0x40 | scratch << 3 | scratch), 1); /* lea: plus 1 */
+    gflops_emit_store(e, counter_of(slot), scratch);
+}
+
 void gflops_count_block_with(gflops_emitter *e, gflops_register scratch)
 {
-    gflops_emit_load(e, scratch, counter_of(e->state.slot));
-    GFLOPS_EMIT(e, 0x48, 0x8d, (uint8_t)(0x40 | scratch << 3 | scratch), 1); /* lea: plus 1 */
-    gflops_emit_store(e, counter_of(e->state.slot), scratch);
+    add_one(e, e->state.slot, scratch);
     gflops_emit_fix(e, GFLOPS_FIX_COUNTED, 0);
 }
 
@@ -114,17 +121,32 @@ void gflops_count_block(gflops_emitter *e, bool flags_are_free)
     gflops_emit_unspill(e, GFLOPS_RDX);
 }
 
-/* As a block of its own, with no instructions. */
-void gflops_count_run(gflops_emitter *e, const gflops_study *study, uintptr_t fragment_pc,
-                      bool flags_are_free)
+/* Needs rax and rcx spilled, unless the flags are free and there are no call paths. A signal just
+ * before loses the run, and no point need say more. */
+static void add_run(gflops_emitter *e, const gflops_study *study, bool flags_are_free)
 {
-    uintptr_t pc = gflops_step_end(study->end - 1);
+    if (!study->run_at)
+        return;
     gflops_item item = {gflops_kind_of_clue(GFLOPS_CLUE_chain_runs), .count = 1};
-    gflops_slot slot = {study->run_at, study->module, .divisor = 1, .item_count = 1};
-    e->state =
-        (gflops_point){pc, gflops_slot_get(slot, &item), .block = (uint16_t)(pc - fragment_pc)};
-    gflops_emit_point(e);
-    gflops_count_block(e, flags_are_free);
+    gflops_slot model = {study->run_at, study->module, .divisor = 1, .item_count = 1};
+    uint32_t slot = gflops_slot_get(model, &item);
+    if (gflops_follows_calls())
+        add_on_path(e, slot, true);
+    else if (flags_are_free)
+        gflops_emit_on_task(e, true, 0xff, 0, counter_of(slot)); /* inc */
+    else
+        add_one(e, slot, GFLOPS_RAX);
+}
+
+void gflops_count_run(gflops_emitter *e, const gflops_study *study, bool flags_are_free)
+{
+    gflops_emit_past_block(e, gflops_step_end(study->end - 1));
+    bool spills = !flags_are_free || gflops_follows_calls();
+    if (spills)
+        spill_up_to(e, GFLOPS_RCX);
+    add_run(e, study, flags_are_free);
+    if (spills)
+        unspill_up_to(e, GFLOPS_RCX);
 }
 
 void gflops_count_loop_start(gflops_emitter *e, const gflops_loop *loop)
@@ -147,10 +169,13 @@ enum {
     NEGATE = 3
 };
 
-static void finish_loop(gflops_emitter *e)
+static void finish_loop(gflops_emitter *e, const gflops_study *study, bool flags_are_free)
 {
+    uint32_t slot = e->state.slot;
     e->state.slot = 0;
     gflops_emit_fix(e, 0, GFLOPS_FIX_LOOP);
+    add_run(e, study, flags_are_free);
+    gflops_fuse_burn_distance(e, study, slot, flags_are_free);
 }
 
 /* As loop_distance in recover.c, into rdx. Without flags, a - b is a + ~b + 1. */
@@ -165,13 +190,15 @@ static void emit_distance(gflops_emitter *e, const gflops_loop *loop)
     gflops_emit_32(e, (uint32_t)step);
 }
 
-void gflops_count_loop_end(gflops_emitter *e, const gflops_loop *loop, bool flags_are_free)
+void gflops_count_loop_end(gflops_emitter *e, const gflops_loop *loop, const gflops_study *study,
+                           bool flags_are_free)
 {
-    if (!flags_are_free || loop->bits != 64 || gflops_paths_apply_to(e->state.slot)) {
+    if (!flags_are_free || loop->bits != 64 || gflops_paths_apply_to(e->state.slot) ||
+        (study->run_at && gflops_follows_calls())) {
         spill_up_to(e, GFLOPS_RDX);
         emit_distance(e, loop);
         add_rdx(e, e->state.slot);
-        finish_loop(e);
+        finish_loop(e, study, false);
         unspill_up_to(e, GFLOPS_RDX);
         return;
     }
@@ -181,7 +208,7 @@ void gflops_count_loop_end(gflops_emitter *e, const gflops_loop *loop, bool flag
     if (loop->step < 0)
         emit_unary(e, NEGATE, GFLOPS_RAX);
     gflops_emit_on_task(e, true, ADD_TO_MEMORY, GFLOPS_RAX, counter_of(e->state.slot));
-    finish_loop(e);
+    finish_loop(e, study, true);
     gflops_emit_unspill(e, GFLOPS_RAX);
 }
 

@@ -31,8 +31,9 @@ AT(scratch, GFLOPS_AT_SCRATCH);
 
 gflops_tables *gflops_x86_tables;
 bool gflops_x86_loop_is_fast;
+bool gflops_x86_has_xsave;
 
-static bool has_xsave, has_base_instructions;
+static bool has_base_instructions;
 static bool lent;
 static uintptr_t own_fs, host_fs;
 static _Alignas(64) uint8_t vector_state[VECTOR_STATE_BYTES];
@@ -61,7 +62,7 @@ int gflops_backend_start(void)
     __cpuid(0, eax, ebx, ecx, edx);
     gflops_x86_loop_is_fast = ebx == signature_AMD_ebx;
     __cpuid(1, eax, ebx, ecx, edx);
-    has_xsave = ecx & bit_OSXSAVE;
+    gflops_x86_has_xsave = ecx & bit_OSXSAVE;
     has_base_instructions = getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
     GFLOPS_SYSCALL(arch_prctl, ARCH_GET_FS, &own_fs);
 
@@ -115,7 +116,7 @@ void gflops_x86_lend_cpu(void)
     if (lent)
         return;
     lent = true;
-    if (has_xsave)
+    if (gflops_x86_has_xsave)
         __asm__ volatile("xsave64 %0" : "+m"(vector_state) : "a"(VECTOR_STATE), "d"(0));
     else
         __asm__ volatile("fxsave64 %0" : "+m"(vector_state));
@@ -130,7 +131,7 @@ void gflops_x86_reclaim_cpu(void)
     lent = false;
     if (swaps_fs())
         __asm__ volatile("wrfsbase %0" : : "r"(host_fs) : "memory");
-    if (has_xsave)
+    if (gflops_x86_has_xsave)
         __asm__ volatile("xrstor64 %0" : : "m"(vector_state), "a"(VECTOR_STATE), "d"(0));
     else
         __asm__ volatile("fxrstor64 %0" : : "m"(vector_state));

@@ -20,6 +20,8 @@ extern gflops_tables *gflops_x86_tables;
 /* The loop instruction is one operation on AMD's cores, and seven on Intel's. */
 extern bool gflops_x86_loop_is_fast;
 
+extern bool gflops_x86_has_xsave;
+
 /* Zydis is ordinary code: it uses vector registers and thread-local storage. One thread at a time
  * may call it, between these two. Either may be called more often than the other. */
 void gflops_x86_lend_cpu(void);

@@ -77,6 +77,7 @@ void gflops_emit_relative(gflops_emitter *e, uintptr_t address, size_t trailing)
 
 /* A jump, or a branch on this condition, out of the fragment. */
 void gflops_emit_exit(gflops_emitter *e, int condition, gflops_exit exit, uintptr_t target);
+void gflops_emit_exit_unless_rcx_is_zero(gflops_emitter *e, gflops_exit exit, uintptr_t target);
 
 /* Where a zone keeps the addresses of these routines of switch.S, for code to jump through. */
 typedef enum gflops_routine {

@@ -201,6 +201,7 @@ static void keep_last_source(gflops_flow *flow, const gflops_detail *detail)
     size_t last = detail->instruction.operand_count_visible - 1U;
     last -= detail->operands[last].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
     flow->source_count = 0;
+    flow->copied_bytes = (uint8_t)(detail->operands[last].size / 8);
     take_source(flow, &detail->operands[last]);
 }
 
@@ -300,7 +301,8 @@ static void describe_values(gflops_flow *flow, const gflops_step *step, const gf
         if (is_masked(in) || flow->source_count > 1)
             flow->source_count = 0;
     }
-    if (flow->memory.size && !flow->memory.is_plain)
+    bool is_integer = is_x87 && detail->operands->element_type == ZYDIS_ELEMENT_TYPE_INT;
+    if (flow->memory.size && (!flow->memory.is_plain || is_integer))
         flow->source_count = 0;
 }
 

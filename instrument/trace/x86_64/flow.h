@@ -69,6 +69,7 @@ typedef struct gflops_flow {
     bool computes;
     bool scales; /* multiplies or divides */
     bool copies; /* its one source, lane for lane */
+    uint8_t copied_bytes;
 
     /* The x87 pushes before it writes, and pops afterwards. */
     bool pushes, exchanges;

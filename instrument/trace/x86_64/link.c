@@ -64,6 +64,14 @@ void gflops_emit_exit(gflops_emitter *e, int condition, gflops_exit exit, uintpt
     gflops_emit_relative(e, (uintptr_t)link->stub, 0);
 }
 
+void gflops_emit_exit_unless_rcx_is_zero(gflops_emitter *e, gflops_exit exit, uintptr_t target)
+{
+    GFLOPS_EMIT(e, 0xe3, 0);
+    uint8_t *after = e->at;
+    gflops_emit_exit(e, GFLOPS_ALWAYS, exit, target);
+    after[-1] = (uint8_t)(e->at - after);
+}
+
 void gflops_backend_aim(gflops_link *link, const uint8_t *code)
 {
     volatile displacement *site = (displacement *)(link->owner->start + link->site);

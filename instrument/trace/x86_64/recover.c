@@ -38,6 +38,16 @@ static uint64_t loop_distance(const gflops_loop *loop, uint64_t start, uint64_t 
     return (loop->bits == 32 ? (uint32_t)distance : distance) + (moved ? step : 0);
 }
 
+uint64_t gflops_backend_turns(const gflops_task *task, const gflops_fragment *fragment)
+{
+    const gflops_loop *loop = &fragment->loop;
+    if (!loop->step)
+        return 1;
+    uint64_t now = task->cpu.registers.general[loop->reg];
+    uint64_t step = (uint64_t)(loop->step < 0 ? -loop->step : loop->step);
+    return loop_distance(loop, task->cpu.loop_start, now, false) / step ?: 1;
+}
+
 static void settle(gflops_task *task, const gflops_fragment *fragment, const gflops_point *point,
                    const gflops_registers *registers)
 {

@@ -20,14 +20,6 @@ static void store_top(gflops_emitter *e, gflops_register reg, unsigned fix)
     gflops_emit_fix(e, fix, 0);
 }
 
-static void exit_unless_rcx_is_zero(gflops_emitter *e, gflops_exit exit, uintptr_t target)
-{
-    GFLOPS_EMIT(e, 0xe3, 0);
-    uint8_t *after = e->at;
-    gflops_emit_exit(e, GFLOPS_ALWAYS, exit, target);
-    after[-1] = (uint8_t)(e->at - after);
-}
-
 static void look_up(gflops_emitter *e, uint64_t key, gflops_exit exit, uintptr_t target)
 {
     load_top(e, GFLOPS_RCX);
@@ -37,7 +29,7 @@ static void look_up(gflops_emitter *e, uint64_t key, gflops_exit exit, uintptr_t
     GFLOPS_EMIT(e, 0x0f, 0xb7, 0xc8); /* movzx ecx, ax */
     gflops_emit_on_array(e, true, LOAD, GFLOPS_RCX, IN_SHADOW(negated_tags), GFLOPS_RCX);
     gflops_emit_sum(e, true, GFLOPS_RCX, GFLOPS_RCX, GFLOPS_RAX, 0);
-    exit_unless_rcx_is_zero(e, exit, target);
+    gflops_emit_exit_unless_rcx_is_zero(e, exit, target);
     GFLOPS_EMIT(e, 0x0f, 0xb7, 0xc0); /* movzx eax, ax */
     gflops_emit_on_array(e, false, LOAD, GFLOPS_RAX, IN_SHADOW(values), GFLOPS_RAX);
 }
@@ -60,7 +52,7 @@ void gflops_shadow_return(gflops_emitter *e)
     gflops_emit_on_array(e, true, LOAD, GFLOPS_RCX, IN_SHADOW(stack_pointers), GFLOPS_RAX);
     GFLOPS_EMIT(e, 0x48, 0xf7, 0xd1); /* not rcx */
     gflops_emit_sum(e, true, GFLOPS_RCX, GFLOPS_RSP, GFLOPS_RCX, 1);
-    exit_unless_rcx_is_zero(e, GFLOPS_EXIT_ODD_RETURN, 0);
+    gflops_emit_exit_unless_rcx_is_zero(e, GFLOPS_EXIT_ODD_RETURN, 0);
     GFLOPS_EMIT(e, 0x8d, 0x40, 0xff); /* lea eax, [rax - 1] */
     store_top(e, GFLOPS_RAX, GFLOPS_FIX_POPPED);
 }

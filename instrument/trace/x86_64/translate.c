@@ -4,6 +4,7 @@
 #include "instrument/trace/paths.h"
 #include "instrument/trace/x86_64/count.h"
 #include "instrument/trace/x86_64/cpu.h"
+#include "instrument/trace/x86_64/fuse.h"
 #include "instrument/trace/x86_64/loop.h"
 #include "instrument/trace/x86_64/rewrite.h"
 
@@ -17,6 +18,11 @@ static struct {
     const gflops_mapping *source;
     const gflops_step *end;
     const gflops_step *checked_until;
+
+    /* Of the loop that the fragment begins with, if it does. */
+    const gflops_study *loop_study;
+    uint32_t loop_slot;
+    const gflops_step *loop_fuse;
 } work;
 
 /* Whether the flags, and the carry too, are overwritten before anything could see them. */
@@ -69,36 +75,43 @@ static void translate_block(gflops_emitter *e, const gflops_step *first, const g
     e->state.slot = gflops_count_slot(study, 1);
     e->state.block = (uint16_t)(first->pc - work.run.steps->pc);
     const gflops_step *counter = e->state.slot ? place_for_counter(first, end) : NULL;
+    const gflops_step *fuse = gflops_fuse_place(study, e->state.slot);
+    if (fuse && !counter)
+        counter = first;
 
     bool loaded_sp = false;
     for (const gflops_step *step = first; step < end; step++) {
-        if (step > first && step != counter && !work.source->fluid &&
+        if (step > first && step != counter && step != fuse && !work.source->fluid &&
             gflops_rewrite_plainly(e, step))
             continue;
         gflops_emit_at(e, step->pc);
         guard(e, step);
         if (step == counter)
             gflops_count_block(e, step->frees_flags);
+        if (step == fuse)
+            gflops_fuse_burn(e, step->frees_flags);
         gflops_count_amount(e, step);
         loaded_sp |= step->loads_sp && work.source->from_file && !work.source->fluid;
         gflops_rewrite(e, step, loaded_sp && step->form == GFLOPS_FORM_INDIRECT_JUMP);
     }
     if (study->run_at)
-        gflops_count_run(e, study, work.run.steps->pc,
-                         !work.source->fluid && flags_are_free_at(end));
+        gflops_count_run(e, study, !work.source->fluid && flags_are_free_at(end));
 }
 
 static void translate_loop(gflops_emitter *e, const gflops_step *end, const gflops_loop *loop)
 {
     const gflops_step *first = work.run.steps, *branch = end - 1;
     gflops_emit_past_block(e, first->pc);
+    if (work.loop_fuse)
+        gflops_fuse_measure(e, loop, work.loop_slot);
     gflops_count_loop_start(e, loop);
     uint8_t *head = e->at;
-    const gflops_study *study = gflops_clues_study(first, end, work.source);
-    e->state.slot = gflops_count_slot(study, (uint32_t)(loop->step < 0 ? -loop->step : loop->step));
+    e->state.slot = work.loop_slot;
     e->state.fixes = GFLOPS_FIX_LOOP;
     for (const gflops_step *step = first; step < branch; step++) {
         gflops_emit_at(e, step->pc);
+        if (step == work.loop_fuse)
+            gflops_fuse_compare(e, loop);
         gflops_count_amount(e, step);
         gflops_rewrite(e, step, false);
     }
@@ -111,9 +124,7 @@ static void translate_loop(gflops_emitter *e, const gflops_step *end, const gflo
         gflops_emit_relative(e, (uintptr_t)head, 0);
     }
     gflops_emit_at(e, gflops_step_end(branch));
-    gflops_count_loop_end(e, loop, flags_are_free_at(end));
-    if (study->run_at)
-        gflops_count_run(e, study, first->pc, flags_are_free_at(end));
+    gflops_count_loop_end(e, loop, work.loop_study, flags_are_free_at(end));
 }
 
 static gflops_loop find_loop(const gflops_step *end)
@@ -127,6 +138,14 @@ static gflops_loop find_loop(const gflops_step *end)
         work.source->fluid || gflops_slots_are_short())
         return (gflops_loop){0};
     return gflops_x86_find_loop(first, (size_t)(end - first));
+}
+
+static void study_loop(const gflops_step *end, const gflops_loop *loop)
+{
+    work.loop_study = gflops_clues_study(work.run.steps, end, work.source);
+    work.loop_slot =
+        gflops_count_slot(work.loop_study, (uint32_t)(loop->step < 0 ? -loop->step : loop->step));
+    work.loop_fuse = gflops_fuse_place_in_loop(work.loop_study, work.loop_slot);
 }
 
 static bool branches_to_head(void)
@@ -147,6 +166,8 @@ static uint8_t *choose_start(const gflops_zone *zone, bool indirect, const gflop
     if (!branches_to_head())
         return (uint8_t *)start;
     size_t ahead = loop->step ? LOOP_START_BYTES : 0;
+    if (loop->step && work.loop_fuse)
+        ahead += GFLOPS_FUSE_MEASURE_BYTES;
     return (uint8_t *)(((start + ahead + CACHE_LINE - 1) & -(uintptr_t)CACHE_LINE) - ahead);
 }
 
@@ -176,6 +197,8 @@ gflops_fragment *gflops_backend_translate(gflops_zone *zone, uintptr_t pc,
     work.checked_until = work.run.steps;
     const gflops_step *step = work.run.steps;
     gflops_loop loop = find_loop(end_of_block(step));
+    if (loop.step)
+        study_loop(end_of_block(step), &loop);
 
     gflops_emitter *e = &work.emitter;
     gflops_link *links_before = zone->links;

@@ -1,0 +1,55 @@
+/* Estimates how much flop meets subnormal numbers, by looking at a block's values now and then.
+ *
+ * A block that is watched burns down a fuse as its counter rises, and at its end comes to the
+ * dispatcher. What is seen then stands for all that the block has done since the last look. The
+ * fuses get longer each time, and short again at a reading, where a region may begin. All of this
+ * needs the tracer's mutex. */
+#ifndef GFLOPS_TRACE_INSPECTION_H
+#define GFLOPS_TRACE_INSPECTION_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Later slots are not watched. */
+#define GFLOPS_MAX_FUSES (1U << 16)
+#define GFLOPS_MAX_LIT 256
+
+typedef struct gflops_fuse {
+    int64_t left;      /* in the counter's units. It is spent once this is negative */
+    int64_t inspected; /* the counter at the last look */
+    uint32_t length;   /* in instructions */
+    bool is_listed;
+} gflops_fuse;
+
+typedef struct gflops_fuses {
+    uint32_t lit_count;
+    uint16_t lit[GFLOPS_MAX_LIT];
+    gflops_fuse of[GFLOPS_MAX_FUSES];
+} gflops_fuses;
+
+/* A question for the back end about a block that has just run, and its answer. */
+typedef struct gflops_look {
+    uintptr_t start, limit; /* of its code; it ends at its first branch */
+    uint64_t turns;         /* of the run of a loop, whose arrays can be sampled; else 1 */
+    unsigned samples;       /* at most so many of them */
+    uint64_t chance;        /* random bits */
+
+    unsigned hits;  /* the samples with a subnormal operand or result */
+    unsigned reads; /* of the host's memory */
+} gflops_look;
+
+struct gflops_task;
+struct gflops_link;
+
+/* For a task that has left by this link, and has the host's registers. */
+void gflops_inspection_run(struct gflops_task *task, const struct gflops_link *link);
+
+/* The target of such a link. The offset is the block's in its fragment. */
+static inline uintptr_t gflops_inspection_target(uint32_t slot, uint16_t offset)
+{
+    return slot | (uintptr_t)offset << 32;
+}
+
+void gflops_inspection_begin_anew(void);
+
+#endif
