@@ -1,6 +1,7 @@
 /* gflops dashboard: its arguments, and the way from files to one page. */
 #include "lib/base/file.h"
 #include "lib/base/message.h"
+#include "lib/profile/job.h"
 #include "tools/arguments.h"
 #include "tools/command.h"
 #include "tools/dashboard/data.h"
@@ -149,6 +150,12 @@ static bool succeeded(int status, const char *label)
     return status == 0;
 }
 
+static bool are_of_one_job(const gflops_run *a, const gflops_run *b)
+{
+    const gflops_job *one = a->profile.job, *other = b->profile.job;
+    return one && other && one->id && other->id && strcmp(one->id, other->id) == 0;
+}
+
 /* Reads on after a bad file, so that each one is named. */
 static bool read_runs(gflops_runs *runs, const dashboard_request *request)
 {
@@ -161,6 +168,8 @@ static bool read_runs(gflops_runs *runs, const dashboard_request *request)
         gflops_files files = {request->files.paths + i, per_run};
         read &= gflops_run_read(&runs->items[runs->count++], files, timed_files(request));
     }
+    if (runs->count > 1 && are_of_one_job(&runs->items[0], &runs->items[1]))
+        gflops_message_warn("each file is shown as a run; for the ranks of one job, give --merge");
     return read;
 }
 

@@ -9,6 +9,8 @@
 #include "tools/spots.h"
 
 #include <errno.h>
+#include <fnmatch.h>
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -99,13 +101,23 @@ gflops_files gflops_files_or_default(char *const *paths, size_t count)
                      : (gflops_files){default_paths, 1};
 }
 
+/* A folder stands for its *.json. */
+static bool is_in_folder(const char *folder, const char *output, const struct stat *written)
+{
+    char path[PATH_MAX];
+    struct stat twin;
+    return fnmatch("*.json", basename(output), FNM_PERIOD) == 0 &&
+           snprintf(path, sizeof path, "%s/%s", folder, basename(output)) < (int)sizeof path &&
+           stat(path, &twin) == 0 && is_same_file(&twin, written);
+}
+
 bool gflops_files_include(gflops_files files, const char *output)
 {
     struct stat written, input;
     if (!gflops_input_examine(output, STDOUT_FILENO, &written) || !S_ISREG(written.st_mode))
         return false;
     for (size_t i = 0; i < files.count; i++)
-        if (gflops_input_examine(files.paths[i], STDIN_FILENO, &input) && is_same_file(&input, &written))
+        if (gflops_input_examine(files.paths[i], STDIN_FILENO, &input) && (S_ISDIR(input.st_mode) ? is_in_folder(files.paths[i], output, &written) : is_same_file(&input, &written)))
             return true;
     return false;
 }

@@ -58,11 +58,18 @@ static void add_time(gflops_table *table, const gflops_row *row, const gflops_sp
     add_verdict(table, marks, spread->time_imbalance, spread->slowest);
 }
 
+static void add_subheading(gflops_table *table, const char *text)
+{
+    gflops_table_add(table, "%s", text);
+    gflops_table_tone(table, GFLOPS_TONE_STRONG);
+    for (size_t column = 1; column < table->column_count; column++)
+        gflops_table_add(table, "%s", "");
+}
+
 static void print_spread(const gflops_view *view, gflops_page *page, bool of_time)
 {
-    const char *kind = view->region_count ? "Region or function" : "Function";
     const gflops_column columns[] = {
-        {.title = view->function_count ? kind : "Region", .elastic = true},
+        {.title = "Region", .elastic = true},
         {.title = "Ranks", .numeric = true, .drop_rank = 1},
         {.title = "Least", .numeric = true, .drop_rank = 3},
         {.title = "Mean", .numeric = true, .drop_rank = 4},
@@ -71,11 +78,16 @@ static void print_spread(const gflops_view *view, gflops_page *page, bool of_tim
         {.title = "In rank", .numeric = true, .drop_rank = 2},
     };
     gflops_table table = {.columns = columns, .column_count = LENGTH(columns)};
+    bool in_functions = false;
     for (size_t i = 0; i < gflops_view_shown_count(view); i++) {
         const gflops_row *row = gflops_view_shown(view, i);
         gflops_spread spread = gflops_spread_derive(row->entry);
-        if (!((of_time ? spread.mean_seconds : spread.mean_flop) > 0))
+        if (!((of_time ? spread.mean_seconds : spread.mean_flop) > 0) ||
+            (of_time && row->function && !gflops_function_has_rate(row->function)))
             continue;
+        if (row->function && !in_functions)
+            add_subheading(&table, "Functions:");
+        in_functions = row->function != NULL;
         gflops_report_add_region(&table, view, row);
         gflops_table_add(&table, "%s", gflops_number_grouped(spread.ranks).text);
         (of_time ? add_time : add_flop)(&table, row, &spread);

@@ -182,7 +182,9 @@ static bool deliver(const run_command *command, gflops_run_result *result)
         profile->total.incomplete |= GFLOPS_INCOMPLETE_LIMIT;
         gflops_message_error("out of memory: the profile is incomplete");
     }
-    gflops_profile_require_peaks(profile, PEAK_BUDGET_SECONDS);
+    /* A launcher that is ending its job kills what is left within moments. */
+    bool hurried = profile->role.in_job && gflops_child_was_cut_short(&result->child);
+    gflops_profile_require_peaks(profile, hurried ? 0 : PEAK_BUDGET_SECONDS);
     gflops_machine_recall_memory(&profile->machine);
     gflops_profile_name_spots(profile);
 

@@ -1,4 +1,5 @@
 subdir('report')
+subdir('merge')
 subdir('peak')
 subdir('overhead')
 subdir('counted')

@@ -1,4 +1,4 @@
-"""An input file for HPC Challenge on one process."""
+"""An input file for HPC Challenge."""
 
 # One process needs no launcher, no daemon and no network.
 ENVIRONMENT = {
@@ -9,9 +9,9 @@ ENVIRONMENT = {
 }
 
 
-def settings(order):
+def settings(order, ranks=1):
     """HPL reads the start of each line: one problem, one grid, and one of each algorithm."""
-    values = ["", "", "HPL.out", 8, 1, order, 1, 128, 0, 1, 1, 1, 16.0]
+    values = ["", "", "HPL.out", 8, 1, order, 1, 128, 0, 1, 1, ranks, 16.0]
     values += [1, 2, 1, 4, 1, 2, 1, 1, 1, 1, 1, 1, 2, 64, 0, 0, 1, 8]
     values += ["", 0, 1200, 0, 40]
     return "".join(f"{value}\n" for value in values)

@@ -41,8 +41,16 @@ static void write_cell(gflops_json *json, double value)
     gflops_json_literal(json, NULL, text);
 }
 
-static void write_cells(gflops_json *json, const gflops_ranks *ranks, bool of_time)
+static double value_of(const gflops_entry *entry, const gflops_portion *portion, bool of_time)
 {
+    if (of_time)
+        return isnan(entry->seconds) ? NAN : portion->seconds;
+    return portion->counted ? (double)portion->flop : NAN;
+}
+
+static void write_cells(gflops_json *json, const gflops_entry *entry, bool of_time)
+{
+    const gflops_ranks *ranks = entry->ranks;
     gflops_json_begin_array(json, of_time ? "time" : "flop");
     const gflops_portion *next = ranks->portions, *end = next + ranks->count;
     for (size_t rank = 0; rank < ranks->job->rank_count; rank++) {
@@ -50,8 +58,7 @@ static void write_cells(gflops_json *json, const gflops_ranks *ranks, bool of_ti
             gflops_json_null(json, NULL);
             continue;
         }
-        write_cell(json, of_time ? next->seconds : next->counted ? (double)next->flop : NAN);
-        next++;
+        write_cell(json, value_of(entry, next++, of_time));
     }
     gflops_json_end_array(json);
 }
@@ -76,8 +83,8 @@ static void write_rows(gflops_json *json, const gflops_view *view)
         const gflops_entry *entry = gflops_view_shown(view, rows[i].index)->entry;
         gflops_json_begin_object(json, NULL);
         gflops_json_whole(json, "index", rows[i].index);
-        write_cells(json, entry->ranks, true);
-        write_cells(json, entry->ranks, false);
+        write_cells(json, entry, true);
+        write_cells(json, entry, false);
         gflops_json_end_object(json);
     }
     free(rows);

@@ -48,6 +48,9 @@ typedef uint32_t gflops_module_id;
 gflops_module_id gflops_attribution_module(gflops_attribution *attribution,
                                            const gflops_mapping *mapping);
 
+/* Whether the name of some module's file begins so. */
+bool gflops_attribution_has_module(const gflops_attribution *attribution, const char *start);
+
 typedef struct gflops_place {
     gflops_module_id module;
     uint64_t offset; /* in the file; in memory of no file, the address */

@@ -144,6 +144,12 @@ void gflops_rerun_run(gflops_rerun *rerun, const gflops_run_request *request,
         GFLOPS_RUN_WARN(result, "It was not run again, so the times of functions are unknown.");
         return;
     }
+    if (result->profile.role.in_job && gflops_attribution_has_module(attribution, "libmpi")) {
+        GFLOPS_RUN_WARN(result, "It was not run again, since a rank can start MPI only once: the "
+                                "times are the traced run's, and those of functions are unknown. "
+                                "Run the job with --no-trace too, and use --times-from.");
+        return;
+    }
     gflops_message_error("running the program again, without the tracer, for its times");
     if (rerun->input_offset >= 0)
         lseek(STDIN_FILENO, rerun->input_offset, SEEK_SET);

@@ -14,7 +14,7 @@ const SITES_SHOWN = 3;
 
 /** @param {Row} row */
 function kindOf(row) {
-    if (row.kind === "total") return "The whole process";
+    if (row.kind === "total") return row.entry.ranks ? "The whole job" : "The whole process";
     if (row.kind === "benchmark") return "Benchmark, for its fastest run";
     if (row.kind === "function") return `Function in ${row.module}, without its callees`;
     return contextOf(row) ? `Region in ${contextOf(row)}` : "Region";

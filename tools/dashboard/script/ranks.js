@@ -84,11 +84,15 @@ class HeatMap {
         return this.store.run.data.heat.length > 0;
     }
 
-    /** The heaviest rows and the selected one, in the order of the tables. */
+    /** The rows with most of the measure, and the selected one, in the order of the tables. */
     chooseRows() {
         const { run, row } = this.store;
-        const chosen = run.data.heat.filter(
-            ({ index }, place) => place < MOST_LINES || index === row.index,
+        /** @param {HeatRow} heat */
+        const size = ({ index }) => Number(spreadOf(run.rows[index], this.measure).max);
+        const bySize = run.data.heat.slice().sort((a, b) => size(b) - size(a));
+        const chosen = bySize.filter(
+            (heat, place) =>
+                (place < MOST_LINES && size(heat) > 0) || [0, row.index].includes(heat.index),
         );
         return chosen.sort((a, b) => a.index - b.index);
     }

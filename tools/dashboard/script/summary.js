@@ -67,6 +67,7 @@ function withUnit(row, figure, text) {
 /** @param {Row} total */
 function showAnswer(total) {
     const { entry } = total;
+    const scope = entry.ranks ? "whole job" : "whole process";
     const known = entry.peak_gflops !== null;
     const peak = known ? ["of ", figureNode(total, "peak"), " GFlops: "] : [];
     const traffic = [figureNode(total, "bandwidth"), ` GB/s ${format.origin(entry.bytes_source)}`];
@@ -77,7 +78,7 @@ function showAnswer(total) {
         tile(
             "Rate",
             [figureNode(total, "rate"), span("unit", " GFlops")],
-            ...(entry.gbytes_per_second === null ? ["whole process"] : traffic),
+            ...(entry.gbytes_per_second === null ? [scope] : traffic),
         ),
         tile(
             "Work",

@@ -113,7 +113,7 @@ function columnsOf(rows, host, inTree) {
                 figureNode(row, "percent"),
             ],
         },
-        figureColumn("rate", "GFlops", 84),
+        figureColumn("rate", "GFlops", rows[0].entry.ranks ? 108 : 84),
         {
             ...figureColumn("peak", "Peak", peakWidth(rows[0])),
             subtitle: "precision × threads",

@@ -66,6 +66,7 @@ interface Explanation {
 
 interface Spread {
     mean: number | null;
+    max: Count | null;
     imbalance: number | null;
     estimated?: boolean;
 }

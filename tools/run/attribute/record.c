@@ -1,6 +1,7 @@
 #include "tools/run/attribute/store.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 /* Call paths stop short of each limit, to leave room for the instructions themselves. */
@@ -130,4 +131,13 @@ void gflops_attribution_add_sample(gflops_attribution *attribution, const gflops
     double each = sample->seconds / (sample->earlier_rounds + 1.0);
     for (uint64_t back = 0; back <= sample->earlier_rounds; back++)
         gflops_rounds_add(&attribution->rounds, sample->round - back, path, each);
+}
+
+bool gflops_attribution_has_module(const gflops_attribution *attribution, const char *start)
+{
+    const gflops_modules *modules = &attribution->modules;
+    for (uint32_t i = GFLOPS_FIRST_OWN_MODULE; i < modules->count; i++)
+        if (strncmp(basename(modules->items[i].path), start, strlen(start)) == 0)
+            return true;
+    return false;
 }
