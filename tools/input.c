@@ -69,9 +69,10 @@ bool gflops_input_read(gflops_profile *profile, gflops_files files, gflops_files
     *profile = (gflops_profile){0};
     gflops_progress progress = gflops_progress_start();
     gflops_gathering gathering = {0};
-    bool read = gflops_gather(&gathering, files, timed, &progress) &&
-                (gflops_gathering_merge(&gathering, profile) || gflops_input_out_of_memory(&progress)) &&
-                complete_peaks(profile, &progress);
+    bool read =
+        gflops_gather(&gathering, files, timed, &progress) &&
+        (gflops_gathering_merge(&gathering, profile) || gflops_input_out_of_memory(&progress)) &&
+        complete_peaks(profile, &progress);
     gflops_gathering_free(&gathering);
     gflops_progress_clear(&progress);
     if (read)
@@ -117,7 +118,9 @@ bool gflops_files_include(gflops_files files, const char *output)
     if (!gflops_input_examine(output, STDOUT_FILENO, &written) || !S_ISREG(written.st_mode))
         return false;
     for (size_t i = 0; i < files.count; i++)
-        if (gflops_input_examine(files.paths[i], STDIN_FILENO, &input) && (S_ISDIR(input.st_mode) ? is_in_folder(files.paths[i], output, &written) : is_same_file(&input, &written)))
+        if (gflops_input_examine(files.paths[i], STDIN_FILENO, &input) &&
+            (S_ISDIR(input.st_mode) ? is_in_folder(files.paths[i], output, &written)
+                                    : is_same_file(&input, &written)))
             return true;
     return false;
 }

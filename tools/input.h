@@ -30,8 +30,8 @@ bool gflops_input_examine(const char *path, int descriptor, struct stat *status)
 /* Prints that, and returns false. */
 bool gflops_input_out_of_memory(gflops_progress *progress);
 
-/* Merges files or folders, of which there is at least one, and takes the times from timed, if there are any.
- * On failure prints the file and the cause. The caller frees the profile either way. */
+/* Merges files or folders, of which there is at least one, and takes the times from timed, if there
+ * are any. On failure prints the file and the cause. The caller frees the profile either way. */
 bool gflops_input_read(gflops_profile *profile, gflops_files files, gflops_files timed);
 
 /* Adds the roofs that the profile lacks for a roofline, if it was made on this machine: from the

@@ -162,7 +162,8 @@ static bool gather(gflops_gathering *gathering, const merge_request *request)
         done = gflops_file_list_read(&files, request->list_paths[i], output);
 
     gflops_progress progress = gflops_progress_start();
-    done = done && may_write(output, gflops_file_list_files(&files), gflops_file_list_files(&timed)) &&
+    done = done &&
+           may_write(output, gflops_file_list_files(&files), gflops_file_list_files(&timed)) &&
            gflops_gather(gathering, gflops_file_list_files(&files), gflops_file_list_files(&timed),
                          &progress);
     gflops_progress_clear(&progress);
@@ -178,7 +179,8 @@ static bool choose_job(gflops_bundle *bundle, const merge_request *request)
         return true;
     if (request->jobs == JOBS_LATEST) {
         size_t first = gflops_jobs_latest(bundle->parts, bundle->count), all = bundle->count;
-        gflops_bundle_keep(bundle, first, gflops_jobs_first_length(bundle->parts + first, all - first));
+        gflops_bundle_keep(bundle, first,
+                           gflops_jobs_first_length(bundle->parts + first, all - first));
         if (!request->quiet)
             gflops_message_error("left out %zu of %zu profiles, which are not of the latest job",
                                  all - bundle->count, all);
@@ -211,8 +213,9 @@ static int write_merged(FILE *file, const void *context)
     gflops_json json = {.file = file};
     gflops_json_begin_object(&json, NULL);
     gflops_save_format(&json);
-    const gflops_part *large = gflops_bundle_save(&json, "parts", &work->gathering.counted)
-                                   ?: gflops_bundle_save(&json, "timed_parts", &work->gathering.timed);
+    const gflops_part *large =
+        gflops_bundle_save(&json, "parts", &work->gathering.counted)
+            ?: gflops_bundle_save(&json, "timed_parts", &work->gathering.timed);
     if (large) {
         gflops_message_error("%s: a merged file holds profiles of up to %d MiB; 'gflops report' "
                              "can merge larger ones",
@@ -251,7 +254,8 @@ static bool serve(const merge_request *request)
         return true;
     }
     merge_work work = {0};
-    bool served = gather(&work.gathering, request) && choose_job(&work.gathering.counted, request) &&
+    bool served = gather(&work.gathering, request) &&
+                  choose_job(&work.gathering.counted, request) &&
                   choose_job(&work.gathering.timed, request) && deliver(&work, request);
     gflops_gathering_free(&work.gathering);
     gflops_profile_free(&work.merged);

@@ -58,7 +58,8 @@ static void add_shares(gflops_table *table, const gflops_view *view, const gflop
             gflops_report_add_region(table, view, row);
         else
             gflops_table_add(table, "%s", "");
-        gflops_table_add(table, "%s", row->entry->ranks ? gflops_number_whole(share->rank).text : "");
+        gflops_table_add(table, "%s",
+                         row->entry->ranks ? gflops_number_whole(share->rank).text : "");
         gflops_table_add(table, "%" PRId64, share->pid);
         gflops_table_add(table, "%u", share->thread);
         add_part(table, row, share->calls, share->seconds, &share->tally);

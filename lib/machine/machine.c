@@ -38,7 +38,8 @@ int gflops_machine_set_peak(gflops_machine *machine, const gflops_peak *peak)
 int gflops_machine_raise_peak(gflops_machine *machine, const gflops_peak *peak)
 {
     const gflops_peak *own = gflops_machine_find_peak(machine, peak);
-    bool beaten = own ? own->gflops >= peak->gflops : machine->peak_count >= GFLOPS_MACHINE_MAX_PEAKS;
+    bool beaten =
+        own ? own->gflops >= peak->gflops : machine->peak_count >= GFLOPS_MACHINE_MAX_PEAKS;
     return beaten ? 0 : gflops_machine_set_peak(machine, peak);
 }
 

@@ -85,7 +85,8 @@ static bool enrol(job_roll *roll, gflops_profile *profile)
     role->index = job->rank_count - 1;
     if (!role->child) {
         miss_ranks_below(roll, role->rank);
-        job->ranks[role->index].cut_short |= profile->snapshot.taken != 0 ||
+        job->ranks[role->index].cut_short |=
+            profile->snapshot.taken != 0 ||
             (profile->total.incomplete & GFLOPS_INCOMPLETE_CUT_SHORT) != 0;
     }
     return true;
@@ -182,6 +183,7 @@ gflops_job_title gflops_job_title_of(const gflops_job *job)
     if (job->size > job->rank_count)
         snprintf(size, sizeof size, " of %u", job->size);
     snprintf(title.text, sizeof title.text, "%zu%s rank%s on %zu node%s", job->rank_count, size,
-             *size || job->rank_count > 1 ? "s" : "", job->node_count, job->node_count > 1 ? "s" : "");
+             *size || job->rank_count > 1 ? "s" : "", job->node_count,
+             job->node_count > 1 ? "s" : "");
     return title;
 }

@@ -53,7 +53,8 @@ static void start_together(node_clock *nodes, const gflops_job *job, gflops_part
     for (size_t i = 0; origin == 0 && i < job->node_count; i++)
         origin = nodes[i].started;
     for (size_t i = 0; i < count; i++) {
-        int64_t *started = &parts[i].profile.started, own = clock_of(nodes, job, &parts[i])->started;
+        int64_t *started = &parts[i].profile.started,
+                own = clock_of(nodes, job, &parts[i])->started;
         if (*started > 0 && own > 0 &&
             (__builtin_add_overflow(*started, origin - own, started) || *started < 0))
             *started = 0;

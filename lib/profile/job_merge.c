@@ -55,8 +55,9 @@ static int warn_of_strangers(gflops_profile *merged, const gflops_part *parts, s
     }
     if (merged->job->id || !clocks->ranks_parted)
         return 0;
-    return gflops_profile_warn(merged, "Some ranks started after others had ended, and the "
-                                       "launcher gave no id: the files may be from different jobs.");
+    return gflops_profile_warn(merged,
+                               "Some ranks started after others had ended, and the "
+                               "launcher gave no id: the files may be from different jobs.");
 }
 
 static int warn_of_clocks(gflops_profile *merged, const gflops_clocks *clocks)

@@ -112,7 +112,7 @@ unsigned gflops_job_peak_threads(const gflops_entry *entry)
 
 /* A measured peak is that of cores, and a given one that of a thread. */
 bool gflops_job_node_roof(const gflops_job *job, const gflops_use *use, gflops_precision precision,
-                    gflops_roof *roof)
+                          gflops_roof *roof)
 {
     const gflops_machine *node = &job->nodes[use->node].machine;
     if (!gflops_machine_roof(node, (gflops_peak_need){precision, use->cores}, roof))

@@ -221,7 +221,7 @@ static const struct member {
     bool (*read)(profile_loader *loader, const gflops_field *field);
     size_t most_items; /* of an array, where read takes one item; else 0 */
     bool identifies;   /* it is read even after another was refused */
-    bool outermost; /* the parts of a merged file have none */
+    bool outermost;    /* the parts of a merged file have none */
 } members[] = {
     {"format", read_format, .identifies = true},
     {"version", read_version, .identifies = true},

@@ -3,9 +3,9 @@
 #include "lib/profile/merge_entry.h"
 #include "lib/profile/number.h"
 #include "lib/profile/paths.h"
+#include "lib/profile/ranks.h"
 #include "lib/profile/snapshot.h"
 #include "lib/profile/spots.h"
-#include "lib/profile/ranks.h"
 #include "lib/profile/whole_merge.h"
 
 #include <errno.h>
@@ -55,16 +55,19 @@ int gflops_parts_compare(const void *a, const void *b)
 static bool same_process(const gflops_profile *a, const gflops_profile *b)
 {
     return a->started != 0 && a->started == b->started && a->pid == b->pid &&
-           gflops_role_compare(&a->role, &b->role) == 0 && strcmp(program_of(a), program_of(b)) == 0;
+           gflops_role_compare(&a->role, &b->role) == 0 &&
+           strcmp(program_of(a), program_of(b)) == 0;
 }
 
 /* The parts of a merged file have the names that they were merged under. */
 static int warn_of_repeat(gflops_profile *merged, const char *left_out, const char *kept)
 {
     if (strcmp(left_out, kept) == 0)
-        return gflops_profile_warn(merged, "%s is in more than one of the files, and counts once.", kept);
+        return gflops_profile_warn(merged, "%s is in more than one of the files, and counts once.",
+                                   kept);
     return gflops_profile_warn(
-        merged, "%s is left out: %s is from the same process, whose work counts once.", left_out, kept);
+        merged, "%s is left out: %s is from the same process, whose work counts once.", left_out,
+        kept);
 }
 
 int gflops_profile_warn_of_more_repeats(gflops_profile *merged, size_t repeats)

@@ -6,7 +6,8 @@
 
 /* Adds the counts, and moves the threads and callers over. sum starts from zeros, with first true.
  * Returns 0 or -ENOMEM. */
-int gflops_entry_absorb(gflops_entry *sum, gflops_entry *part, const gflops_profile *from, bool first);
+int gflops_entry_absorb(gflops_entry *sum, gflops_entry *part, const gflops_profile *from,
+                        bool first);
 
 /* Makes one of the callers that came the same way. Returns 0 or -ENOMEM. */
 int gflops_entry_join_callers(gflops_entry *entry);

@@ -98,7 +98,8 @@ bool gflops_entry_roof(const gflops_entry *entry, const gflops_machine *machine,
 {
     if (gflops_job_peak_threads(entry) > 0)
         return gflops_job_roof(entry, precision, roof);
-    return gflops_machine_roof(machine, (gflops_peak_need){precision, peak_threads(entry, machine)}, roof);
+    return gflops_machine_roof(machine, (gflops_peak_need){precision, peak_threads(entry, machine)},
+                               roof);
 }
 
 static void hold_against_peak(gflops_metrics *metrics, const gflops_entry *entry,

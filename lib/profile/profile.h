@@ -86,10 +86,10 @@ typedef struct gflops_profile {
     size_t benchmark_count;
     char **warnings; /* sentences, which may quote names: any bytes */
     size_t warning_count;
-    size_t process_count; /* where several were merged, else 0 */
-    gflops_whole whole;   /* empty unless gflops run wrote the profile */
-    gflops_role role; /* of one process of a job */
-    struct gflops_job *job; /* NULL unless a merge found the files to be of one job */
+    size_t process_count;             /* where several were merged, else 0 */
+    gflops_whole whole;               /* empty unless gflops run wrote the profile */
+    gflops_role role;                 /* of one process of a job */
+    struct gflops_job *job;           /* NULL unless a merge found the files to be of one job */
     gflops_bundle parts, timed_parts; /* of a merged file, as it was read */
 } gflops_profile;
 
@@ -97,7 +97,7 @@ void gflops_profile_free(gflops_profile *profile);
 
 /* Visits the entries that a merge adds up: the total, the regions and the functions. */
 void gflops_profile_each_merged(gflops_profile *profile,
- void (*visit)(gflops_entry *entry, void *context), void *context);
+                                void (*visit)(gflops_entry *entry, void *context), void *context);
 
 /* Appends a sentence to the profile's warnings. */
 int gflops_profile_warn(gflops_profile *profile, const char *format, ...)

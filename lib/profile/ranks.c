@@ -23,7 +23,7 @@ static int compare_stays(const void *a, const void *b)
 
 /* Of the processes of one rank. Sources are never summed. */
 static int add_portion(gflops_ranks *ranks, const gflops_entry *entry, const gflops_stay *stays,
-                      size_t count)
+                       size_t count)
 {
     gflops_entry together = {.seconds = stays->seconds, .threads_at_once = stays->threads_at_once};
     if (count > 1 && gflops_overlap_settle(&together, stays, count) != 0)

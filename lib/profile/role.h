@@ -17,8 +17,8 @@ typedef struct gflops_role {
     unsigned size; /* 0 where it is unknown */
     char *launcher, *id;
     char *host;
-    char *cpus;  /* that it may run on, as in "0-3,64-67" */
-    char *cores; /* those CPUs, each as the first of its SMT siblings: "0-3" */
+    char *cpus;   /* that it may run on, as in "0-3,64-67" */
+    char *cores;  /* those CPUs, each as the first of its SMT siblings: "0-3" */
     size_t index; /* while a job is merged: of its rank in the job's list */
 } gflops_role;
 

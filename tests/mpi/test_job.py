@@ -121,7 +121,9 @@ class Spread(JobTest):
         parts = [(1, 2000), None, (4, 7000), (1, 0)]
         return self.write_all(
             *(
-                rank(n, 4, 9000, 5, [region("work", None, own[0], {"add64": own[1]})] if own else [])
+                rank(
+                    n, 4, 9000, 5, [region("work", None, own[0], {"add64": own[1]})] if own else []
+                )
                 for n, own in enumerate(parts)
             )
         )
@@ -147,14 +149,18 @@ class Spread(JobTest):
             text = self.text("--format", name, *files)
             self.assertIn("4 ranks on 1 node", text)
             self.assertRegex(text, gap.join(["work", "3", "0", "3,000", "7,000", "2.33", "2"]))
-            self.assertRegex(text, gap.join(["work", "3", "1.00 s", "2.00 s", "4.00 s", "2.00", "2"]))
+            self.assertRegex(
+                text, gap.join(["work", "3", "1.00 s", "2.00 s", "4.00 s", "2.00", "2"])
+            )
 
         titles, _, work = csv.reader(io.StringIO(self.text("--format", "csv", *files)))
         alone = next(csv.reader(io.StringIO(self.text("--format", "csv", files[0]))))
         self.assertEqual(titles[: len(alone)], alone)
         row = dict(zip(titles, work, strict=True))
         names = ["min", "mean", "max", "imbalance"]
-        self.assertEqual([float(row[f"rank_flop_{name}"]) for name in names], [0, 3000, 7000, 7 / 3])
+        self.assertEqual(
+            [float(row[f"rank_flop_{name}"]) for name in names], [0, 3000, 7000, 7 / 3]
+        )
         self.assertEqual([float(row[f"rank_seconds_{name}"]) for name in names], [1, 2, 4, 2])
 
     def test_a_rank_without_a_count_leaves_it_unknown(self):

@@ -54,7 +54,9 @@ class Launcher:
             self.skipTest(f"needs Debian's {self.name}, with its headers")
         self.folder.chmod(0o777)
         try:
-            subprocess.run(["test", "-x", self.heat, "-a", "-w", self.folder], check=True, **identity())
+            subprocess.run(
+                ["test", "-x", self.heat, "-a", "-w", self.folder], check=True, **identity()
+            )
         except (OSError, subprocess.CalledProcessError):
             self.skipTest("an ordinary user cannot reach the build")
 
@@ -155,7 +157,9 @@ class OpenMpi(Launcher, ProgramTest):
         self.assertIn("2 ranks on 1 node", self.gflops("report", "job.json").stdout)
         if HAS_DASHBOARD:
             self.gflops("dashboard", "job.json")
-            self.assertRegex((self.folder / "gflops.html").read_text(), r'"heat": \[\s*\{"index": 0')
+            self.assertRegex(
+                (self.folder / "gflops.html").read_text(), r'"heat": \[\s*\{"index": 0'
+            )
 
 
 class Mpich(Launcher, ProgramTest):

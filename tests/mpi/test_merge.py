@@ -128,7 +128,9 @@ class Merge(ReportTest):
         self.ranks(2, "counted", life=10)
         (self.folder / "timed").mkdir()
         for n, seconds in enumerate([0.25, 0.75]):
-            timed = rank(n, 2, regions=[region("work", None, seconds)], job={"id": "t"}, start=-n / 4)
+            timed = rank(
+                n, 2, regions=[region("work", None, seconds)], job={"id": "t"}, start=-n / 4
+            )
             self.write(timed | {"total": entry(1.75)}, f"timed/r.{n}.json")
         self.merge("--times-from", "timed", "counted")
         report = self.report("out.json")

@@ -25,7 +25,9 @@ class Ranks(ProgramTest):
         for path in self.folder.iterdir():
             path.unlink()
         self.start({"GFLOPS_OUT": "p.json"} | env, *argv)
-        return {path.name: json.loads(path.read_text()).get("job") for path in self.folder.iterdir()}
+        return {
+            path.name: json.loads(path.read_text()).get("job") for path in self.folder.iterdir()
+        }
 
     def test_each_launcher(self):
         for env, *expected in [

@@ -223,8 +223,9 @@ void gflops_rerun_join(gflops_rerun *rerun, gflops_attribution *aside, gflops_ru
     } else if (rerun->child.pid && result->profile.role.in_job &&
                rerun->child.status != result->child.status) {
         forget_samples(&result->profile.whole);
-        GFLOPS_RUN_WARN(result, "The second run ended otherwise, as when a rank starts MPI twice: the "
-                                "times are the traced run's, and those of functions are unknown.");
+        GFLOPS_RUN_WARN(result,
+                        "The second run ended otherwise, as when a rank starts MPI twice: the "
+                        "times are the traced run's, and those of functions are unknown.");
     } else if (rerun->child.pid) {
         bool differ = compare_runs(rerun, aside, result);
         take_times(rerun, result);

@@ -53,11 +53,14 @@ def main():
     for size in folders:
         best[size] = [min(column) for column in zip(*(own[size] for own in rounds), strict=True)]
         wall, cpu, memory = best[size]
-        print(f"{size[0]} ranks of {size[1]} regions: {wall:.3f} s, {cpu:.3f} s of CPU, {memory:.0f} MiB")
+        name = f"{size[0]} ranks of {size[1]} regions"
+        print(f"{name}: {wall:.3f} s, {cpu:.3f} s of CPU, {memory:.0f} MiB")
     met = [
         judge("time for 10x the ranks", best[MANY][0] / best[FEW][0], MOST_TIME_GROWTH),
         judge("memory for 10x the ranks", best[MANY][2] / best[FEW][2], MOST_MEMORY_GROWTH),
-        judge("memory for 10x the regions", best[MANY_REGIONS][2] / best[FEW][2], MOST_MEMORY_GROWTH),
+        judge(
+            "memory for 10x the regions", best[MANY_REGIONS][2] / best[FEW][2], MOST_MEMORY_GROWTH
+        ),
     ]
     sys.exit(0 if all(met) else 1)
 

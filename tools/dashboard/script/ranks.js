@@ -172,7 +172,7 @@ class HeatMap {
         /** @type {import("./chart.js").KeyItem[]} */
         const key = Array.from(marks, (text) => ({ text }));
         if (colours.has("absent")) key.push(boxItem("Not entered, or no file", "absent"));
-        if (colours.has("heat-none")) key.push(boxItem("Unknown, or none in any rank", "heat-none"));
+        if (colours.has("heat-none")) key.push(boxItem("Unknown, or 0 in all", "heat-none"));
         if (columns.some(({ lost }) => lost > 0)) key.push(boxItem("Missing or cut short", "lost"));
         const step = columns[0].end - columns[0].first;
         if (step > 1)
@@ -200,7 +200,8 @@ class HeatMap {
         const canvas = new Canvas(this.host, `Ranks of ${titleOf(run)} by ${this.measure}`);
         const chosen = this.chooseRows();
         const nameOf = namesAmong(chosen.map(({ index }) => run.rows[index]));
-        const longest = Number(d3.max(chosen.map(({ index }) => textWidth(nameOf(run.rows[index])))));
+        const widths = chosen.map(({ index }) => textWidth(nameOf(run.rows[index])));
+        const longest = Number(d3.max(widths));
         const [left, right] = [Math.min(longest + 12, 0.28 * canvas.width), canvas.width - RIGHT];
         this.x.domain([this.span.first, this.span.end]).range([Math.max(left, 44), right]);
 
@@ -234,7 +235,7 @@ class HeatMap {
         return HeatMap.cellIn(this.lines[this.lineIndex], this.rank);
     }
 
-    /** Only the cell under the cursor is an option. It has a new id each time, so that it is read. */
+    /** Only the cell under the cursor is an option. Its id changes, so that it is read out. */
     highlight() {
         const { cell, cursor } = this;
         cursor?.selectAll("*").remove();
