@@ -33,7 +33,9 @@
 
 /* Estimates of the bytes that each level gave to the one above it, and took back from it as dirty
  * lines. They are of simulated_bytes loaded and stored, and unknown where that is 0. The samples of
- * a level are the sampled lines that its two figures rest on. */
+ * a level are the sampled lines that its two figures rest on. Extrapolated bytes are those whose
+ * misses were taken to be as before, though they may matter. The cycles are what it all has cost:
+ * in the program's own code, roughly, and in the simulator. */
 #define GFLOPS_TRAFFIC_CLUES(X) \
     X(simulated_bytes)          \
     X(l2_read)                  \
@@ -44,7 +46,10 @@
     X(l3_samples)               \
     X(dram_read)                \
     X(dram_written)             \
-    X(dram_samples)
+    X(dram_samples)             \
+    X(extrapolated_bytes)       \
+    X(probe_cycles)             \
+    X(simulator_cycles)
 
 #define GFLOPS_CLUES(X)   \
     GFLOPS_BLOCK_CLUES(X) \

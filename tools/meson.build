@@ -76,6 +76,7 @@ command_sources = dashboard_sources + files(
   'report_trace.c',
   'report_watch.c',
   'report_watch_files.c',
+  'report_traffic.c',
   'roofline.c',
   'roofline_plot.c',
   'run.c',

@@ -11,6 +11,7 @@
 #include "tools/report.h"
 #include "tools/report_cost.h"
 #include "tools/report_hardware.h"
+#include "tools/report_traffic.h"
 
 #include <errno.h>
 #include <math.h>
@@ -44,6 +45,7 @@ typedef struct csv_writer {
     bool traced;                     /* some row is, so the tracer's columns come last */
     bool whole;                      /* and after them those of gflops run */
     bool job;                        /* and those of ranks */
+    const gflops_machine *simulated; /* and then those of traffic, unless this is NULL */
     gflops_hardware_survey hardware; /* whose columns are the very last */
     /* The current region's path, and where each of its ancestors' ends in it. */
     char *path;
@@ -184,6 +186,8 @@ static int write_row(const csv_writer *csv, const char *kind, const char *name, 
         write_ranks(file, row->entry);
     if (csv->explained)
         write_limit(file, csv->explained, row);
+    if (csv->simulated)
+        gflops_report_write_traffic_fields(file, csv->simulated, row);
     gflops_report_csv_hardware(file, &csv->hardware, row->entry);
     fputs(GFLOPS_CSV_END_OF_ROW, file);
     return status ? -ENOMEM : 0;
@@ -238,6 +242,9 @@ static int write_titles(csv_writer *csv, const gflops_view *view)
         fputs(JOB_TITLES, csv->file);
     if (csv->explained)
         write_limit_titles(csv->file);
+    csv->simulated = gflops_report_has_traffic(view) ? &view->profile->machine : NULL;
+    if (csv->simulated)
+        fputs(GFLOPS_TRAFFIC_TITLES, csv->file);
     csv->hardware = gflops_hardware_survey_of(view);
     int status = gflops_report_csv_hardware_titles(csv->file, &csv->hardware);
     fputs(GFLOPS_CSV_END_OF_ROW, csv->file);

@@ -8,6 +8,7 @@
 #include "lib/profile/snapshot.h"
 #include "tools/report_hardware.h"
 #include "tools/report_ranks.h"
+#include "tools/report_traffic.h"
 
 #include <errno.h>
 #include <math.h>
@@ -192,6 +193,7 @@ void gflops_report_write_figures(gflops_json *json, const gflops_profile *profil
     gflops_report_write_known(json, "peak_threads", metrics->with_peak, metrics->peak_threads);
     gflops_json_real(json, "peak_percent", metrics->peak_percent);
     write_traffic(json, &profile->machine, row);
+    gflops_report_write_estimate(json, &profile->machine, row);
     gflops_report_write_limit(json, profile, row);
     gflops_report_write_doubts(json, row);
     write_sources(json, entry);

@@ -2,6 +2,7 @@
 #include "lib/profile/whole_json.h"
 #include "lib/profile/whole_view.h"
 #include "tools/report_json.h"
+#include "tools/report_traffic.h"
 
 #include <math.h>
 
@@ -30,6 +31,7 @@ static void write_cost(gflops_json *json, const gflops_view *view, const gflops_
     gflops_json_real(json, "flop_per_byte", row.metrics.flop_per_byte);
     gflops_json_real(json, "gflops_per_thread", row.metrics.gflops);
     gflops_json_real(json, "peak_percent", row.metrics.peak_percent);
+    gflops_report_write_estimate(json, &view->profile->machine, &row);
     gflops_report_write_doubts(json, &row);
 }
 

@@ -7,6 +7,7 @@
 #include "lib/profile/number.h"
 #include "lib/profile/summary.h"
 #include "tools/report_ranks.h"
+#include "tools/report_traffic.h"
 
 #include <string.h>
 #include <time.h>
@@ -246,6 +247,7 @@ static int print_report(const gflops_report *report, gflops_page page)
     gflops_report_ranks(view, &page);
     gflops_report_modules(view, &page);
     gflops_report_loops(report, &page);
+    gflops_report_traffic(view, &page);
     gflops_report_processes(report, &page);
     gflops_report_trace(report, &page);
     gflops_hardware_print(view, &page);

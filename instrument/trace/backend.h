@@ -25,6 +25,8 @@ gflops_fragment *gflops_backend_translate(gflops_zone *zone, uintptr_t pc,
                                           const gflops_mapping *source, bool indirect);
 /* Points a link at code, or with NULL back at the tracer, while other threads may be running it. */
 void gflops_backend_aim(gflops_link *link, const uint8_t *code);
+/* The code that follows its branch. */
+uintptr_t gflops_backend_after(const gflops_link *link);
 /* Lets indirect branches find the fragment, and no longer. */
 void gflops_backend_list(gflops_fragment *fragment);
 void gflops_backend_unlist(gflops_fragment *fragment);

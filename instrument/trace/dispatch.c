@@ -7,6 +7,8 @@
 #include "instrument/trace/reading.h"
 #include "instrument/trace/requests.h"
 #include "instrument/trace/syscalls.h"
+#include "instrument/trace/traffic/hierarchy.h"
+#include "instrument/trace/traffic/simulator.h"
 
 atomic_bool gflops_tracing;
 const gflops_program_hooks *gflops_program;
@@ -114,10 +116,10 @@ static void begin_again(gflops_task *task, gflops_link *link)
         gflops_inspection_run(task, link);
     else if (link->exit == GFLOPS_EXIT_NEW_CALL)
         gflops_paths_learn_call(task, task->cpu.registers.pc, (uint32_t)link->target);
-    else if (link->exit != GFLOPS_EXIT_ODD_RETURN)
-        gflops_paths_learn_slot(task, (uint32_t)link->target, link->exit == GFLOPS_EXIT_NEW_AMOUNT);
-    else
+    else if (link->exit == GFLOPS_EXIT_ODD_RETURN)
         gflops_paths_mend(task, gflops_sp(&task->cpu.registers));
+    else if (link->exit != GFLOPS_EXIT_JOURNAL)
+        gflops_paths_learn_slot(task, (uint32_t)link->target, link->exit == GFLOPS_EXIT_NEW_AMOUNT);
     gflops_mutex_unlock(&gflops_tracer_mutex);
 }
 
@@ -136,6 +138,11 @@ static void take_exit(gflops_task *task, gflops_link *link)
     case GFLOPS_EXIT_NATIVE:
         gflops_dispatch_lose(task, link->target);
         break;
+    case GFLOPS_EXIT_JOURNAL:
+        task->cpu.registers.pc = gflops_backend_after(link);
+        if (commit(task, GFLOPS_TASK_TRACED, task->cpu.registers.pc))
+            return;
+        __attribute__((fallthrough));
     default:
         begin_again(task, link);
         break;
@@ -146,6 +153,8 @@ static void take_exit(gflops_task *task, gflops_link *link)
 void gflops_dispatch(gflops_task *task, uintptr_t reason)
 {
     gflops_task_set_state(task, GFLOPS_TASK_IN_TRACER);
+    if (task->journal.used || gflops_simulating)
+        gflops_simulator_run(task);
     switch (reason) {
     case GFLOPS_ENTER_LEAP:
         gflops_requests_note_leap(task);

@@ -9,6 +9,8 @@
 #include "instrument/trace/reading.h"
 #include "instrument/trace/spots.h"
 #include "instrument/trace/takeover.h"
+#include "instrument/trace/traffic/hierarchy.h"
+#include "instrument/trace/traffic/season.h"
 
 #define MAX_SPANS 4096
 /* Some 25 ms: for what the host's hint cannot see, at about 1% of the time. */
@@ -41,9 +43,11 @@ static int start(void)
     return status;
 }
 
-static void switch_on(bool thorough)
+static void switch_on(bool thorough, const gflops_caches *caches)
 {
     gflops_mutex_lock(&gflops_tracer_mutex);
+    if (gflops_hierarchy_choose(caches))
+        gflops_code_flush();
     gflops_reading_forget_doubts();
     gflops_actions_wrap(thorough);
     gflops_tracing = true;
@@ -59,7 +63,7 @@ static void trace_all(gflops_task *task, const gflops_span_start *wanted)
     if (!wanted->alone)
         gflops_catchup_hold();
     if (first)
-        switch_on(thorough);
+        switch_on(thorough, wanted->caches);
 
     bool poked = !wanted->alone && gflops_takeover_begin(task, wanted->exempt);
     if (poked && (!first || thorough || !wanted->calls_begun ||
@@ -183,6 +187,7 @@ static void forget_parent(gflops_task *survivor)
         gflops_task_set_state(task, GFLOPS_TASK_ENDED);
     }
     gflops_reading_clear();
+    gflops_hierarchy_after_fork();
 }
 
 void gflops_requests_after_fork(gflops_task *survivor)
@@ -217,6 +222,7 @@ static void start_over(void)
 static int64_t take_reading(gflops_trace_reading *reading)
 {
     gflops_mutex_lock(&gflops_tracer_mutex);
+    gflops_holidays_forbidden = true;
     gflops_reading_take(reading);
     reading->spans = span_count;
     gflops_mutex_unlock(&gflops_tracer_mutex);

@@ -4,7 +4,7 @@
 #include "instrument/trace/program.h"
 #include "instrument/trace/reading.h"
 
-#define BUCKETS (1U << 14)
+#define BUCKETS (1U << 16)
 /* More than one fragment takes, together with every slot that a single instruction can have. */
 #define RESERVED_SLOTS (1U << 14)
 #define RESERVED_ITEMS (1U << 17)

@@ -4,6 +4,7 @@
 #include "instrument/trace/paths.h"
 #include "instrument/trace/program.h"
 #include "instrument/trace/reading.h"
+#include "instrument/trace/traffic/simulator.h"
 
 #include <signal.h>
 #include <sys/mman.h>
@@ -58,6 +59,7 @@ gflops_task *gflops_task_add(pid_t tid)
     if (!task)
         return NULL;
     gflops_backend_reset(task);
+    gflops_simulator_reset(task);
     task->tid = tid;
     task->generation = task->lost_at = task->paused_frame = task->sleep.pc = 0;
     task->watched_time = task->native_exec = 0;

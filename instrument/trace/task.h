@@ -6,6 +6,7 @@
 #include "instrument/trace/actions.h"
 #include "instrument/trace/inspection.h"
 #include "instrument/trace/slots.h"
+#include "instrument/trace/traffic/journal.h"
 
 typedef enum gflops_task_state {
     GFLOPS_TASK_ENDED = GFLOPS_ARCH_ENDED,
@@ -85,6 +86,7 @@ typedef struct gflops_task {
     gflops_actions own_actions; /* of one that is apart */
     gflops_shadow shadow;
     gflops_fuses fuses;
+    gflops_journal journal;
 
     _Alignas(GFLOPS_PAGE) int64_t counters[GFLOPS_MAX_SLOTS];
     int64_t counters_read[GFLOPS_MAX_SLOTS];

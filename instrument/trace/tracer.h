@@ -9,6 +9,7 @@
 #ifndef GFLOPS_TRACE_TRACER_H
 #define GFLOPS_TRACE_TRACER_H
 
+#include "instrument/caches.h"
 #include "instrument/kind.h"
 #include "instrument/trace/spot_part.h"
 
@@ -45,6 +46,9 @@ typedef struct gflops_span_start {
     const _Atomic uint64_t *calls_begun;
     uint64_t calls_ended;
     pid_t exempt; /* a thread of the library's own, which is neither traced nor watched; or 0 */
+    /* Asks for bytes and their traffic, until the last span ends. Heeded only for the first that is
+     * open, and not under `gflops run`. May be NULL. */
+    const gflops_caches *caches;
 } gflops_span_start;
 
 typedef struct gflops_traced {

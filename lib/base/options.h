@@ -5,7 +5,9 @@
 #include <stdbool.h>
 
 #define GFLOPS_OPTIONS(X) \
-    X(OUT) X(QUIET) X(PEAK) X(CALL_PATHS) X(TRACER) X(WAIT) X(SNAPSHOT) X(HARDWARE) X(EVENTS) X(SDE)
+    X(OUT)                \
+    X(QUIET)              \
+    X(PEAK) X(CALL_PATHS) X(TRACER) X(WAIT) X(SNAPSHOT) X(HARDWARE) X(EVENTS) X(SDE) X(CACHES)
 
 typedef enum gflops_option {
 #define X(name) GFLOPS_OPTION_##name,

@@ -14,6 +14,7 @@ machine_sources = files(
   'require.c',
   'second_look.c',
   'siblings.c',
+  'simulated.c',
   'stream.c',
   'stream_portable.c',
   'survey.c',

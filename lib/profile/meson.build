@@ -45,6 +45,7 @@ profile_sources = files(
   'table.c',
   'take_samples.c',
   'take_times.c',
+  'traffic.c',
   'view.c',
   'whole.c',
   'whole_load.c',

@@ -3,6 +3,7 @@
 #include "lib/profile/job_peak.h"
 #include "lib/profile/notes.h"
 #include "lib/profile/selection.h"
+#include "lib/profile/traffic.h"
 #include "lib/profile/whole_view.h"
 
 #include <errno.h>
@@ -46,6 +47,8 @@ static unsigned caveats_of(const gflops_profile *profile, const gflops_entry *en
         caveats |= GFLOPS_CAVEAT_TIME_ESTIMATED;
     if (entry->seconds_traced)
         caveats |= GFLOPS_CAVEAT_TIME_TRACED;
+    if (entry->seconds_traced && gflops_traffic_slowed(entry, false))
+        caveats |= GFLOPS_CAVEAT_TIME_SIMULATED;
     if (entry->partly_traced)
         caveats |= metrics->source == GFLOPS_SOURCE_TRACE ? GFLOPS_CAVEAT_PARTLY_TRACED
                                                           : GFLOPS_CAVEAT_TRACED_INSIDE;

@@ -1,5 +1,7 @@
 #include "lib/profile/whole_view.h"
 
+#include "lib/profile/traffic.h"
+
 #include "lib/profile/lookup.h"
 #include "lib/profile/number.h"
 
@@ -29,6 +31,9 @@ static void weigh_samples(const gflops_view *view, gflops_row *row, uint64_t sam
     if (view->profile->whole.timing == GFLOPS_TIMING_TRACED) {
         row->caveats |= samples > 0 ? GFLOPS_CAVEAT_TIME_TRACED : 0;
         row->unmarked = GFLOPS_CAVEAT_TIME_TRACED;
+        row->caveats &= ~GFLOPS_CAVEAT_TIME_SIMULATED;
+        if (samples >= GFLOPS_SAMPLES_FOR_A_RATE && gflops_traffic_slowed(row->entry, true))
+            row->caveats |= GFLOPS_CAVEAT_TIME_SIMULATED;
     }
     if (samples >= GFLOPS_SAMPLES_FOR_TRUST)
         return;

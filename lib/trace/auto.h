@@ -9,10 +9,7 @@
 typedef struct gflops_trace_count {
     gflops_lanes lanes; /* the caller frees these three */
     gflops_sketch spots;
-<<<<<<< HEAD
-=======
     gflops_portions portions;
->>>>>>> e498256 (Give a traced benchmark its threads' shares)
     unsigned threads; /* that did flop at once */
     uint32_t incomplete;
     bool known; /* false where nothing was traced */

@@ -1,6 +1,7 @@
 /* gflops run with the tracer: what is set up before the program starts, and put together after. */
 #include "instrument/trace/loader/launch.h"
 #include "lib/base/message.h"
+#include "lib/machine/simulated.h"
 #include "tools/command.h"
 #include "tools/parts.h"
 #include "tools/run/hardware.h"
@@ -31,6 +32,7 @@ typedef struct traced_run {
     gflops_sampler *sampler;
     gflops_rerun rerun;
     gflops_snapshots snapshots;
+    const char *without_caches; /* why, if that was not asked for */
 } traced_run;
 
 static bool find_loader(char path[PATH_MAX])
@@ -59,6 +61,8 @@ static bool make_tape(traced_run *run)
     size_t page = (size_t)getpagesize();
     tape->version = GFLOPS_TAPE_VERSION;
     tape->counts_bytes = run->request->bytes;
+    if (run->request->bytes)
+        run->without_caches = gflops_caches_choose(&tape->caches);
     tape->follows_calls = run->request->call_paths;
     tape->used = (sizeof *tape + page - 1) / page * page;
     snprintf(tape->path, sizeof tape->path, "/proc/%d/fd/%d", (int)getpid(), run->tape);
@@ -150,6 +154,8 @@ static void follow(traced_run *run, gflops_run_result *result)
                                 run->attribution, run->sampler, &run->snapshots};
     bool has_library = gflops_watch(&setup, result);
     gflops_run_describe(request, result);
+    if (run->without_caches)
+        GFLOPS_RUN_WARN(result, "%s", run->without_caches);
     take_regions(run, result);
 
     /* The second run is not disturbed, so the first one's figures must last through it. */

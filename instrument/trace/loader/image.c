@@ -5,6 +5,7 @@
 #include "instrument/trace/dispatch.h"
 #include "instrument/trace/loader/intercept.h"
 #include "instrument/trace/signals.h"
+#include "instrument/trace/traffic/hierarchy.h"
 
 #include <sys/mman.h>
 #include <time.h>
@@ -167,6 +168,7 @@ gflops_task *gflops_image_start(void)
     hooks.counts_bytes = gflops_own.tape->counts_bytes;
     hooks.follows_calls = gflops_own.tape->follows_calls;
     gflops_program = &hooks;
+    gflops_hierarchy_choose(&gflops_own.tape->caches);
     image->module_count = 1;
     gflops_dispatch_bounds(&image->tracer_start, &image->tracer_end);
     image->code_cache = (uintptr_t)&gflops_zones;

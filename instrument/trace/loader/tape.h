@@ -7,6 +7,7 @@
 #ifndef GFLOPS_TRACE_LOADER_TAPE_H
 #define GFLOPS_TRACE_LOADER_TAPE_H
 
+#include "instrument/caches.h"
 #include "instrument/trace/origins.h"
 #include "instrument/trace/slots.h"
 
@@ -23,6 +24,7 @@
 typedef struct gflops_tape {
     uint32_t version;
     bool counts_bytes, follows_calls;
+    gflops_caches caches;
     char path[64];         /* by which any process can open the tape: /proc/PID/fd/N */
     char loader[PATH_MAX]; /* the absolute path of gflops-loader */
     /* A process that has libgflops writes its regions' profile to FOLDER/OFFSET.json, where OFFSET
@@ -68,7 +70,7 @@ typedef struct gflops_seat {
     _Atomic uint64_t counters; /* the piece of int64_t[GFLOPS_MAX_SLOTS]; 0 while there is none */
     _Atomic pid_t tid;         /* of the latest */
     _Atomic uint32_t threads;  /* that it has served */
-    _Atomic uint64_t translating; /* time spent so, in ticks of gflops_tape_ticks */
+    _Atomic uint64_t translating; /* time spent so, or simulating, in gflops_tape_ticks */
 } gflops_seat;
 
 /* One program in one process, from a fork or an exec to the next exec or the end. Between vfork and

@@ -4,6 +4,7 @@
 #include "instrument/trace/program.h"
 #include "instrument/trace/x86_64/cpu.h"
 #include "instrument/trace/x86_64/fuse.h"
+#include "instrument/trace/x86_64/probe.h"
 #include "instrument/trace/x86_64/shadow.h"
 
 /* Where sttilecfg puts each tile's bytes per row, and its rows. */
@@ -36,13 +37,13 @@ static size_t list_fixed(const gflops_step *step, uint16_t offset, gflops_item *
                 (gflops_item){gflops_kind_idle(term->kind), offset, term->count * effect->lanes};
     }
     if (step->memory_bytes && !step->repeats)
-        items[count++] = (gflops_item){GFLOPS_KIND_BYTES, offset, step->memory_bytes};
+        count += gflops_probe_list(step, offset, items + count);
     return count;
 }
 
 uint32_t gflops_count_slot(const gflops_study *study, uint32_t divisor)
 {
-    static gflops_item items[GFLOPS_MAX_STEPS * (GFLOPS_MAX_TERMS + 1) + GFLOPS_MAX_CLUE_ITEMS];
+    static gflops_item items[GFLOPS_MAX_STEPS * (GFLOPS_MAX_TERMS + GFLOPS_PROBE_ITEMS) + GFLOPS_MAX_CLUE_ITEMS];
     const gflops_step *steps = study->first;
     gflops_slot slot = {steps->pc, study->module, .divisor = divisor};
     for (const gflops_step *step = steps; step < study->end; step++)
@@ -247,10 +248,10 @@ static void emit_tile_products(gflops_emitter *e, const gflops_effect *effect)
 static uint32_t amount_slot_of(const gflops_step *step, uint32_t module)
 {
     const gflops_effect *effect = &step->effect;
-    gflops_item items[2 * GFLOPS_MAX_TERMS];
+    gflops_item items[2 * GFLOPS_MAX_TERMS + GFLOPS_PROBE_ITEMS];
     gflops_slot slot = {step->pc, module, .divisor = 1};
     if (step->repeats)
-        items[slot.item_count++] = (gflops_item){GFLOPS_KIND_BYTES, 0, step->memory_bytes};
+        slot.item_count = (uint32_t)gflops_probe_list(step, 0, items);
     for (size_t i = 0; step->computes && i < effect->term_count; i++) {
         const gflops_term *term = &effect->terms[i];
         items[slot.item_count++] = (gflops_item){term->kind, 0, term->count};

@@ -1,6 +1,8 @@
 #include "instrument/trace/x86_64/decode.h"
 
 #include "instrument/trace/program.h"
+#include "instrument/trace/traffic/hierarchy.h"
+#include "instrument/trace/x86_64/address.h"
 #include "instrument/trace/x86_64/cpu.h"
 #include "instrument/trace/x86_64/memo.h"
 
@@ -279,6 +281,8 @@ static void describe_memory(gflops_step *step, bool count_bytes)
         gflops_bytes_moved moved = gflops_x86_bytes_moved(&detail);
         step->memory_bytes = (uint16_t)(moved.read + moved.written);
     }
+    if (step->memory_bytes)
+        step->reach = gflops_x86_reach(step, &detail);
     step->memory_known = true;
     step->repeats = step->memory_bytes && (in->attributes & ZYDIS_ATTRIB_HAS_REP);
 }
@@ -314,6 +318,11 @@ static void decode_afresh(gflops_step *step, const uint8_t *bytes, size_t availa
     gflops_memo_keep(step, &in);
 }
 
+static bool counts_bytes(void)
+{
+    return gflops_simulating || (gflops_program && gflops_program->counts_bytes);
+}
+
 void gflops_x86_decode_step(gflops_step *step, uintptr_t pc, uint8_t *copy,
                             const gflops_mapping *source)
 {
@@ -325,7 +334,7 @@ void gflops_x86_decode_step(gflops_step *step, uintptr_t pc, uint8_t *copy,
 
     if (available < 16 || !gflops_memo_recall(step, copy) || (source->fluid && !step->memory_known))
         decode_afresh(step, copy, available < 16 ? available : GFLOPS_ARCH_INSTRUCTION_BYTES,
-                      gflops_program && gflops_program->counts_bytes, source->fluid);
+                      counts_bytes(), source->fluid);
     step->pc = pc;
     step->bytes = copy;
     step->target = target_of(step);
@@ -348,6 +357,7 @@ void gflops_x86_decode(gflops_run *run, uintptr_t pc, const gflops_mapping *sour
     uintptr_t until = pc + GFLOPS_PAGE - 16;
     size_t code_bytes = 0, branches = 0;
     bool short_of_slots = gflops_slots_are_short();
+    gflops_memo_expect(counts_bytes());
     run->count = 0;
     for (uintptr_t at = pc;;) {
         gflops_step *step = &run->steps[run->count++];

@@ -23,6 +23,14 @@ typedef enum gflops_form {
     GFLOPS_FORM_FOREIGN, /* can only run natively */
 } gflops_form;
 
+/* How the cache simulator learns of an instruction's accesses. */
+typedef enum gflops_reach {
+    GFLOPS_REACH_NEAR, /* none; or in the frame, or at a fixed address, and taken to be in L1 */
+    GFLOPS_REACH_PROBED,
+    GFLOPS_REACH_PAST_CACHES, /* a non-temporal store */
+    GFLOPS_REACH_UNSEEN,
+} gflops_reach;
+
 /* One instruction. */
 typedef struct gflops_step {
     uintptr_t pc;
@@ -50,6 +58,8 @@ typedef struct gflops_step {
     bool stores;
     bool repeats; /* moves its bytes rcx times */
     uint16_t memory_bytes;
+    uint8_t reach;
+    uint32_t site; /* of traffic/journal.h, if one begins here */
 } gflops_step;
 
 typedef struct gflops_run {

@@ -72,6 +72,11 @@ void gflops_emit_exit_unless_rcx_is_zero(gflops_emitter *e, gflops_exit exit, ui
     after[-1] = (uint8_t)(e->at - after);
 }
 
+uintptr_t gflops_backend_after(const gflops_link *link)
+{
+    return (uintptr_t)link->owner->start + link->site + sizeof(displacement);
+}
+
 void gflops_backend_aim(gflops_link *link, const uint8_t *code)
 {
     volatile displacement *site = (displacement *)(link->owner->start + link->site);

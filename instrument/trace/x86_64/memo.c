@@ -1,5 +1,7 @@
 #include "instrument/trace/x86_64/memo.h"
 
+#include <string.h>
+
 #define MEMO_BITS 12
 #define MEMO_KEY_BYTES 4
 
@@ -53,4 +55,13 @@ void gflops_memo_keep(const gflops_step *step, const ZydisDecodedInstruction *in
     keys[place_of(key)] = key;
     steps[place_of(key)] = *step;
     *key_length_for(step->bytes) = (uint8_t)length;
+}
+
+void gflops_memo_expect(bool counts_bytes)
+{
+    static bool has_bytes;
+
+    if (counts_bytes != has_bytes)
+        memset(keys, 0, sizeof keys);
+    has_bytes = counts_bytes;
 }

@@ -11,4 +11,7 @@ bool gflops_memo_recall(gflops_step *step, const uint8_t *bytes);
 
 void gflops_memo_keep(const gflops_step *step, const ZydisDecodedInstruction *in);
 
+/* Forgets everything if it was decoded otherwise. */
+void gflops_memo_expect(bool counts_bytes);
+
 #endif

@@ -3,6 +3,7 @@
  * again; an indirect branch that has been taken is finished. */
 #include "instrument/trace/backend.h"
 #include "instrument/trace/paths.h"
+#include "instrument/trace/traffic/simulator.h"
 
 #define LAHF_FLAGS 0xd5
 #define OVERFLOW_FLAG 0x800
@@ -80,4 +81,5 @@ void gflops_backend_recover(gflops_task *task, const gflops_fragment *fragment,
     registers->pc = gflops_point_pc(point, offset, registers->general[GFLOPS_RAX]);
     restore(&task->cpu, point, registers);
     settle(task, fragment, point, registers);
+    gflops_simulator_close_loop(task, registers->general);
 }

@@ -6,6 +6,7 @@
 #include "instrument/trace/x86_64/cpu.h"
 #include "instrument/trace/x86_64/fuse.h"
 #include "instrument/trace/x86_64/loop.h"
+#include "instrument/trace/x86_64/probe.h"
 #include "instrument/trace/x86_64/rewrite.h"
 
 #define CACHE_LINE 64
@@ -23,6 +24,7 @@ static struct {
     const gflops_study *loop_study;
     uint32_t loop_slot;
     const gflops_step *loop_fuse;
+    uint32_t loop_site;
 } work;
 
 /* Whether the flags, and the carry too, are overwritten before anything could see them. */
@@ -81,11 +83,12 @@ static void translate_block(gflops_emitter *e, const gflops_step *first, const g
 
     bool loaded_sp = false;
     for (const gflops_step *step = first; step < end; step++) {
-        if (step > first && step != counter && step != fuse && !work.source->fluid &&
+        if (step > first && step != counter && step != fuse && !step->site && !work.source->fluid &&
             gflops_rewrite_plainly(e, step))
             continue;
         gflops_emit_at(e, step->pc);
         guard(e, step);
+        gflops_probe_before(e, step);
         if (step == counter)
             gflops_count_block(e, step->frees_flags);
         if (step == fuse)
@@ -93,6 +96,7 @@ static void translate_block(gflops_emitter *e, const gflops_step *first, const g
         gflops_count_amount(e, step);
         loaded_sp |= step->loads_sp && work.source->from_file && !work.source->fluid;
         gflops_rewrite(e, step, loaded_sp && step->form == GFLOPS_FORM_INDIRECT_JUMP);
+        gflops_probe_after(e, step);
     }
     if (study->run_at)
         gflops_count_run(e, study, !work.source->fluid && flags_are_free_at(end));
@@ -102,6 +106,7 @@ static void translate_loop(gflops_emitter *e, const gflops_step *end, const gflo
 {
     const gflops_step *first = work.run.steps, *branch = end - 1;
     gflops_emit_past_block(e, first->pc);
+    gflops_probe_loop_start(e, work.loop_site);
     if (work.loop_fuse)
         gflops_fuse_measure(e, loop, work.loop_slot);
     gflops_count_loop_start(e, loop);
@@ -110,10 +115,12 @@ static void translate_loop(gflops_emitter *e, const gflops_step *end, const gflo
     e->state.fixes = GFLOPS_FIX_LOOP;
     for (const gflops_step *step = first; step < branch; step++) {
         gflops_emit_at(e, step->pc);
+        gflops_probe_before(e, step);
         if (step == work.loop_fuse)
             gflops_fuse_compare(e, loop);
         gflops_count_amount(e, step);
         gflops_rewrite(e, step, false);
+        gflops_probe_after(e, step);
     }
 
     gflops_emit_at(e, branch->pc);
@@ -125,6 +132,7 @@ static void translate_loop(gflops_emitter *e, const gflops_step *end, const gflo
     }
     gflops_emit_at(e, gflops_step_end(branch));
     gflops_count_loop_end(e, loop, work.loop_study, flags_are_free_at(end));
+    gflops_probe_loop_end(e, work.loop_site);
 }
 
 static gflops_loop find_loop(const gflops_step *end)
@@ -165,7 +173,7 @@ static uint8_t *choose_start(const gflops_zone *zone, bool indirect, const gflop
         return (uint8_t *)((start + 7) & -(uintptr_t)8);
     if (!branches_to_head())
         return (uint8_t *)start;
-    size_t ahead = loop->step ? LOOP_START_BYTES : 0;
+    size_t ahead = loop->step ? LOOP_START_BYTES + gflops_probe_loop_start_bytes(work.loop_site) : 0;
     if (loop->step && work.loop_fuse)
         ahead += GFLOPS_FUSE_MEASURE_BYTES;
     return (uint8_t *)(((start + ahead + CACHE_LINE - 1) & -(uintptr_t)CACHE_LINE) - ahead);
@@ -197,6 +205,7 @@ gflops_fragment *gflops_backend_translate(gflops_zone *zone, uintptr_t pc,
     work.checked_until = work.run.steps;
     const gflops_step *step = work.run.steps;
     gflops_loop loop = find_loop(end_of_block(step));
+    work.loop_site = gflops_probe_plan(&work.run, &loop, end_of_block(step), source->module);
     if (loop.step)
         study_loop(end_of_block(step), &loop);
 

@@ -1,0 +1,24 @@
+/* The caches that are simulated, and each thread's models of them. */
+#ifndef GFLOPS_TRACE_TRAFFIC_HIERARCHY_H
+#define GFLOPS_TRACE_TRAFFIC_HIERARCHY_H
+
+#include "instrument/trace/traffic/model.h"
+
+/* Whether code is translated with probes now, and for which caches. */
+extern bool gflops_simulating;
+extern gflops_caches gflops_simulated;
+
+/* With NULL or no sizes it stops. The first sizes stay for good. Returns whether that is a change,
+ * so that code must be translated again. Needs the mutex. */
+bool gflops_hierarchy_choose(const gflops_caches *caches);
+
+/* Makes a thread's models empty. */
+void gflops_hierarchy_reset(gflops_model models[GFLOPS_CACHE_LEVELS]);
+
+/* Puts them under the L3 of the CPU that the thread is on. False when out of memory. */
+bool gflops_hierarchy_place(gflops_model models[GFLOPS_CACHE_LEVELS]);
+
+/* In a forked child, where a thread that is gone may have been changing an L3. */
+void gflops_hierarchy_after_fork(void);
+
+#endif

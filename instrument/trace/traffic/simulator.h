@@ -1,0 +1,17 @@
+/* From a thread's journal to its traffic at each level of memory. docs/traffic.md has the method.
+ */
+#ifndef GFLOPS_TRACE_TRAFFIC_SIMULATOR_H
+#define GFLOPS_TRACE_TRAFFIC_SIMULATOR_H
+
+#include "instrument/trace/task.h"
+
+/* For a new thread, whose caches are empty. */
+void gflops_simulator_reset(gflops_task *task);
+
+/* Empties the journal. On the task's own thread, without the mutex. */
+void gflops_simulator_run(gflops_task *task);
+
+/* Records the turns so far of a loop that a signal has cut short, if one is open. */
+void gflops_simulator_close_loop(gflops_task *task, const uint64_t *registers);
+
+#endif

@@ -1,0 +1,40 @@
+/* The bytes that an entry moved at each level of memory, from the tracer's clues. All but L1's are
+ * estimates: docs/traffic.md says how they are made. */
+#ifndef GFLOPS_PROFILE_TRAFFIC_H
+#define GFLOPS_PROFILE_TRAFFIC_H
+
+#include "lib/profile/metrics.h"
+
+/* What the model may be off by with any number of samples, as a share of the estimate. */
+#define GFLOPS_TRAFFIC_MODEL_ERROR 0.10
+
+/* Unknown figures are NaN. */
+typedef struct gflops_level_traffic {
+    double read, written; /* not told apart for L1 */
+    double bytes;
+    double error; /* as a share of the bytes; unknown where those are 0 */
+    double gbytes_per_second;
+    double roof_gbytes_per_second; /* for the entry's threads */
+} gflops_level_traffic;
+
+typedef struct gflops_traffic {
+    bool known; /* else the rest is not set */
+    gflops_level_traffic levels[GFLOPS_LEVEL_COUNT];
+    double coverage; /* the share of the bytes loaded and stored that the estimates are for */
+    bool partial;    /* too little: they are lower bounds */
+    /* Of those with a roof, the level that needs the longest for its bytes. GFLOPS_LEVEL_COUNT if
+     * there is none, or if one that has no roof has a part of the traffic that could matter. */
+    gflops_level binding;
+} gflops_traffic;
+
+/* The metrics are the entry's. */
+gflops_traffic gflops_traffic_derive(const gflops_entry *entry, const gflops_metrics *metrics,
+                                     const gflops_machine *machine);
+
+double gflops_traffic_roof_percent(const gflops_level_traffic *level);
+
+/* Whether simulating has probably taken much of a time that was measured under the tracer. A
+ * sampled time has only the probes' part in it. */
+bool gflops_traffic_slowed(const gflops_entry *entry, bool sampled);
+
+#endif
