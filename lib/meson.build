@@ -64,12 +64,17 @@ gflops_static_dep = declare_dependency(
   include_directories: public_includes,
   dependencies: library_deps,
 )
-meson.override_dependency('gflops', gflops_dep, static: false)
-meson.override_dependency('gflops', gflops_static_dep, static: true)
 
 install_subdir('include', install_dir: get_option('includedir'), strip_directory: true)
 subdir('fortran')
 subdir('python')
+
+# What a project gets that has this one as a subproject.
+fortran_parts = have_fortran ? {'sources': fortran_module, 'include_directories': 'fortran'} : {}
+meson.override_dependency('gflops',
+  declare_dependency(dependencies: gflops_dep, kwargs: fortran_parts), static: false)
+meson.override_dependency('gflops',
+  declare_dependency(dependencies: gflops_static_dep, kwargs: fortran_parts), static: true)
 
 # The run path lets a program find the library in any prefix. libunwind must stay out of this file:
 # see region/unwind.c.

@@ -17,6 +17,7 @@ from pathlib import Path
 from ordinary_user import SOURCE, User
 
 COUNTED = r"flop: (\d+) counted, \1 by"
+HEAT_COUNTED = f"declared: {4 * 20000 * 50} flop"
 UNOPTIMISED = "--buildtype=plain"
 MULTIARCH = "lib/" + subprocess.getoutput("gcc -print-multiarch")
 
@@ -26,13 +27,14 @@ find_package(gflops 0.1 REQUIRED)
 add_executable(solver poisson.c)
 target_link_libraries(solver gflops::gflops)
 """
-MESON_PROJECT = """project('solver', 'c', 'cpp',
+MESON_PROJECT = """project('solver', 'c', 'cpp', 'fortran',
   default_options: ['c_std=c11', 'warning_level=3', 'werror=true', 'buildtype=plain'])
 foreach name, static : {'shared': false, 'static': true}
   gflops = dependency('gflops', version: '>= 0.1', static: static)
   executable(name, 'poisson.c', c_args: '-Wno-unknown-pragmas', dependencies: gflops)
   executable('traced-' + name, 'traced.c', dependencies: gflops)
 endforeach
+executable('heat', 'heat.f90', dependencies: dependency('gflops'))
 custom_target(output: 'version.txt', command: [find_program('gflops'), '--version'],
   capture: true, build_by_default: true)
 """
@@ -223,6 +225,20 @@ class FromTheTarball(UsesOfAPrefix, unittest.TestCase):
         cls.prefixes = {spaced: "lib64", staged: MULTIARCH, moved: "lib"}
         cls.has_tracer = has_zydis()
 
+    def test_fortran_and_python(self):
+        script = "import gflops; print(gflops.__file__, gflops.count_ops(lambda: None).flop)"
+        for prefix in self.prefixes:
+            with self.subTest(prefix.name):
+                project = user.make_project()
+                user.run(
+                    "gfortran", "heat.f90", *self.flags(prefix, "--cflags", "--libs"), cwd=project
+                )
+                self.assertIn(HEAT_COUNTED, user.run(project / "a.out"))
+
+                packages = next(prefix.glob("lib/python3*/*-packages"))
+                output = user.run("python3", "-c", script, env={"PYTHONPATH": packages})
+                self.assertIn(f"{packages}/gflops/", output)
+
     def test_an_ordinary_user_installed_it(self):
         if os.geteuid() == 0 and not user.identity:
             self.skipTest("only root can run meson here")
@@ -282,6 +298,7 @@ class FromGitOnABareMachine(UsesOfAPrefix, unittest.TestCase):
             "libdw": "libdw-dev",
             "hwloc": "libhwloc-dev",
             "dashboard": "node-d3",
+            "fortran": "gfortran",
             "test_dependencies": "libcmocka-dev",
         }.items():
             self.assertRegex(self.summary, rf"{part} *: NO, needs .*{package}")
@@ -315,6 +332,7 @@ class AsASubproject(unittest.TestCase):
         user.run("meson", "compile", "-C", "build", cwd=project)
         build = project / "build"
         self.assertRegex((build / "version.txt").read_text(), r"^gflops \d")
+        self.assertIn(HEAT_COUNTED, user.run(build / "heat"))
         for link in ["shared", "static"]:
             self.assertRegex(user.run(build / link, "20"), COUNTED)
             self.assertEqual("libgflops" in user.run("ldd", build / link), link == "shared")

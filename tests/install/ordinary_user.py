@@ -42,6 +42,7 @@ class User:
             "PATH": os.environ["PATH"],
             "CC": "gcc",
             "CXX": "g++",
+            "FC": "gfortran",
             "LC_ALL": "C.UTF-8",
             "GFLOPS_PEAK": "f64=50,f32=100",
         }
@@ -75,6 +76,8 @@ class User:
         return folder
 
     def make_project(self, files=None):
-        solver = (SOURCE / "examples/poisson.c").read_text()
-        sources = {"poisson.c": solver, "traced.c": TRACED_PROGRAM}
+        sources = {
+            name: (SOURCE / "examples" / name).read_text() for name in ["poisson.c", "heat.f90"]
+        }
+        sources["traced.c"] = TRACED_PROGRAM
         return self.make_folder("project", sources | (files or {}))

@@ -5,7 +5,7 @@ import shlex
 import shutil
 import unittest
 
-from installed import CC, CXX, SOURCE, InstalledTest
+from installed import CC, CXX, SOURCE, InstalledTest, introspect
 
 CXX_PROGRAM = """#include <gflops.h>
 static_assert(__cplusplus >= 201703L, "the target asks for C++17");
@@ -23,7 +23,7 @@ class CMake(InstalledTest):
     def configure(self, languages, *lines, **options):
         head = ["cmake_minimum_required(VERSION 3.19)", f"project(user LANGUAGES {languages})"]
         (self.folder / "CMakeLists.txt").write_text("\n".join([*head, *lines, ""]))
-        compilers = {"CC": shlex.join(CC), "CXX": shlex.join(CXX)}
+        compilers = {"CC": shlex.join(CC), "CXX": shlex.join(CXX), "FC": "gfortran"}
         return self.run_program("cmake", "-GNinja", "-S.", "-Bbuild", env=compilers, **options)
 
     def build(self, language, source, *lines):
@@ -51,6 +51,13 @@ class CMake(InstalledTest):
         (self.folder / "program.cpp").write_text(CXX_PROGRAM)
         self.build("CXX", "program.cpp", "set_property(TARGET program PROPERTY CXX_STANDARD 11)")
         self.assertIn("Flop Counter: 3 flop", self.call("build/program"))
+
+    def test_fortran_alone(self):
+        options = {option["name"]: option["value"] for option in introspect("buildoptions")}
+        if options["fortran"] == "disabled" or not shutil.which("gfortran"):
+            self.skipTest("needs gfortran")
+        self.build("Fortran", SOURCE / "examples/heat.f90")
+        self.assertIn(f"declared: {4 * 20000 * 50} flop", self.call("build/program"))
 
     def test_the_versions_that_it_serves(self):
         version = self.call("pkg-config", "--modversion", "gflops").strip()
