@@ -87,7 +87,7 @@ command_sources = dashboard_sources + files(
 
 subdir('run')
 subdir('doctor')
-command_deps = [doctor_dep, roofs_dep, run_dep]
+command_deps = [attribute_dep, doctor_dep, roofs_dep, run_dep]
 
 gflops_exe = executable('gflops', 'main.c', command_sources, dependencies: command_deps,
   install: true)
