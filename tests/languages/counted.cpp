@@ -21,7 +21,7 @@ using Z = std::complex<D>;
 template <class T> constexpr bool is_laid_out_as_itself()
 {
     using C = gflops_counted<T>;
-    return sizeof(C) == sizeof(T) && alignof(C) == alignof(T) && std::is_trivial_v<C> &&
+    return sizeof(C) == sizeof(T) && std::alignment_of_v<C> == alignof(T) && std::is_trivial_v<C> &&
            std::is_standard_layout_v<C> && sizeof(std::complex<C>) == 2 * sizeof(T) &&
            std::is_trivially_copyable_v<std::complex<C>>;
 }
@@ -29,9 +29,9 @@ static_assert(is_laid_out_as_itself<float>() && is_laid_out_as_itself<double>() 
               is_laid_out_as_itself<long double>());
 
 static_assert((D(1) + 2) * F(3) / -D(2) == -4.5 && abs(D(-2)) == 2);
-static_assert(std::is_same_v<std::common_type_t<F, double>, D> &&
-              std::is_same_v<std::common_type_t<int, F>, F> &&
-              std::is_same_v<std::common_type_t<D, F>, D>);
+static_assert(std::is_same_v<std::common_type_t<F, double>, D>);
+static_assert(std::is_same_v<std::common_type_t<int, F>, F>);
+static_assert(std::is_same_v<std::common_type_t<D, F>, D>);
 static_assert(std::numeric_limits<F>::epsilon() == 0x1p-23 && std::numeric_limits<D>::digits == 53);
 static_assert(std::is_same_v<decltype(std::numeric_limits<F>::max()), F>);
 

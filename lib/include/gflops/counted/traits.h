@@ -45,6 +45,7 @@ template <class A, class B> struct common_counted<A, B, if_operands<A, B>> {
 /* Joining the threads' parts is not in the source, so it is not counted. */
 #ifdef _OPENMP
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are operators and types */
 #define GFLOPS_PRAGMA_(...) _Pragma(#__VA_ARGS__)
 #define GFLOPS_REDUCTION_(T, name, joined, neutral)                                        \
     GFLOPS_PRAGMA_(omp declare reduction(name : gflops_counted<T> : omp_out.value_ = joined) \
@@ -60,6 +61,7 @@ template <class A, class B> struct common_counted<A, B, if_operands<A, B>> {
 GFLOPS_REDUCTIONS_(float)
 GFLOPS_REDUCTIONS_(double)
 GFLOPS_REDUCTIONS_(long double)
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 #endif
 
