@@ -17,6 +17,11 @@
 #define PRICE_OF_INSTRUCTION 500
 #define PRICE_OF_READ 3000
 
+/* What each use leaves over, so that no long loop or frequent region starves a benchmark's span. */
+#define LEFT_BY_REGIONS (MAX_CREDIT / 2)
+#define LEFT_BY_LONG_FUSES (MAX_CREDIT / 4)
+#define LEFT_BY_SPANS (MAX_CREDIT / 8)
+
 static int64_t credit;
 static uint64_t credited_at;
 
@@ -88,14 +93,15 @@ static void add(gflops_task *task, const gflops_slot *block, size s, gflops_clue
 }
 
 /* False if it cannot be afforded now. */
-static bool take_look(gflops_task *task, gflops_look *look, size s, int64_t executions)
+static bool take_look(gflops_task *task, gflops_look *look, size s, int64_t executions,
+                      int64_t reserve)
 {
     int64_t samples = executions * s.instructions / MATURE + 1;
     look->samples = samples < MAX_SAMPLES ? (unsigned)samples : MAX_SAMPLES;
     look->chance = random_bits();
     if (!gflops_backend_met_subnormals())
         return true;
-    if (credit_now() <= 0)
+    if (credit_now() <= reserve)
         return false;
     gflops_backend_look(task, look);
     credit -= s.instructions * PRICE_OF_INSTRUCTION + (int64_t)look->reads * PRICE_OF_READ;
@@ -125,7 +131,8 @@ void gflops_inspection_run(gflops_task *task, const gflops_link *link)
         .limit = link->owner->pc + link->owner->source_size,
         .turns = offset == 0 ? gflops_backend_turns(task, link->owner) : 1,
     };
-    if (executions * s.instructions < SHORTEST || !take_look(task, &look, s, executions))
+    int64_t reserve = task->fuses.of[number].length >= LONGEST ? LEFT_BY_LONG_FUSES : 0;
+    if (executions * s.instructions < SHORTEST || !take_look(task, &look, s, executions, reserve))
         return;
     fuse->inspected = *counter;
     int64_t flop = executions * s.flop;
@@ -135,11 +142,11 @@ void gflops_inspection_run(gflops_task *task, const gflops_link *link)
 }
 
 /* A thread that burns a fuse just then may keep the longer one. */
-void gflops_inspection_begin_anew(void)
+void gflops_inspection_begin_anew(bool for_span)
 {
     GFLOPS_EACH_TASK (task) {
         gflops_fuses *fuses = &task->fuses;
-        if (fuses->lit_count == 0 || credit_now() < MAX_CREDIT / 2)
+        if (fuses->lit_count == 0 || credit_now() < (for_span ? LEFT_BY_SPANS : LEFT_BY_REGIONS))
             continue;
         for (uint32_t i = 0; i < fuses->lit_count; i++)
             fuses->of[fuses->lit[i]] = (gflops_fuse){.inspected = task->counters[fuses->lit[i]]};

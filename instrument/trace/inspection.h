@@ -2,8 +2,8 @@
  *
  * A block that is watched burns down a fuse as its counter rises, and at its end comes to the
  * dispatcher. What is seen then stands for all that the block has done since the last look. The
- * fuses get longer each time, and short again at a reading, where a region may begin. All of this
- * needs the tracer's mutex. */
+ * fuses get longer each time, and short again as a span begins, and at a reading, where a region
+ * may. All of this needs the tracer's mutex. */
 #ifndef GFLOPS_TRACE_INSPECTION_H
 #define GFLOPS_TRACE_INSPECTION_H
 
@@ -50,6 +50,6 @@ static inline uintptr_t gflops_inspection_target(uint32_t slot, uint16_t offset)
     return slot | (uintptr_t)offset << 32;
 }
 
-void gflops_inspection_begin_anew(void);
+void gflops_inspection_begin_anew(bool for_span);
 
 #endif

@@ -108,7 +108,7 @@ void gflops_reading_take(gflops_trace_reading *reading)
         task = task->next;
     reading->next = task;
     if (!task)
-        gflops_inspection_begin_anew();
+        gflops_inspection_begin_anew(false);
     reading->doubts = atomic_exchange(&doubts_so_far, 0);
 }
 

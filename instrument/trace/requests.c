@@ -99,6 +99,9 @@ static int64_t begin(gflops_task *task, const gflops_span_start *wanted)
         spans[span_count++] = (span){number, task, wanted->frame};
         if (!gflops_program)
             trace_all(task, wanted);
+        gflops_mutex_lock(&gflops_tracer_mutex);
+        gflops_inspection_begin_anew(true);
+        gflops_mutex_unlock(&gflops_tracer_mutex);
     }
     gflops_mutex_unlock(&span_mutex);
     return number;

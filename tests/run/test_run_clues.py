@@ -50,8 +50,9 @@ class Clues(RunTest):
                 with self.subTest(name):
                     self.expect_links(clues[name], links)
         if level == "-O0":
-            self.assertEqual(clues["dot"]["chain_store"], ELEMENTS)
-            self.assertEqual(clues["row_sums"]["chain_store"], ELEMENTS)
+            # A poke can cut a block between its add and its store.
+            for name in ("dot", "row_sums"):
+                self.assertAlmostEqual(clues[name]["chain_store"], ELEMENTS, delta=8)
 
     def test_gcc_unoptimized(self):
         self.check("gcc", "-O0")

@@ -26,9 +26,11 @@ static struct {
 
 static gflops_circuit circuit;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a name being declared */
 #define EACH_BLOCK(number, set)                                   \
     for (unsigned number = 0; (number) < graph.count; (number)++) \
         if ((set) >> (number)&1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The branch that leads here may never be taken, and the page may lie past the end of its file. */
 static bool can_read(uintptr_t pc)
