@@ -4,6 +4,7 @@
 #include "lib/profile/benchmark.h"
 #include "lib/profile/format.h"
 #include "lib/profile/notes.h"
+#include "lib/profile/ranks.h"
 #include "lib/profile/roofs.h"
 #include "lib/profile/snapshot.h"
 #include "tools/report_hardware.h"
@@ -82,8 +83,9 @@ static void write_sources(gflops_json *json, const gflops_entry *entry)
 
 static void write_threads(gflops_json *json, const gflops_entry *entry)
 {
+    bool listed = !entry->ranks || !entry->ranks->threads_unlisted;
     gflops_json_begin_array(json, "per_thread");
-    for (size_t i = 0; i < entry->share_count; i++) {
+    for (size_t i = 0; listed && i < entry->share_count; i++) {
         const gflops_share *share = &entry->shares[i];
         gflops_json_begin_object(json, NULL);
         if (entry->ranks)

@@ -28,6 +28,7 @@ typedef struct gflops_ranks {
     gflops_use *uses; /* none unless the job is placed */
     size_t use_count;
     bool seconds_estimated; /* of some rank */
+    bool threads_unlisted;  /* the entry's shares are too many for a page */
 } gflops_ranks;
 
 /* Gives an entry its ranks, after gflops_overlap_settle; nothing where job is NULL. Reorders the

@@ -102,7 +102,7 @@ static void thin_entry(gflops_entry *entry, void *context)
 {
     (void)context;
     if (entry->ranks && entry->share_count > MAX_SHARES)
-        gflops_entry_forget_shares(entry);
+        entry->ranks->threads_unlisted = true;
 }
 
 void gflops_dashboard_thin_job(gflops_profile *profile)

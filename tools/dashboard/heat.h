@@ -8,7 +8,7 @@
 /* Adds the key "heat" to the open object. It is empty unless several ranks were merged. */
 void gflops_dashboard_write_heat(gflops_json *json, const gflops_view *view);
 
-/* Drops the threads of a large job, which would be most of its page and are too many to draw. */
+/* Leaves the threads of a large job out of its page: they would be most of it. */
 void gflops_dashboard_thin_job(gflops_profile *profile);
 
 #endif
