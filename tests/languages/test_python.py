@@ -15,6 +15,7 @@ INSIDE = Path(__file__).with_name("in_python.py")
 MATMUL = """import {}
 import json
 a = numpy.ones((1000, 1000))
+a[:300] @ a  # so that the pool is past its start, during which a thread blocks signals
 counts = gflops.count_ops(numpy.matmul, a, a)
 region = gflops.records()[1]
 print(json.dumps([counts.flop, counts.incomplete, region["flop"], region["threads"]]))
@@ -83,13 +84,16 @@ class Python(InstalledTest):
 
     def test_under_gflops_run(self):
         self.need_tracer()
-        program = (
-            "import gflops\nx = 1.5\nwith gflops.region('r') as r: x * x\nprint(r.counts.flop)"
-        )
+        program = """import gflops
+x = 1.5
+with gflops.region("square") as square:
+    x * x
+print(square.counts.flop, gflops.records()[1]["flop"])"""
         output = self.python(self.prefix.command, "run", "--", sys.executable, "-c", program)
-        self.assertEqual(output, "1\n")
-        (region,) = self.report()["regions"]
-        self.assertEqual((region["ops"], region["incomplete"]), ({"mul64": 1}, []))
+        self.assertEqual(output, "1 1\n")
+        report = self.report()
+        self.assertEqual([region["ops"] for region in report["regions"]], [{"mul64": 1}])
+        self.assertTrue(report["complete"], report["warnings"])
 
     def test_records_make_a_data_frame(self):
         program = """import gflops, pandas, sys

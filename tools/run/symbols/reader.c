@@ -211,6 +211,9 @@ static int run_child(const gflops_reading *reading, progress *at)
 
     if (child > 0) {
         listen_to(reading, at, pipe, &from);
+        /* Let it end by itself: a `gflops run` around us would take a kill for lost work. */
+        if (at->job == reading->job_count)
+            fgetc(pipe);
         if (waitpid(child, NULL, WNOHANG) == 0) {
             kill(child, SIGKILL);
             TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
