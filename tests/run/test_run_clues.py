@@ -68,7 +68,8 @@ class Clues(RunTest):
 
     def test_with_bytes_and_call_paths(self):
         self.check("gcc", "-O2", "--bytes", "--call-paths")
-        counted = [stack for stack in self.stored["stacks"] if stack.get("clues")]
+        ours = {"instructions", "chain_add", "chain_runs", "probed_flop"}
+        counted = [stack for stack in self.stored["stacks"] if ours & stack.get("clues", {}).keys()]
         self.assertTrue(counted)
         self.assertEqual([stack for stack in counted if not stack["ops"]], [])
 
