@@ -12,9 +12,9 @@ static const struct part {
     int use;
     const char *built_name; /* where the build tree differs */
 } parts[] = {
-    [GFLOPS_PART_LIBRARY] = {GFLOPS_SONAME, R_OK},
-    [GFLOPS_PART_TRACER] = {"gflops/libgflops-trace.so", R_OK},
-    [GFLOPS_PART_LOADER] = {"gflops/gflops-loader", X_OK},
+    [GFLOPS_PART_LIBRARY] = {GFLOPS_SONAME, R_OK, NULL},
+    [GFLOPS_PART_TRACER] = {"gflops/libgflops-trace.so", R_OK, NULL},
+    [GFLOPS_PART_LOADER] = {"gflops/gflops-loader", X_OK, NULL},
     [GFLOPS_PART_PROBE] = {"gflops/gflops-probe", X_OK, "../tools/doctor/gflops-probe"},
 };
 
