@@ -7,5 +7,7 @@ from pathlib import Path
 
 prefix = Path(sys.argv[1])
 searched = map(Path, [*site.getsitepackages(), site.getusersitepackages()])
-usual = Path(sysconfig.get_path("purelib", "posix_prefix", {"base": str(prefix)}))
-print(next((path for path in searched if path.parents[2] == prefix), usual).relative_to(prefix))
+# Each is ROOT/lib/pythonX/NAME. /usr/local lies under /usr, but is another root.
+found = [path.relative_to(prefix) for path in searched if path.parent.parent.parent == prefix]
+usual = Path(sysconfig.get_path("purelib", "posix_prefix", {"base": "root"})).relative_to("root")
+print(found[0] if found else usual)
