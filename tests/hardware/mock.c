@@ -285,11 +285,13 @@ const char *__wrap_gflops_papi_load(gflops_papi *papi)
 }
 
 #define KERNELS_OF(X, bits, lanes, isa) X(bits, lanes, isa, add) X(bits, lanes, isa, fma)
-#define KERNELS(X)                                                                         \
-    KERNELS_OF(X, 32, 1, "scalar")                                                         \
-    KERNELS_OF(X, 64, 1, "scalar")                                                         \
-    KERNELS_OF(X, 32, 4, "v128") KERNELS_OF(X, 64, 2, "v128") KERNELS_OF(X, 32, 8, "v256") \
-        KERNELS_OF(X, 64, 4, "v256") KERNELS_OF(X, 32, 16, "v512") KERNELS_OF(X, 64, 8, "v512")
+#define KERNELS(X)                 \
+    KERNELS_OF(X, 32, 1, "scalar") \
+    KERNELS_OF(X, 64, 1, "scalar") \
+    KERNELS_OF(X, 32, 4, "v128")   \
+    KERNELS_OF(X, 64, 2, "v128")   \
+    KERNELS_OF(X, 32, 8, "v256")   \
+    KERNELS_OF(X, 64, 4, "v256") KERNELS_OF(X, 32, 16, "v512") KERNELS_OF(X, 64, 8, "v512")
 
 #define X(bits, lanes, isa, step)                                                            \
     static void run_##bits##_##lanes##_##step(gflops_kernel_state *state, uint64_t count)    \
