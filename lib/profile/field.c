@@ -8,9 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Far beyond any time or size, and small enough that sums stay finite. */
-#define MAX_AMOUNT 1e30
-
 gflops_field gflops_field_member(const gflops_field *object, const char *key)
 {
     return (gflops_field){json_object_get(object->value, key), object, key, 0, object->cause};
@@ -110,8 +107,9 @@ bool gflops_field_amount(const gflops_field *field, double *amount)
     if (!gflops_field_given(field))
         return true;
     double number = json_number_value(field->value);
-    if (!json_is_number(field->value) || number < 0 || number > MAX_AMOUNT)
-        return gflops_field_refuse(field, "must be null or a number from 0 to %g", MAX_AMOUNT);
+    if (!json_is_number(field->value) || number < 0 || number > GFLOPS_PROFILE_MAX_AMOUNT)
+        return gflops_field_refuse(field, "must be null or a number from 0 to %g",
+                                   GFLOPS_PROFILE_MAX_AMOUNT);
     *amount = fabs(number);
     return true;
 }

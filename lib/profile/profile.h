@@ -16,6 +16,8 @@
 /* What a file may hold: well past what a program records, so that merged files fit too. */
 #define GFLOPS_PROFILE_MAX_REGIONS 4000000
 #define GFLOPS_PROFILE_MAX_DEPTH 4096
+/* Far beyond any time or size, and small enough that sums stay finite. */
+#define GFLOPS_PROFILE_MAX_AMOUNT 1e30
 
 /* What came of checking a benchmark's answer. One that failed or was skipped has no times. */
 typedef enum gflops_status {

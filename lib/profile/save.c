@@ -8,6 +8,8 @@
 #include "lib/profile/snapshot.h"
 #include "lib/profile/whole_json.h"
 
+#include <sys/param.h>
+
 static void write_region(gflops_json *json, const gflops_entry *region)
 {
     gflops_json_begin_object(json, NULL);
@@ -52,7 +54,7 @@ static void write_header(gflops_json *json, const gflops_profile *profile)
     gflops_save_text(json, "program", profile->program);
     gflops_save_if_positive(json, "pid", profile->pid);
     gflops_save_if_positive(json, "started", profile->started);
-    gflops_save_if_positive(json, "processes", (int64_t)profile->process_count);
+    gflops_save_if_positive(json, "processes", (int64_t)MIN(profile->process_count, UINT32_MAX));
     gflops_stamp_write(json, profile->snapshot);
     gflops_role_save(json, &profile->role);
     gflops_json_machine(json, "machine", &profile->machine);

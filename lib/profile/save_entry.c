@@ -28,9 +28,10 @@ void gflops_save_count(gflops_json *json, const char *key, uint64_t count)
 }
 
 /* A clock that stepped back must not make the file one that the reader refuses. */
+/* A sum that is past what a reader takes is as good as unknown. */
 void gflops_save_amount(gflops_json *json, const char *key, double amount)
 {
-    gflops_json_real(json, key, amount >= 0 ? amount : NAN);
+    gflops_json_real(json, key, amount >= 0 && amount <= GFLOPS_PROFILE_MAX_AMOUNT ? amount : NAN);
 }
 
 void gflops_save_if_positive(gflops_json *json, const char *key, int64_t value)

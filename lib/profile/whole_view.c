@@ -76,9 +76,8 @@ double gflops_view_flop_percent(const gflops_view *view, const gflops_cost *cost
 
 double gflops_view_time_percent(const gflops_view *view, const gflops_cost *cost)
 {
-    return cost->samples > 0 && view->sampled_seconds > 0
-               ? 100 * cost->seconds / view->sampled_seconds
-               : NAN;
+    double percent = 100 * cost->seconds / view->sampled_seconds;
+    return cost->samples > 0 && isfinite(percent) ? percent : NAN;
 }
 
 double gflops_view_weight(const gflops_view *view, const gflops_cost *cost)

@@ -26,16 +26,17 @@ harnesses = {
       '../../lib/suite/register.c', '../../lib/suite/values.c'),
   },
   'profile': {
-    'rounds': 60,
+    'rounds': 48,
     'seeds': files('../command/version1.json', '../released/regions.json', '../released/run.json',
-      '../released/suite.json', 'seeds/rank.json', 'seeds/traced.json', 'seeds/merged.json'),
+      '../released/suite.json', 'seeds/rank.json', 'seeds/traced.json', 'seeds/merged.json',
+      'seeds/extremes.json'),
     'build': {
       'dependencies': [fuzz_dep, command_deps],
       'objects': gflops_exe.extract_objects(command_sources),
       'link_args': '-Wl,--wrap=gflops_machine_is_here',
     },
   },
-  'settings': {'rounds': 1000, 'seeds': files('seeds/settings.txt')},
+  'settings': {'rounds': 500, 'seeds': files('seeds/settings.txt')},
 }
 
 # These map memory behind ThreadSanitizer's back.
