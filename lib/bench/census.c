@@ -30,14 +30,14 @@ static bool same_flop_per_run(const gflops_census *census, const gflops_lanes *b
            gflops_lanes_flop(batch).all_active * census->runs;
 }
 
-static void keep_portions(gflops_census *census, gflops_trace_count *count)
+static void keep_lots(gflops_census *census, gflops_trace_count *count)
 {
-    if (count->portions.count > count->threads)
+    if (count->lots.count > count->threads)
         return;
-    gflops_portions_free(&census->portions);
-    census->portions = count->portions;
-    census->portion_runs = census->batch_runs;
-    count->portions = (gflops_portions){0};
+    gflops_lots_free(&census->lots);
+    census->lots = count->lots;
+    census->lot_runs = census->batch_runs;
+    count->lots = (gflops_lots){0};
 }
 
 void gflops_census_stop(gflops_census *census, gflops_meter *meter)
@@ -50,14 +50,14 @@ void gflops_census_stop(gflops_census *census, gflops_meter *meter)
             census->incomplete |= GFLOPS_INCOMPLETE_VARYING;
         census->incomplete |= gflops_lanes_merge(&census->lanes, &count.lanes);
         gflops_sketch_merge(&census->spots, &count.spots);
-        keep_portions(census, &count);
+        keep_lots(census, &count);
         census->runs += census->batch_runs;
         if (census->threads < count.threads)
             census->threads = count.threads;
     }
     gflops_lanes_free(&count.lanes);
     gflops_sketch_free(&count.spots);
-    gflops_portions_free(&count.portions);
+    gflops_lots_free(&count.lots);
     census->batches++;
     census->batch_runs = 0;
 }
@@ -74,7 +74,7 @@ int gflops_census_record(const gflops_census *census, gflops_entry *entry)
     entry->threads = entry->threads_at_once = census->threads ?: 1;
     gflops_tally *traced = &entry->sources[GFLOPS_SOURCE_TRACE];
     return gflops_tally_set_mean(traced, &census->lanes, census->runs, &entry->incomplete)
-        ?: gflops_portions_record(&census->portions, census->portion_runs, entry)
+        ?: gflops_lots_record(&census->lots, census->lot_runs, entry)
         ?: gflops_entry_set_spots(entry, &census->spots, census->runs);
 }
 
@@ -82,5 +82,5 @@ void gflops_census_free(gflops_census *census)
 {
     gflops_lanes_free(&census->lanes);
     gflops_sketch_free(&census->spots);
-    gflops_portions_free(&census->portions);
+    gflops_lots_free(&census->lots);
 }

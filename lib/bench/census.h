@@ -17,8 +17,8 @@ typedef struct gflops_census {
     uint64_t runs;
     gflops_lanes lanes; /* of all those runs */
     gflops_sketch spots;
-    gflops_portions portions; /* of the latest batch that had the same threads throughout */
-    uint64_t portion_runs;
+    gflops_lots lots; /* of the latest batch that had the same threads throughout */
+    uint64_t lot_runs;
     unsigned threads;
     uint32_t incomplete;
 } gflops_census;

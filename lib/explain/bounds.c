@@ -1,7 +1,7 @@
 #include "lib/explain/bounds.h"
 
 #include "lib/base/array.h"
-#include "lib/profile/metrics.h"
+#include "lib/profile/traffic.h"
 
 #include <math.h>
 
@@ -175,19 +175,6 @@ double gflops_bounds_subnormal_share(const gflops_tally *traced)
     return probed > 0 ? fmin(clue(traced, GFLOPS_CLUE_subnormal_flop) / probed, 1) : 0;
 }
 
-/* How many times one thread's rate these threads reach together. */
-static double speedup_of(const gflops_machine *machine, unsigned threads)
-{
-    for (int precision = GFLOPS_PRECISION_COUNT; precision-- > 0;) {
-        gflops_roof one, all;
-        if (gflops_machine_roof(machine, (gflops_peak_need){precision, 1}, &one) &&
-            gflops_machine_roof(machine, (gflops_peak_need){precision, threads}, &all) &&
-            !all.disturbed && !one.disturbed)
-            return fmin(fmax(all.peak.gflops / one.peak.gflops, 1), threads);
-    }
-    return machine->physical_cores ? fmin(threads, machine->physical_cores) : threads;
-}
-
 static void share_out(gflops_bounds *bounds, double speedup)
 {
     double *times[] = {&bounds->peak,         &bounds->scalar,
@@ -200,26 +187,24 @@ static void share_out(gflops_bounds *bounds, double speedup)
 }
 
 static void add_traffic(gflops_bounds *bounds, const gflops_tally *traced,
-                        const gflops_machine *machine, unsigned threads)
+                        const gflops_means *means)
 {
-    double bytes[GFLOPS_LEVEL_COUNT] = {
-        0, clue(traced, GFLOPS_CLUE_l2_read) + clue(traced, GFLOPS_CLUE_l2_written),
-        clue(traced, GFLOPS_CLUE_l3_read) + clue(traced, GFLOPS_CLUE_l3_written),
-        clue(traced, GFLOPS_CLUE_dram_read) + clue(traced, GFLOPS_CLUE_dram_written)};
-    bounds->traffic_known = clue(traced, GFLOPS_CLUE_simulated_bytes) > 0;
+    const gflops_entry part = {.sources[GFLOPS_SOURCE_TRACE] = *traced};
+    gflops_traffic traffic = gflops_traffic_derive(&part, &(gflops_metrics){0}, means->machine);
+    bounds->traffic_known = traffic.known && !traffic.partial;
     bounds->roofs_known = true;
     for (int level = GFLOPS_LEVEL_L2; level < GFLOPS_LEVEL_COUNT; level++) {
-        gflops_memory_roof roof;
-        if (gflops_machine_memory_roof(machine, level, threads, &roof))
-            bounds->memory[level] = bytes[level] / roof.bandwidth.gbytes_per_second;
-        else if (bytes[level] > 0)
+        double bytes = traffic.levels[level].bytes;
+        if (!isnan(means->gbytes_per_second[level]))
+            bounds->memory[level] = bytes / means->gbytes_per_second[level];
+        else if (bytes > 0)
             bounds->roofs_known = false;
     }
 }
 
-gflops_bounds gflops_bounds_derive(const gflops_tally *traced, const gflops_machine *machine,
-                                   unsigned threads)
+gflops_bounds gflops_bounds_derive(const gflops_tally *traced, const gflops_means *means)
 {
+    const gflops_machine *machine = means->machine;
     tracing sum = {.machine = machine};
     for (unsigned i = 0; i < traced->lanes.length; i++)
         if (gflops_kind_is_lanes(traced->lanes.items[i].kind))
@@ -238,7 +223,7 @@ gflops_bounds gflops_bounds_derive(const gflops_tally *traced, const gflops_mach
         clue(traced, GFLOPS_CLUE_instructions) * gauges->nanoseconds[GFLOPS_GAUGE_issue];
     bounds.memory[GFLOPS_LEVEL_L1] = access_time(traced, gauges);
     bounds.subnormal *= gflops_bounds_subnormal_share(traced);
-    share_out(&bounds, speedup_of(machine, threads));
-    add_traffic(&bounds, traced, machine, threads);
+    share_out(&bounds, means->speedup);
+    add_traffic(&bounds, traced, means);
     return bounds;
 }

@@ -2,8 +2,7 @@
 #ifndef GFLOPS_EXPLAIN_BOUNDS_H
 #define GFLOPS_EXPLAIN_BOUNDS_H
 
-#include "lib/machine/machine.h"
-#include "lib/profile/entry.h"
+#include "lib/profile/metrics.h"
 
 /* In nanoseconds, with the work shared evenly among the threads. 0 where a resource is not used, or
  * nothing is known of it. */
@@ -27,9 +26,18 @@ typedef struct gflops_bounds {
     double unmodelled_flop; /* of matrix units and of precisions that have no gauges */
 } gflops_bounds;
 
-/* The machine has gauges. */
-gflops_bounds gflops_bounds_derive(const gflops_tally *traced, const gflops_machine *machine,
-                                   unsigned threads);
+/* What an entry's threads, or its job's cores, have between them. */
+typedef struct gflops_means {
+    const gflops_machine *machine;                /* which has gauges */
+    double speedup;                               /* over one core */
+    double gbytes_per_second[GFLOPS_LEVEL_COUNT]; /* NaN where a roof is missing */
+} gflops_means;
+
+gflops_means gflops_means_derive(const gflops_entry *entry, const gflops_metrics *metrics,
+                                 const gflops_machine *machine);
+
+/* For the entry's traced counts, or a part of them. */
+gflops_bounds gflops_bounds_derive(const gflops_tally *traced, const gflops_means *means);
 
 /* The widest vectors that the gauges know. */
 gflops_width gflops_bounds_widest(const gflops_gauges *gauges);

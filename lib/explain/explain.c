@@ -219,8 +219,9 @@ gflops_explanation gflops_explain(const gflops_profile *profile, const gflops_ro
     if (!gflops_explanation_has_factors(&explanation))
         return explanation;
 
-    explanation.bounds = gflops_bounds_derive(gflops_explanation_tally(&explanation),
-                                              &profile->machine, row->metrics.peak_threads);
+    explanation.means = gflops_means_derive(row->entry, &row->metrics, &profile->machine);
+    explanation.bounds =
+        gflops_bounds_derive(gflops_explanation_tally(&explanation), &explanation.means);
     if (explanation.bounds.unmodelled_flop > MOST_UNMODELLED_SHARE * (double)row->metrics.flop ||
         !(explanation.bounds.peak > 0)) {
         explanation.diagnosis = GFLOPS_DIAGNOSIS_NO_MODEL;
@@ -229,9 +230,10 @@ gflops_explanation gflops_explain(const gflops_profile *profile, const gflops_ro
     descend(&explanation);
     explanation.chief = choose_chief(&explanation);
     explanation.diagnosis = judge(&explanation);
-    explanation.rough = profile->machine.gauges.disturbed ||
-                        row->caveats & (GFLOPS_CAVEAT_FEW_SAMPLES | GFLOPS_CAVEAT_TIME_ESTIMATED |
-                                        GFLOPS_CAVEAT_PEAK_DISTURBED);
+    explanation.rough =
+        profile->machine.gauges.disturbed ||
+        row->caveats & (GFLOPS_CAVEAT_FEW_SAMPLES | GFLOPS_CAVEAT_TIME_ESTIMATED |
+                        GFLOPS_CAVEAT_TIME_SIMULATED | GFLOPS_CAVEAT_PEAK_DISTURBED);
     explanation.place = gflops_place_find(profile, &explanation);
     return explanation;
 }

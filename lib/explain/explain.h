@@ -64,6 +64,7 @@ typedef struct gflops_explanation {
     gflops_factor chief;                 /* the limit; or where that is weak, the largest known */
     gflops_level level;                  /* of the memory factor */
     bool rough;                          /* the time or a roof is */
+    gflops_means means;
     gflops_bounds bounds;
     gflops_place place;
 } gflops_explanation;

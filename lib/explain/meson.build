@@ -1,1 +1,1 @@
-explain_sources = files('bounds.c', 'explain.c', 'notices.c', 'place.c', 'words.c')
+explain_sources = files('bounds.c', 'explain.c', 'means.c', 'notices.c', 'place.c', 'words.c')

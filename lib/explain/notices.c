@@ -70,7 +70,7 @@ static bool notice_promotion(const gflops_explanation *explanation, gflops_words
     *words = gflops_words_of("Float data seems to be promoted to double and back, which halves the "
                              "lanes. Write constants as 0.5f and call sqrtf; -Wdouble-promotion "
                              "finds the places.");
-    return doubles >= NOTABLE_SHARE * (double)explanation->row->metrics.flop &&
+    return doubles > 0 && doubles >= NOTABLE_SHARE * (double)explanation->row->metrics.flop &&
            widened >= WIDENED_SHARE * doubles &&
            count_of(tally, GFLOPS_COUNTER_cvt64) >= NARROWED_SHARE * widened;
 }

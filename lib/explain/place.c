@@ -10,8 +10,7 @@
 /* One block's time by the resource. Where the limit is no block's, by its arithmetic. */
 static double need_of(const gflops_explanation *explanation, const gflops_tally *part)
 {
-    gflops_bounds bounds =
-        gflops_bounds_derive(part, explanation->machine, explanation->row->metrics.peak_threads);
+    gflops_bounds bounds = gflops_bounds_derive(part, &explanation->means);
     if (explanation->diagnosis != GFLOPS_DIAGNOSIS_LIMITED)
         return bounds.mix;
     /* The small term decides where the parts do not have the clue that the whole has. */

@@ -294,8 +294,9 @@ static void fill_entry(collector *c, gflops_entry *entry, const gflops_node *nod
     bool happened = node == &gflops_root;
 
     for (gflops_record *record = node->records; record; record = record->next) {
-        subtotal *s =
-            record->subtotal || record->calls || record->work_until ? subtotal_of(c, record) : NULL;
+        subtotal *s = record->subtotal || record->calls || gflops_record_has_counts(record)
+                          ? subtotal_of(c, record)
+                          : NULL;
         if (!s)
             continue;
         if (!gflops_account_read(&record->self, &s->work) ||

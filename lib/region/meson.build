@@ -1,5 +1,5 @@
 region_sources = files(
   'anchor.c', 'arrival.c', 'boundary.c', 'collect.c', 'events.c', 'frame.c', 'index.c', 'lock.c',
-  'memory.c', 'path.c', 'peers.c', 'portions.c', 'region.c', 'sketch.c', 'span.c', 'sweep.c',
+  'lots.c', 'memory.c', 'path.c', 'peers.c', 'region.c', 'sketch.c', 'span.c', 'sweep.c',
   'thread.c', 'traced.c', 'tree.c', 'unwind.c', 'wall.c', 'work.c',
 )

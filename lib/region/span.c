@@ -29,7 +29,7 @@ static gflops_span *take_out(gflops_span **link)
         outer->incomplete |= gflops_lanes_merge(&outer->lanes, &span->lanes);
         gflops_sketch_merge(&outer->spots, &span->spots);
         if (outer->keeps_spots)
-            gflops_portions_merge(&outer->portions, &span->portions);
+            gflops_lots_merge(&outer->lots, &span->lots);
     }
     return span;
 }
@@ -39,7 +39,7 @@ static void discard(gflops_span **link)
     gflops_span *span = take_out(link);
     gflops_lanes_free(&span->lanes);
     gflops_sketch_free(&span->spots);
-    gflops_portions_free(&span->portions);
+    gflops_lots_free(&span->lots);
     free(span);
 }
 
@@ -102,7 +102,7 @@ void gflops_spans_receive(gflops_thread *thread, unsigned depth, gflops_thread *
         return;
     count_worker(span, giver);
     if (span->keeps_spots)
-        gflops_portions_add(&span->portions, giver->number, &giver->traced);
+        gflops_lots_add(&span->lots, giver->number, &giver->traced);
 }
 
 void gflops_spans_inherit(gflops_thread *self, const gflops_thread *old)
@@ -111,7 +111,7 @@ void gflops_spans_inherit(gflops_thread *self, const gflops_thread *old)
     for (gflops_span *span = self->spans; span; span = span->outer) {
         gflops_abandon(span->lanes.items);
         gflops_abandon(span->spots.parts);
-        gflops_abandon(span->portions.items);
+        gflops_abandon(span->lots.items);
         *span = (gflops_span){span->outer, span->number, span->serial, .depth = span->depth,
                               .keeps_spots = span->keeps_spots};
         gflops_world.spans++;

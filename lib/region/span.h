@@ -4,8 +4,8 @@
 #ifndef GFLOPS_REGION_SPAN_H
 #define GFLOPS_REGION_SPAN_H
 
+#include "lib/region/lots.h"
 #include "lib/region/meter.h"
-#include "lib/region/portions.h"
 
 typedef struct gflops_span {
     struct gflops_span *outer;
@@ -17,7 +17,7 @@ typedef struct gflops_span {
     gflops_lanes lanes;        /* those of an inner span are added when that one ends */
     bool keeps_spots; /* it is a benchmark's or inside one: a region's come from its accounts */
     gflops_sketch spots;
-    gflops_portions portions; /* kept where spots are */
+    gflops_lots lots; /* kept where spots are */
 } gflops_span;
 
 /* Starts a span in the thread's innermost frame. Without memory there is none. */

@@ -99,7 +99,8 @@ static gflops_thread *create(unsigned number)
 
 static bool has_figures(const gflops_thread *thread)
 {
-    return thread->records.length > 1 || gflops_record_find(thread, &gflops_root)->work_until > 0;
+    return thread->records.length > 1 ||
+           gflops_record_has_counts(gflops_record_find(thread, &gflops_root));
 }
 
 static gflops_thread *reuse(void)

@@ -32,7 +32,8 @@ void gflops_traced_give(gflops_thread *giver, gflops_record *record, gflops_acco
     record->node->trace_doubts |= gflops_lanes_merge(&account->traced, &giver->traced);
     gflops_sketch_merge(&account->spots, &giver->spots);
     giver->traced_at = read_at;
-    gflops_record_worked(record, giver->traced_from, giver->traced_at);
+    if (gflops_kind_is_lanes(giver->traced.items[0].kind))
+        gflops_record_worked(record, giver->traced_from, giver->traced_at);
 
     for (; owner; depth = owner->lead_depth, owner = owner->lead) {
         gflops_spans_receive(owner, depth, giver);
@@ -103,7 +104,7 @@ static unsigned read_tracer(bool keep)
     uint64_t from = read_at;
     read_at = gflops_clock_ticks();
     gflops_trace_reading reading = {items, READING_LENGTH, .parts = parts,
- .part_capacity = READING_PARTS};
+                                    .part_capacity = READING_PARTS};
     do {
         gflops_tracer_ask(GFLOPS_REQUEST_READ, (uintptr_t)&reading);
         doubts |= reasons_for(reading.doubts);

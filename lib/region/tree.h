@@ -124,10 +124,19 @@ gflops_record *gflops_record_get(gflops_thread *thread, gflops_node *node);
 /* Widens the record's span of work. */
 static inline void gflops_record_worked(gflops_record *record, uint64_t from, uint64_t until)
 {
+    if (until == 0)
+        return;
     if (record->work_until == 0 || from < record->work_from)
         record->work_from = from;
     if (until > record->work_until)
         record->work_until = until;
+}
+
+/* A thread that only moved bytes, as one does that spins, has counts but has not worked. */
+static inline bool gflops_record_has_counts(const gflops_record *record)
+{
+    return record->work_until > 0 || record->self.traced.length > 0 ||
+           record->lent.traced.length > 0;
 }
 
 /* Zeroes every figure, and keeps the shape. */

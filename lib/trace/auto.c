@@ -119,7 +119,7 @@ gflops_trace_count gflops_trace_end(gflops_meter *meter)
     count.incomplete |= span->incomplete;
     count.lanes = span->lanes;
     count.spots = span->spots;
-    count.portions = span->portions;
+    count.lots = span->lots;
     count.threads = span->workers < span->company ? span->workers : span->company;
     count.known = true;
     free(span);
@@ -134,7 +134,7 @@ gflops_counts gflops_trace_end_counts(gflops_meter *meter)
     gflops_width_flop flop = gflops_lanes_flop(&count.lanes);
     gflops_lanes_free(&count.lanes);
     gflops_sketch_free(&count.spots);
-    gflops_portions_free(&count.portions);
+    gflops_lots_free(&count.lots);
 
     gflops_counts counts;
     gflops_counts_from_work(&counts, &work);

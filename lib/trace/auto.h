@@ -3,13 +3,13 @@
 #ifndef GFLOPS_TRACE_AUTO_H
 #define GFLOPS_TRACE_AUTO_H
 
+#include "lib/region/lots.h"
 #include "lib/region/meter.h"
-#include "lib/region/portions.h"
 
 typedef struct gflops_trace_count {
     gflops_lanes lanes; /* the caller frees these three */
     gflops_sketch spots;
-    gflops_portions portions;
+    gflops_lots lots;
     unsigned threads; /* that did flop at once */
     uint32_t incomplete;
     bool known; /* false where nothing was traced */

@@ -168,6 +168,7 @@ class ExplainTest(ReportTest):
         self.assertEqual(notices({"scalar": {"add80": G}}), {"x87"})
         self.assertEqual(notices({"scalar": {"mul64": G, "cvt32": G, "cvt64": G}}), {"promoted"})
         self.assertEqual(notices({"scalar": {"add64": G, "cvt32": G}}), set())
+        self.assertEqual(notices({"scalar": {"cmp64": G}}), set())
         self.assertEqual(notices(WIDE, macros={"fma64": G}), {"flop-differs"})
         self.assertEqual(notices(WIDE, macros={"fma64": 8 * G}), {"flop-differs"})
         self.assertEqual(notices(WIDE, macros={"muladd64": 4 * G - 1000}), set())

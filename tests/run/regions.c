@@ -1,9 +1,18 @@
-/* Regions with macros and without. Its arguments: how often to enter the first, and how to end. */
+/* Regions with macros and without. Its arguments: how often to enter the first, and how to end,
+ * or "thread" for one that does no arithmetic. */
 #include <gflops.h>
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+static void *move_bytes(void *unused)
+{
+    for (volatile int i = 0; i < 100000; i++)
+        continue;
+    return unused;
+}
 
 int main(int argc, char **argv)
 {
@@ -17,6 +26,10 @@ int main(int argc, char **argv)
         COUNT_OPS_SCOPE("plain");
         for (int i = 0; i < 500; i++)
             value /= 1.00001;
+        pthread_t thread;
+        if (argc > 2 && strcmp(argv[2], "thread") == 0 &&
+            pthread_create(&thread, NULL, move_bytes, NULL) == 0)
+            pthread_join(thread, NULL);
     }
     if (argc > 2 && strcmp(argv[2], "_exit") == 0)
         _exit(0);

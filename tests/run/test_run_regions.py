@@ -40,6 +40,11 @@ class Traced(RunTest):
         self.assertEqual((total["flop"], total["sources"]["macros"]["flop"]), (6000, 5000))
         self.assertEqual(total["incomplete"], [])
 
+    def test_a_thread_that_only_moves_bytes_does_not_raise_the_peak(self):
+        plain = regions_of(self.profile("--bytes", REGIONS, "1", "thread"))["plain"]
+        self.assertEqual((plain["threads"], plain["threads_at_once"]), (1, 1))
+        self.assertGreater(plain["bytes"], 100000 * 2 * 4)
+
     def test_lost_regions_are_told(self):
         report = self.profile("sh", "-c", f"{REGIONS} 1 _exit; :")
         self.assertEqual(report["total"]["flop"], 1500)

@@ -1,0 +1,48 @@
+#include "lib/explain/bounds.h"
+
+#include "lib/profile/ranks.h"
+
+#include <math.h>
+
+/* By the peaks, which know of siblings, efficiency cores and falling clocks; else by the cores. */
+static double speedup_of(const gflops_entry *entry, unsigned threads, const gflops_machine *machine)
+{
+    for (int precision = GFLOPS_PRECISION_COUNT; precision-- > 0;) {
+        gflops_roof one, all;
+        if (gflops_machine_roof(machine, (gflops_peak_need){precision, 1}, &one) &&
+            gflops_entry_roof(entry, machine, precision, &all) && !all.disturbed && !one.disturbed)
+            return fmin(fmax(all.peak.gflops / one.peak.gflops, 1), threads);
+    }
+    bool capped = !entry->ranks && machine->physical_cores > 0;
+    return capped ? fmin(threads, machine->physical_cores) : threads;
+}
+
+static double bandwidth_of(const gflops_machine *machine, gflops_level level, unsigned threads)
+{
+    gflops_memory_roof roof;
+    return gflops_machine_memory_roof(machine, level, threads, &roof)
+               ? roof.bandwidth.gbytes_per_second
+               : NAN;
+}
+
+/* Each node has memory of its own. */
+static double job_bandwidth(const gflops_ranks *ranks, gflops_level level)
+{
+    double sum = ranks->use_count > 0 ? 0 : NAN;
+    for (const gflops_use *use = ranks->uses; use && use < ranks->uses + ranks->use_count; use++) {
+        const gflops_machine *node = &ranks->job->nodes[use->node].machine;
+        sum += use->threads <= node->cores ? bandwidth_of(node, level, use->threads) : NAN;
+    }
+    return sum;
+}
+
+gflops_means gflops_means_derive(const gflops_entry *entry, const gflops_metrics *metrics,
+                                 const gflops_machine *machine)
+{
+    gflops_means means = {machine, .speedup = speedup_of(entry, metrics->peak_threads, machine)};
+    for (gflops_level level = 0; level < GFLOPS_LEVEL_COUNT; level++)
+        means.gbytes_per_second[level] = entry->ranks
+                                             ? job_bandwidth(entry->ranks, level)
+                                             : bandwidth_of(machine, level, metrics->peak_threads);
+    return means;
+}
