@@ -32,12 +32,14 @@
 #define GFLOPS_SUBNORMAL_CLUES(X) X(probed_flop) X(subnormal_flop)
 
 /* Estimates of the bytes that each level gave to the one above it, and took back from it as dirty
- * lines. They are of simulated_bytes loaded and stored, and unknown where that is 0. The samples of
+ * lines. They are of simulated_bytes loaded and stored, and unknown where that is 0. An
+ * entry that does not keep its bytes has the rest of them as unsimulated_bytes. The samples of
  * a level are the sampled lines that its two figures rest on. Extrapolated bytes are those whose
  * misses were taken to be as before, though they may matter. The cycles are what it all has cost:
  * in the program's own code, roughly, and in the simulator. */
 #define GFLOPS_TRAFFIC_CLUES(X) \
     X(simulated_bytes)          \
+    X(unsimulated_bytes)        \
     X(l2_read)                  \
     X(l2_written)               \
     X(l2_samples)               \

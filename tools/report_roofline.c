@@ -129,10 +129,11 @@ static void draw_legend(sheet *page)
         [GFLOPS_DOT_FOREIGN] = "Other precisions or threads",
     };
     const gflops_roofline *roofline = page->roofline;
-    bool used[GFLOPS_DOT_KIND_COUNT] = {0}, doubtful = false;
+    bool used[GFLOPS_DOT_KIND_COUNT] = {0}, doubtful = false, tethered = false;
     for (size_t i = 0; i < roofline->placed_count; i++) {
         used[roofline->dots[i].kind] = true;
         doubtful |= roofline->dots[i].doubtful;
+        tethered |= roofline->dots[i].level != GFLOPS_LEVEL_L1;
     }
     double x = MARGIN;
     for (int kind = 0; kind < GFLOPS_DOT_KIND_COUNT; kind++)
@@ -147,6 +148,9 @@ static void draw_legend(sheet *page)
 
     const char *bytes = gflops_summary_bytes_sentence(roofline->view);
     say(page, "Area is time; labels give the percent of peak. %s", bytes ? bytes : "");
+    if (tethered)
+        say(page, "A line leads to a dot's flop per byte at the level that binds it, and on to that "
+                  "roof. Those bytes are estimated.");
 }
 
 static void explain_roofs(sheet *page, gflops_roofline_omissions omissions)

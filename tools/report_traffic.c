@@ -48,6 +48,7 @@ void gflops_report_write_estimate(gflops_json *json, const gflops_machine *machi
         write_bytes(json, "written", level->written);
         gflops_json_real(json, "error", level->error);
         gflops_json_real(json, "gbytes_per_second", level->gbytes_per_second);
+        gflops_json_real(json, "flop_per_byte", level->flop_per_byte);
         gflops_json_real(json, "roof_percent", gflops_traffic_roof_percent(level));
         gflops_json_end_object(json);
     }

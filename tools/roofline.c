@@ -53,7 +53,11 @@ static gflops_dot dot_of(const gflops_roofline *roofline, size_t index)
     bool encloses = index == 0
                         ? gflops_view_shown_count(view) > 1
                         : index < view->region_count && view->regions[index]->depth > row->depth;
+    gflops_traffic traffic = gflops_traffic_derive(row->entry, &row->metrics, &view->profile->machine);
+    gflops_level level = traffic.binding < GFLOPS_LEVEL_COUNT ? traffic.binding : GFLOPS_LEVEL_L1;
     return (gflops_dot){
+        .level = level,
+        .traffic = traffic.levels[level],
         .row = row,
         .seconds = gflops_row_seconds(row),
         .absence = absence_of(view, row),
@@ -108,6 +112,8 @@ static void choose_axes(gflops_roofline *roofline)
     for (size_t i = 0; i < roofline->placed_count; i++) {
         include(&x, log10(roofline->dots[i].row->metrics.flop_per_byte));
         include(&y, log10(roofline->dots[i].row->metrics.gflops));
+        if (roofline->dots[i].level != GFLOPS_LEVEL_L1)
+            include(&x, log10(roofline->dots[i].traffic.flop_per_byte));
     }
     for (size_t i = 0; i < roofs->compute_count; i++)
         include(&y, compute_power(roofs, i));
@@ -144,6 +150,8 @@ static void place_dots(gflops_roofline *roofline)
         gflops_dot *dot = &roofline->dots[i];
         const gflops_metrics *metrics = &dot->row->metrics;
         dot->centre = point_at(roofline, log10(metrics->flop_per_byte), log10(metrics->gflops));
+        if (dot->level != GFLOPS_LEVEL_L1)
+            dot->anchor = point_at(roofline, log10(dot->traffic.flop_per_byte), log10(metrics->gflops));
         dot->radius = fmax(MIN_RADIUS, MAX_RADIUS * sqrt(dot->seconds / roofline->dots->seconds));
     }
 }

@@ -3,6 +3,7 @@
 #define GFLOPS_TOOLS_ROOFLINE_H
 
 #include "lib/profile/roofs.h"
+#include "lib/profile/traffic.h"
 #include "tools/label_map.h"
 #include "tools/svg.h"
 
@@ -32,6 +33,11 @@ typedef struct gflops_dot {
     bool doubtful; /* its place is incomplete, partial or estimated */
     gflops_point centre;
     double radius;
+    /* Where the traffic of a level beyond L1 binds it: that level, and the dot's place by those
+     * bytes, which is to be held against that roof. Else GFLOPS_LEVEL_L1. */
+    gflops_level level;
+    gflops_level_traffic traffic;
+    gflops_point anchor;
 } gflops_dot;
 
 typedef struct gflops_roofline {

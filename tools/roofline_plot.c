@@ -213,6 +213,20 @@ static void draw_dot(const gflops_view *view, gflops_svg *svg, const gflops_dot 
     fputs("</title></circle>\n", svg->file);
 }
 
+/* From the dot to its place by the bytes of the level that binds it, and up to that roof. */
+static void draw_tether(const gflops_roofline *roofline, gflops_svg *svg, const gflops_dot *dot)
+{
+    if (dot->level == GFLOPS_LEVEL_L1)
+        return;
+    double rate = fmin(dot->traffic.flop_per_byte * dot->traffic.roof_gbytes_per_second,
+                       dot->row->metrics.peak_gflops);
+    double roof = gflops_axis_position(&roofline->y, log10(rate));
+    fprintf(svg->file,
+            "<path class=\"leader tether\" fill=\"none\" d=\"M%.1f %.1fH%.1fV%.1fm-4 0h8\"/>\n",
+            dot->centre.x, dot->centre.y, dot->anchor.x,
+            fmin(fmax(roof, roofline->plot.top), roofline->plot.bottom));
+}
+
 /* Unlabelled dots go underneath, and among the others the small ones on top. */
 static void draw_dots(const gflops_roofline *roofline, gflops_svg *svg, gflops_label_map *map,
                       size_t labelled)
@@ -224,6 +238,8 @@ static void draw_dots(const gflops_roofline *roofline, gflops_svg *svg, gflops_l
         gflops_label_map_add_dot(map, dot->centre, dot->radius, GFLOPS_COVER_DOT);
     }
     fputs("</g>\n", svg->file);
+    for (size_t i = 0; i < labelled; i++)
+        draw_tether(roofline, svg, &roofline->dots[i]);
     for (size_t i = 0; i < labelled; i++) {
         const gflops_dot *dot = &roofline->dots[i];
         draw_dot(roofline->view, svg, dot);
@@ -249,6 +265,9 @@ static gflops_svg_text remark_on(const gflops_dot *dot)
             *end++ = *mark;
     if (*percent.text)
         end += sprintf(end, " %s", percent.text);
+    if (dot->level != GFLOPS_LEVEL_L1)
+        end += sprintf(end, ", ~%.3g%% of %s", gflops_traffic_roof_percent(&dot->traffic),
+                       gflops_level_name(dot->level));
     if (dot->kind == GFLOPS_DOT_FOREIGN)
         sprintf(end, " (%s × %u)",
                 gflops_precision_list_of(metrics->with_peak | metrics->without_peak).text,

@@ -121,6 +121,8 @@ static void begin_again(gflops_task *task, gflops_link *link)
     else if (link->exit != GFLOPS_EXIT_JOURNAL)
         gflops_paths_learn_slot(task, (uint32_t)link->target, link->exit == GFLOPS_EXIT_NEW_AMOUNT);
     gflops_mutex_unlock(&gflops_tracer_mutex);
+    if (task->journal.used)
+        gflops_simulator_run(task);
 }
 
 static void take_exit(gflops_task *task, gflops_link *link)

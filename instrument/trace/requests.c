@@ -102,6 +102,8 @@ static int64_t begin(gflops_task *task, const gflops_span_start *wanted)
         gflops_mutex_lock(&gflops_tracer_mutex);
         gflops_inspection_begin_anew(true);
         gflops_mutex_unlock(&gflops_tracer_mutex);
+        if (wanted->cold)
+            gflops_hierarchy_empty();
     }
     gflops_mutex_unlock(&span_mutex);
     return number;

@@ -49,6 +49,7 @@ typedef struct gflops_span_start {
     /* Asks for bytes and their traffic, until the last span ends. Heeded only for the first that is
      * open, and not under `gflops run`. May be NULL. */
     const gflops_caches *caches;
+    bool cold; /* empties those that are being simulated */
 } gflops_span_start;
 
 typedef struct gflops_traced {

@@ -1,6 +1,10 @@
 #include "lib/bench/census.h"
 
+#include "instrument/trace/tracer.h"
 #include "lib/trace/spots.h"
+
+#include <errno.h>
+#include <sys/auxv.h>
 
 #define SINGLE_RUNS 2
 
@@ -18,7 +22,7 @@ uint64_t gflops_census_start(gflops_census *census, const gflops_pace *pace, gfl
 {
     census->batch_runs = runs_due(census, pace);
     if (census->batch_runs > 0)
-        gflops_trace_begin(meter, NULL, site, census->frame, NULL);
+        gflops_trace_begin_simulating(meter, site, census->frame, census->cold);
     return census->batch_runs;
 }
 
@@ -49,6 +53,7 @@ void gflops_census_stop(gflops_census *census, gflops_meter *meter)
         if (!same_flop_per_run(census, &count.lanes))
             census->incomplete |= GFLOPS_INCOMPLETE_VARYING;
         census->incomplete |= gflops_lanes_merge(&census->lanes, &count.lanes);
+        gflops_steady_consider(&census->steady, &count.lanes, census->batch_runs);
         gflops_sketch_merge(&census->spots, &count.spots);
         keep_lots(census, &count);
         census->runs += census->batch_runs;
@@ -62,6 +67,19 @@ void gflops_census_stop(gflops_census *census, gflops_meter *meter)
     census->batch_runs = 0;
 }
 
+/* Under `gflops run --bytes`, counted bytes come before declared ones everywhere. */
+static int record_mean(const gflops_census *census, gflops_entry *entry)
+{
+    bool declared = entry->sources[GFLOPS_SOURCE_MACROS].bytes > 0 && !getauxval(GFLOPS_AT_TRACER);
+    gflops_lanes lanes = {0};
+    int status = gflops_steady_apply(&census->steady, &census->lanes, census->runs, declared, &lanes)
+                     ? -ENOMEM
+                     : gflops_tally_set_mean(&entry->sources[GFLOPS_SOURCE_TRACE], &lanes,
+                                             census->runs, &entry->incomplete);
+    gflops_lanes_free(&lanes);
+    return status;
+}
+
 int gflops_census_record(const gflops_census *census, gflops_entry *entry)
 {
     gflops_tally *macros = &entry->sources[GFLOPS_SOURCE_MACROS];
@@ -72,8 +90,7 @@ int gflops_census_record(const gflops_census *census, gflops_entry *entry)
         return 0;
 
     entry->threads = entry->threads_at_once = census->threads ?: 1;
-    gflops_tally *traced = &entry->sources[GFLOPS_SOURCE_TRACE];
-    return gflops_tally_set_mean(traced, &census->lanes, census->runs, &entry->incomplete)
+    return record_mean(census, entry)
         ?: gflops_lots_record(&census->lots, census->lot_runs, entry)
         ?: gflops_entry_set_spots(entry, &census->spots, census->runs);
 }

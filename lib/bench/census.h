@@ -4,18 +4,21 @@
 #define GFLOPS_BENCH_CENSUS_H
 
 #include "lib/bench/pace.h"
+#include "lib/bench/steady.h"
 #include "lib/profile/profile.h"
 #include "lib/trace/auto.h"
 
 /* All zeros is one that wants no runs. */
 typedef struct gflops_census {
     bool wanted;
+    bool cold; /* each run begins with empty caches */
     const void *frame; /* see gflops_span_start; may be NULL */
 
     unsigned batches;
     uint64_t batch_runs; /* of the one under way, or 0 */
     uint64_t runs;
     gflops_lanes lanes; /* of all those runs */
+    gflops_steady steady;
     gflops_sketch spots;
     gflops_lots lots; /* of the latest batch that had the same threads throughout */
     uint64_t lot_runs;

@@ -52,7 +52,8 @@ gflops_traffic gflops_traffic_derive(const gflops_entry *entry, const gflops_met
     if (!traced->known || simulated == 0)
         return (gflops_traffic){.binding = GFLOPS_LEVEL_COUNT};
 
-    double bytes = fmax((double)traced->bytes, simulated);
+    double others = (double)gflops_lanes_clue(clues, GFLOPS_CLUE_unsimulated_bytes);
+    double bytes = fmax((double)traced->bytes, simulated + others);
     gflops_traffic traffic = {
         .known = true,
         .levels =
@@ -73,12 +74,13 @@ gflops_traffic gflops_traffic_derive(const gflops_entry *entry, const gflops_met
         gflops_level_traffic *level = &traffic.levels[number];
         gflops_memory_roof roof;
         level->gbytes_per_second = timed ? level->bytes / entry->seconds / 1e9 : NAN;
+        level->flop_per_byte = level->bytes > 0 ? (double)metrics->flop / level->bytes : NAN;
         level->roof_gbytes_per_second =
             gflops_machine_memory_roof(machine, number, metrics->peak_threads ?: 1, &roof)
                 ? roof.bandwidth.gbytes_per_second
                 : NAN;
     }
-    traffic.binding = find_binding(traffic.levels);
+    traffic.binding = traffic.partial ? GFLOPS_LEVEL_COUNT : find_binding(traffic.levels);
     return traffic;
 }
 

@@ -13,7 +13,7 @@ typedef struct gflops_level_traffic {
     double read, written; /* not told apart for L1 */
     double bytes;
     double error; /* as a share of the bytes; unknown where those are 0 */
-    double gbytes_per_second;
+    double gbytes_per_second, flop_per_byte;
     double roof_gbytes_per_second; /* for the entry's threads */
 } gflops_level_traffic;
 
@@ -23,7 +23,7 @@ typedef struct gflops_traffic {
     double coverage; /* the share of the bytes loaded and stored that the estimates are for */
     bool partial;    /* too little: they are lower bounds */
     /* Of those with a roof, the level that needs the longest for its bytes. GFLOPS_LEVEL_COUNT if
-     * there is none, or if one that has no roof has a part of the traffic that could matter. */
+     * the figures are partial, or if one that has no roof has traffic that could matter. */
     gflops_level binding;
 } gflops_traffic;
 

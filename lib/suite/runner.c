@@ -88,6 +88,7 @@ GUEST static void prepare(const contest *all, entrant *e)
     if (gflops_timer_init(&e->timer, e->c.variant->site, plan) != 0)
         gflops_case_fail(&e->c, "%s", strerror(ENOMEM));
     e->timer.census.wanted = e->c.traced;
+    e->timer.census.cold = all->point->cold;
     if (all->reference.status == GFLOPS_STATUS_FAILED)
         gflops_case_fail(&e->c, "the reference failed: %s", all->reference.message.text);
     e->was_right = gflops_case_ok(&e->c) && all->answer.count > 0 &&

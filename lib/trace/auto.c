@@ -4,6 +4,8 @@
 #include "lib/trace/auto.h"
 
 #include "lib/base/guest.h"
+#include "lib/base/options.h"
+#include "lib/machine/simulated.h"
 #include "lib/process/enrol.h"
 #include "lib/process/ledger.h"
 #include "lib/profile/incomplete.h"
@@ -16,15 +18,35 @@
 #include <gflops/auto.h>
 
 #include <errno.h>
+#include <pthread.h>
 #include <sys/single_threaded.h>
 
+typedef enum simulation {
+    NO_CACHES,
+    WARM_CACHES,
+    COLD_CACHES
+} simulation;
+
+static gflops_caches caches;
+
+static void choose_caches(void)
+{
+    GFLOPS_GUEST_SCOPE();
+    const char *fault = gflops_caches_choose(&caches);
+    if (fault && gflops_option_text(GFLOPS_OPTION_CACHES))
+        gflops_ledger_warn(fault);
+}
+
 /* Returns the span's number, or 0 with the cause. */
-static int64_t begin_span(pid_t tid, const void *frame, const char **cause)
+static int64_t begin_span(pid_t tid, const void *frame, simulation wanted, const char **cause)
 {
     static _Atomic uint64_t changes_told;
+    static pthread_once_t chosen = PTHREAD_ONCE_INIT;
 
     if ((*cause = gflops_tracer_load()))
         return 0;
+    if (wanted != NO_CACHES)
+        pthread_once(&chosen, choose_caches);
     uint64_t calls_ended = gflops_host_calls_ended;
     uint64_t changes = gflops_host_changes();
     gflops_span_start start = {
@@ -35,6 +57,8 @@ static int64_t begin_span(pid_t tid, const void *frame, const char **cause)
         .calls_begun = &gflops_host_calls_begun,
         .calls_ended = calls_ended,
         .exempt = gflops_guest_thread,
+        .caches = wanted == NO_CACHES ? NULL : &caches,
+        .cold = wanted == COLD_CACHES,
     };
     int64_t number = gflops_tracer_ask(GFLOPS_REQUEST_BEGIN, (uintptr_t)&start);
     if (number <= 0) {
@@ -69,8 +93,8 @@ static void mark_untraced(gflops_meter *meter)
     gflops_leave();
 }
 
-void gflops_trace_begin(gflops_meter *meter, const char *name, const gflops_site_ *site,
-                        const void *frame, const void *from)
+static void begin(gflops_meter *meter, const char *name, const gflops_site_ *site, const void *frame,
+                  const void *from, simulation wanted)
 {
     gflops_opening opening = {name, site, from, .meter = meter};
     const char *cause = NULL;
@@ -78,7 +102,7 @@ void gflops_trace_begin(gflops_meter *meter, const char *name, const gflops_site
     gflops_thread *self = time_only ? NULL : gflops_enter();
     pid_t tid = self ? self->tid : 0;
     if (self) {
-        opening.span = begin_span(tid, frame, &cause);
+        opening.span = begin_span(tid, frame, wanted, &cause);
         if (cause)
             tell_cause(cause);
         gflops_leave();
@@ -90,6 +114,18 @@ void gflops_trace_begin(gflops_meter *meter, const char *name, const gflops_site
         gflops_tracer_resume(tid);
     if (cause)
         mark_untraced(meter);
+}
+
+void gflops_trace_begin(gflops_meter *meter, const char *name, const gflops_site_ *site,
+                        const void *frame, const void *from)
+{
+    begin(meter, name, site, frame, from, NO_CACHES);
+}
+
+void gflops_trace_begin_simulating(gflops_meter *meter, const gflops_site_ *site, const void *frame,
+                                   bool cold)
+{
+    begin(meter, NULL, site, frame, NULL, cold ? COLD_CACHES : WARM_CACHES);
 }
 
 gflops_trace_count gflops_trace_end(gflops_meter *meter)

@@ -19,6 +19,10 @@ typedef struct gflops_trace_count {
  * into the user's code. */
 void gflops_trace_begin(gflops_meter *meter, const char *name, const gflops_site_ *site,
                         const void *frame, const void *from);
+/* For a benchmark: counts bytes and their traffic too, unless something else is being traced. The
+ * simulated caches are as the last such count left them, or else cold. */
+void gflops_trace_begin_simulating(gflops_meter *meter, const gflops_site_ *site, const void *frame,
+                                   bool cold);
 gflops_trace_count gflops_trace_end(gflops_meter *meter);
 
 /* The same, in the form that users get. */

@@ -8,6 +8,8 @@
 
 static const gflops_tracer *tracer;
 
+const gflops_caches *span_caches;
+
 void need_tracer(void)
 {
     if (SANITIZES_THREADS)
@@ -24,6 +26,7 @@ void need_tracer(void)
 int64_t span_begin(bool host_changed)
 {
     gflops_span_start start = {.tid = gettid(), .alone = true, .host_changed = host_changed};
+    start.caches = span_caches;
     int64_t span = tracer->request(GFLOPS_REQUEST_BEGIN, (uintptr_t)&start);
     assert_in_range(span, 1, INT64_MAX);
     return span;

@@ -21,4 +21,7 @@ unsigned span_end(int64_t span, tally *counts);
 /* Prints each kind of operation in which the two differ. */
 bool tallies_agree(const tally *found, const tally *expected);
 
+/* What the next spans simulate, or NULL. */
+extern const gflops_caches *span_caches;
+
 #endif

@@ -7,7 +7,7 @@ LEVELS = ("L2", "L3", "DRAM")
 # The arrays that are read, and those that are written too.
 STREAMS = {
     "triad": (3, 1), "pair": (3, 1), "scale": (2, 1), "branching": (2, 1), "string": (2, 1),
-    "backwards": (1, 1), "sum": (1, 0),
+    "turns": (3, 1), "backwards": (1, 1), "sum": (1, 0),
 }  # fmt: skip
 
 
@@ -19,7 +19,7 @@ class Case(NamedTuple):
 
     @property
     def function(self):
-        return "triad" if self.kernel == "pair" else self.kernel
+        return "triad" if self.kernel in ("pair", "turns") else self.kernel
 
     @property
     def arguments(self):

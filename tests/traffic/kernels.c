@@ -5,6 +5,7 @@
  * ELEMENTS is the length of each array. WIDTH is that of a row, and of a plane's other side. */
 #include <immintrin.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +19,7 @@ typedef struct problem {
     size_t n, width;
     long sweeps;
     void (*kernel)(const struct problem *);
+    int thread;
 } problem;
 
 KERNEL void triad(const problem *p)
@@ -85,7 +87,8 @@ KERNEL void stencil3(const problem *p)
     for (size_t plane = area; plane + 2 * area <= p->n; plane += area)
         for (size_t row = plane + w; row < plane + area - w; row += w)
             for (size_t i = row + 1; i < row + w - 1; i++)
-                a[i] = (b[i - area] + b[i - w] + b[i - 1] + b[i + 1] + b[i + w] + b[i + area]) * 0.125;
+                a[i] =
+                    (b[i - area] + b[i - w] + b[i - 1] + b[i + 1] + b[i + w] + b[i + area]) * 0.125;
 }
 
 /* An eighth as many loads as there are elements. */
@@ -133,19 +136,30 @@ static void *sweep(void *argument)
     return NULL;
 }
 
-/* Each thread has half of each array. They keep in step, so neither has the L3 to itself. */
 static pthread_barrier_t barrier;
 
-static void triad_in_step(const problem *p)
+static void triad_beside(const problem *p)
 {
     triad(p);
     pthread_barrier_wait(&barrier);
 }
 
+/* A system call makes the tracer simulate what it has recorded. */
+static void triad_in_turn(const problem *p)
+{
+    for (int turn = 0; turn < 2; turn++) {
+        if (turn == p->thread)
+            triad(p);
+        sched_yield();
+        pthread_barrier_wait(&barrier);
+    }
+}
+
+/* Each thread has half of each array. */
 static void sweep_in_pair(problem p)
 {
     p.n /= 2;
-    problem other = {p.a + p.n, p.b + p.n, p.c + p.n, p.n, p.width, p.sweeps, p.kernel};
+    problem other = {p.a + p.n, p.b + p.n, p.c + p.n, p.n, p.width, p.sweeps, p.kernel, 1};
     pthread_t thread;
     if (pthread_barrier_init(&barrier, NULL, 2) || pthread_create(&thread, NULL, sweep, &other))
         abort();
@@ -157,10 +171,24 @@ static const struct {
     const char *name;
     void (*kernel)(const problem *);
 } kernels[] = {
-#define ROW(name) {#name, name}
-    ROW(triad),    ROW(scale),    ROW(backwards), ROW(sum),    ROW(branching), ROW(columns),
-    ROW(stencil2), ROW(stencil3), ROW(scattered), ROW(bypass), ROW(string),    ROW(gather),
-    {"pair", triad_in_step},
+#define ROW(name)   \
+    {               \
+#name, name \
+    }
+    ROW(triad),
+    ROW(scale),
+    ROW(backwards),
+    ROW(sum),
+    ROW(branching),
+    ROW(columns),
+    ROW(stencil2),
+    ROW(stencil3),
+    ROW(scattered),
+    ROW(bypass),
+    ROW(string),
+    ROW(gather),
+    {"pair", triad_beside},
+    {"turns", triad_in_turn},
 };
 
 KERNEL double *ones(size_t n)
@@ -184,7 +212,8 @@ static double now(void)
 int main(int argc, char **argv)
 {
     for (char **word = argv + 1; word + 4 <= argv + argc; word += 4) {
-        problem p = {.n = strtoul(word[1], NULL, 0), .width = strtoul(word[2], NULL, 0),
+        problem p = {.n = strtoul(word[1], NULL, 0),
+                     .width = strtoul(word[2], NULL, 0),
                      .sweeps = strtol(word[3], NULL, 0)};
         for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++)
             if (strcmp(kernels[i].name, word[0]) == 0)
@@ -195,7 +224,7 @@ int main(int argc, char **argv)
         p.b = ones(p.n);
         p.c = ones(p.n);
         double start = now();
-        if (p.kernel == triad_in_step)
+        if (p.kernel == triad_beside || p.kernel == triad_in_turn)
             sweep_in_pair(p);
         else
             sweep(&p);

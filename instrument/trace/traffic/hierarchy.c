@@ -4,6 +4,7 @@
 
 bool gflops_simulating;
 gflops_caches gflops_simulated;
+atomic_uint gflops_cache_era;
 
 static gflops_shared_cache *_Atomic l3s[UINT8_MAX + 1];
 
@@ -32,6 +33,12 @@ void gflops_hierarchy_reset(gflops_model models[GFLOPS_CACHE_LEVELS])
     }
 }
 
+static void reset_l3(gflops_shared_cache *l3)
+{
+    uint64_t bytes = gflops_simulated.bytes[LAST];
+    gflops_lru_reset(&l3->lru, gflops_model_lines(bytes, gflops_model_shift(bytes, least_lines[LAST])));
+}
+
 bool gflops_hierarchy_place(gflops_model models[GFLOPS_CACHE_LEVELS])
 {
     unsigned cpu = 0;
@@ -41,8 +48,7 @@ bool gflops_hierarchy_place(gflops_model models[GFLOPS_CACHE_LEVELS])
         gflops_shared_cache *fresh = gflops_kernel_map(sizeof *fresh), *none = NULL;
         if (!fresh)
             return false;
-        gflops_lru_reset(&fresh->lru,
-                         gflops_model_lines(gflops_simulated.bytes[LAST], models[LAST].shift));
+        reset_l3(fresh);
         if (!atomic_compare_exchange_strong(l3, &none, fresh))
             gflops_kernel_unmap(fresh, sizeof *fresh);
     }
@@ -50,13 +56,24 @@ bool gflops_hierarchy_place(gflops_model models[GFLOPS_CACHE_LEVELS])
     return true;
 }
 
+void gflops_hierarchy_empty(void)
+{
+    for (unsigned i = 0; i <= UINT8_MAX; i++) {
+        gflops_shared_cache *l3 = l3s[i];
+        if (!l3)
+            continue;
+        gflops_mutex_lock(&l3->mutex);
+        reset_l3(l3);
+        gflops_mutex_unlock(&l3->mutex);
+    }
+    gflops_cache_era++;
+}
+
 void gflops_hierarchy_after_fork(void)
 {
-    uint64_t bytes = gflops_simulated.bytes[LAST];
     for (unsigned i = 0; i <= UINT8_MAX; i++) {
         gflops_shared_cache *l3 = l3s[i];
         if (l3 && atomic_exchange(&l3->mutex.word, 0))
-            gflops_lru_reset(
-                &l3->lru, gflops_model_lines(bytes, gflops_model_shift(bytes, least_lines[LAST])));
+            reset_l3(l3);
     }
 }

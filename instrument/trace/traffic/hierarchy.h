@@ -18,6 +18,10 @@ void gflops_hierarchy_reset(gflops_model models[GFLOPS_CACHE_LEVELS]);
 /* Puts them under the L3 of the CPU that the thread is on. False when out of memory. */
 bool gflops_hierarchy_place(gflops_model models[GFLOPS_CACHE_LEVELS]);
 
+/* Empties every L3, and raises the era, at which each thread empties its own caches. */
+void gflops_hierarchy_empty(void);
+extern atomic_uint gflops_cache_era;
+
 /* In a forked child, where a thread that is gone may have been changing an L3. */
 void gflops_hierarchy_after_fork(void);
 

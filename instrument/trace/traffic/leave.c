@@ -154,6 +154,8 @@ static void grant_quiet(const gflops_visit *v)
     /* What it missed while its data came in is over. */
     for (unsigned level = 1; level < GFLOPS_CACHE_LEVELS; level++)
         gflops_levels_fade(v, level, v->known->leave != GFLOPS_LEAVE_QUIET);
+    if (!v->watcher->duties[0].pausing)
+        gflops_levels_fade(v, 0, false);
     note_debtor(v);
     gflops_leave_grant(v, GFLOPS_LEAVE_QUIET,
                        (uint64_t)v->known->credit * LEAVE_PER_CREDIT / v->site->bytes);

@@ -82,6 +82,7 @@ static gflops_watcher *prepare(gflops_journal *journal)
     if (!watcher->ready) {
         gflops_levels_reset(watcher);
         watcher->runs = 0;
+        watcher->era = gflops_cache_era;
         watcher->ready = true;
     }
     if (watcher->runs % RUNS_PER_PLACING == 0 && !gflops_hierarchy_place(watcher->models))
@@ -130,8 +131,23 @@ static void take_journal(gflops_task *task)
         *task->translating += ticks;
 }
 
+/* What the sites have shown with warm caches no longer holds. */
+static void forget(gflops_journal *journal)
+{
+    gflops_watcher *watcher = journal->watcher;
+    size_t sites = gflops_sites->site_count + 1;
+    memset(journal->leave, 0, sites * sizeof *journal->leave);
+    memset(watcher->sites, 0, sites * sizeof *watcher->sites);
+    memset(watcher->streams, 0, gflops_sites->stream_count * sizeof *watcher->streams);
+    watcher->season.busy_count = 0;
+    watcher->era = gflops_cache_era;
+    watcher->ready = false;
+}
+
 void gflops_simulator_run(gflops_task *task)
 {
+    if (task->journal.watcher && task->journal.watcher->era != gflops_cache_era)
+        forget(&task->journal);
     if (task->journal.used)
         take_journal(task);
     if (task->journal.watcher) {

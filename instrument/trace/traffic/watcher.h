@@ -60,6 +60,7 @@ typedef struct gflops_season {
 
 typedef struct gflops_watcher {
     bool ready;
+    unsigned era;
     uint32_t runs;
     uint64_t random;
     gflops_duty duties[GFLOPS_CACHE_LEVELS];

@@ -6,6 +6,7 @@ import { widthOf } from "./functions.js";
 import { hardwareDoubts, hardwareItems } from "./hardware.js";
 import { contextOf, threadsOf } from "./model.js";
 import { roofMark } from "./roofs.js";
+import { trafficItems } from "./traffic.js";
 
 /** @typedef {import("./model.js").Row} Row */
 /** @typedef {[string, ...import("./dom.js").Child[]] | null} Item */
@@ -48,7 +49,7 @@ function byteItems(row) {
         [`Bytes, ${format.origin(origin)}`, format.count(bytes)],
         ["GB/s", figureNode(row, "bandwidth")],
         ["Flop per byte", figureNode(row, "intensity")],
-        roofItem(row),
+        row.entry.traffic?.binding ? null : roofItem(row),
     ];
 }
 
@@ -128,6 +129,7 @@ export function mountDetail(store) {
                 ["Time", figureNode(row, "time")],
                 ...countItems(row),
                 ...byteItems(row),
+                ...trafficItems(row),
                 ...hardwareItems(row.entry),
                 ...(row.kind === "function" ? functionItems(row) : callItems(row)),
             ]),

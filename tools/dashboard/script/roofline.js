@@ -9,6 +9,7 @@ import * as dotting from "./roofline_dots.js";
 import * as framing from "./roofline_frame.js";
 import { choiceOf, choicesOf, isUnder, roofMark, roofsOf } from "./roofs.js";
 import { titleOf } from "./summary.js";
+import { drawTethers } from "./traffic.js";
 import { showUnplaced, whyUnplaced } from "./unplaced.js";
 
 /** @typedef {import("./model.js").Row} Row */
@@ -17,6 +18,7 @@ import { showUnplaced, whyUnplaced } from "./unplaced.js";
 /** @typedef {import("./store.js").Store} Store */
 
 const LEAST_RADIUS = 3.5;
+const TETHERED_DOTS = 14;
 
 /**
  * What the roofs lack or leave in doubt, as items of the key.
@@ -138,6 +140,7 @@ class Roofline {
         const axesEnd = framing.drawAxes(canvas, frame, Array.from(origins).join(" or "));
         const lines = framing.drawRoofs(canvas, frame, roofs);
         const dots = this.placeDots(frame, roofs, canvas.narrow);
+        const tethers = drawTethers(canvas.svg, dots.slice(0, TETHERED_DOTS), frame);
         const dotLayer = canvas.svg.append("g");
         let dotBoxes = this.drawDots(dotLayer, dots);
 
@@ -149,6 +152,7 @@ class Roofline {
         const left = canvas.narrow ? 0 : frame.left;
         const remarks = [
             ...markKey(this.rows, ...dotting.DOT_FIGURES),
+            ...tethers,
             ...roofRemarks(roofs, precision).map((text) => ({ text })),
         ];
         const keyEnd = canvas.key([...dotting.dotKey(this.dots), ...remarks], left, axesEnd + 4);

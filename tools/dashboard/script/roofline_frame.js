@@ -5,6 +5,7 @@ import { significant, tick } from "./format.js";
 import { boxesAlong, spread } from "./labels.js";
 import { roofMark } from "./roofs.js";
 import { SMALL_SIZE, textWidth } from "./text.js";
+import { bindingOf } from "./traffic.js";
 
 /** @typedef {import("./roofs.js").Roofs} Roofs */
 /** @typedef {import("./chart.js").Canvas} Canvas */
@@ -41,7 +42,10 @@ export function frameOf({ width, narrow }, { peak, compute, memory }, entries) {
     const rates = compute.map(({ gflops }) => gflops);
     const top = peak?.gflops ?? rates[0];
     const bends = top ? memory.map((roof) => top / roof.gbytes_per_second) : [];
-    const intensities = entries.map((entry) => Number(entry.flop_per_byte));
+    const intensities = entries.flatMap((entry) => {
+        const own = Number(entry.flop_per_byte);
+        return [own, bindingOf(entry)?.intensity ?? own];
+    });
     const across = extent([...intensities, ...bends, ...bends.map((bend) => bend / 3)], 3, 3);
 
     const slopes = memory.map((roof) => roof.gbytes_per_second * across[0]);

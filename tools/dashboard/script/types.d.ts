@@ -125,6 +125,7 @@ interface Entry extends Cost {
     gbytes_per_second: number | null;
     flop_per_byte: number | null;
     attainable_gflops: Record<string, number>;
+    traffic: Traffic | null;
     limit: string;
     explanation: Explanation | null;
     without_peak: string[];
@@ -304,4 +305,17 @@ interface Legend {
     reasons: Record<string, Doubt>;
     caveats: Record<string, Doubt>;
     hardware_caveats: Record<string, string>;
+}
+
+interface LevelTraffic {
+    bytes: Count;
+    error: number | null;
+    flop_per_byte: number | null;
+    roof_percent: number | null;
+}
+
+interface Traffic {
+    partial: boolean;
+    binding: string | null;
+    levels: Record<string, LevelTraffic>;
 }

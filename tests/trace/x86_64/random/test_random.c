@@ -151,6 +151,33 @@ static void faults_in_a_storm(void **unused)
     check_programs(true, stormy_trace_agrees);
 }
 
+/* So small that probes mostly get no leave. */
+static int add_probes(void **unused)
+{
+    (void)unused;
+    static const gflops_caches tiny = {.bytes = {64, 128, 256}};
+    span_caches = &tiny;
+    return 0;
+}
+
+static int remove_probes(void **unused)
+{
+    (void)unused;
+    span_caches = NULL;
+    return 0;
+}
+
+static void probed_faults(void **unused)
+{
+    faults(unused);
+    assert_true(counts.of[gflops_kind_of_clue(GFLOPS_CLUE_simulated_bytes)] > 0);
+}
+
+static void probed_faults_in_a_storm(void **unused)
+{
+    faults_in_a_storm(unused);
+}
+
 int main(int argc, char **argv)
 {
     if (argc > 1)
@@ -164,6 +191,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(faults),
         cmocka_unit_test(storm),
         cmocka_unit_test(faults_in_a_storm),
+        cmocka_unit_test_setup_teardown(probed_faults, add_probes, remove_probes),
+        cmocka_unit_test_setup_teardown(probed_faults_in_a_storm, add_probes, remove_probes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
