@@ -44,6 +44,7 @@ static const char help[] =
     "  GFLOPS_EVENTS      more PAPI events to read, separated by commas\n"
     "  GFLOPS_PEAK        peaks per thread to use instead, such as f64=48,f32=96\n"
     "  GFLOPS_SNAPSHOT    the default for --snapshot\n"
+    "  GFLOPS_CACHES      sizes for --bytes to simulate, as 32K,512K,8M; or none\n"
     "\n"
     "Examples:\n"
     "  gflops run -- python3 model.py && gflops report\n"

@@ -134,6 +134,7 @@ class Reports(TrafficTest):
         path = self.folder / "gflops.json"
         profile = json.loads(path.read_text())
         rates = {"L1": 200, "L2": 100, "L3": 60, "DRAM": 20}
+        profile["machine"]["fingerprint"] = "0" * 32
         profile["machine"]["bandwidths"] = [
             {"level": level, "threads": 1, "gbytes_per_second": rate}
             for level, rate in rates.items()

@@ -71,6 +71,7 @@ void gflops_levels_fade(const gflops_visit *v, unsigned level, bool wholly)
         return;
     unsigned bits = wholly ? 63 : FADE_BITS;
     l->turns >>= bits;
+    l->warm &= !wholly;
     for (unsigned i = 0; i < v->site->stream_count; i++) {
         v->streams[i].learnt[level].fetched >>= bits;
         v->streams[i].learnt[level].dirtied >>= bits;
@@ -114,6 +115,10 @@ static void pass_through(const gflops_visit *v, const gflops_passage *passage, u
     gflops_lesson *l = &v->known->lessons[level];
     uint64_t size = gflops_simulated.bytes[level];
     for (uint64_t done = 0, turns; done < passage->turns; done += turns) {
+        if (!l->warm && pause_per_burst[level] && l->turns * bytes >= LESSON * size) {
+            gflops_levels_fade(v, level, true);
+            l->warm = true;
+        }
         bool skips = d->pausing && l->turns * bytes >= LESSON * size;
         uint64_t most = skips ? (uint64_t)d->left : size / PIECES;
         turns = passage->turns - done;

@@ -19,6 +19,7 @@ typedef struct gflops_lesson {
     uint64_t turns;
     uint64_t unseen; /* turns that are yet to be taken as like those */
     uint32_t burst;
+    bool warm; /* the misses of its first turns have been forgotten */
 } gflops_lesson;
 
 typedef enum gflops_leave {
