@@ -21,7 +21,7 @@ void gflops_probe_after(gflops_emitter *e, const gflops_step *step);
 
 /* Around a loop, whose site may be 0; and how long the first of these is. */
 void gflops_probe_loop_start(gflops_emitter *e, uint32_t site);
-void gflops_probe_loop_end(gflops_emitter *e, uint32_t site);
+void gflops_probe_loop_end(gflops_emitter *e, uint32_t number);
 size_t gflops_probe_loop_start_bytes(uint32_t site);
 
 #endif
