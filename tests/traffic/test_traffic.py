@@ -22,6 +22,14 @@ NEAR_ZERO = 0.01
 class TrafficTest(RunTest):
     options = ("--bytes", "--quiet")
 
+    def result(self):
+        """As of another machine, so that no report measures this one's roofs."""
+        path = self.folder / "gflops.json"
+        profile = json.loads(path.read_text())
+        profile["machine"]["fingerprint"] = "0" * 32
+        path.write_text(json.dumps(profile))
+        return super().result()
+
     def run_cases(self, *cases, options=()):
         words = [word for case in cases for word in case.arguments]
         return self.profile(*options, KERNELS, *words, env=GIVEN)
@@ -134,7 +142,6 @@ class Reports(TrafficTest):
         path = self.folder / "gflops.json"
         profile = json.loads(path.read_text())
         rates = {"L1": 200, "L2": 100, "L3": 60, "DRAM": 20}
-        profile["machine"]["fingerprint"] = "0" * 32
         profile["machine"]["bandwidths"] = [
             {"level": level, "threads": 1, "gbytes_per_second": rate}
             for level, rate in rates.items()
