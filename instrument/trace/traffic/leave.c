@@ -179,6 +179,9 @@ void gflops_leave_review(const gflops_visit *v)
     gflops_known_site *known = v->known;
     gflops_leave_settle(v);
     known->turns += known->recent_turns;
+    /* A loop that is cut short makes a record, whatever its leave. */
+    if (known->leave == GFLOPS_LEAVE_HOLIDAY && known->granted > 0)
+        return;
     if (known->leave == GFLOPS_LEAVE_HOLIDAY)
         gflops_levels_fade(v, GFLOPS_CACHE_LEVELS - 1, true);
 
