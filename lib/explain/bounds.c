@@ -55,11 +55,19 @@ static double best_time(const gflops_gauges *gauges, gflops_precision precision,
     return (fused ?: gauge(gauges, GFLOPS_GAUGE_mix_scalar, width)) / lanes_of(precision, width);
 }
 
+/* Only for a division or a root. */
+static gflops_gauge divider_gauge(const gflops_counter_row *counter)
+{
+    bool is_double = counter->precision == GFLOPS_PRECISION_f64;
+    if (counter->operation == GFLOPS_OP_div)
+        return is_double ? GFLOPS_GAUGE_div64_scalar : GFLOPS_GAUGE_div32_scalar;
+    return is_double ? GFLOPS_GAUGE_sqrt64_scalar : GFLOPS_GAUGE_sqrt32_scalar;
+}
+
 static void add_instructions(tracing *sum, const gflops_counter_row *counter, gflops_width width,
                              double count)
 {
     const gflops_gauges *gauges = &sum->machine->gauges;
-    bool is_double = counter->precision == GFLOPS_PRECISION_f64;
     gflops_gauge own, subnormal = GFLOPS_GAUGE_subnormal_mul;
     double *unit = &sum->bounds.divider;
     sum->all_units += count * gauge(gauges, GFLOPS_GAUGE_mix_scalar, width);
@@ -76,10 +84,8 @@ static void add_instructions(tracing *sum, const gflops_counter_row *counter, gf
         unit = &sum->multipliers;
         break;
     case GFLOPS_OP_div:
-        own = is_double ? GFLOPS_GAUGE_div64_scalar : GFLOPS_GAUGE_div32_scalar;
-        break;
     case GFLOPS_OP_sqrt:
-        own = is_double ? GFLOPS_GAUGE_sqrt64_scalar : GFLOPS_GAUGE_sqrt32_scalar;
+        own = divider_gauge(counter);
         break;
     default: /* Which unit compares or converts differs from CPU to CPU. */
         return;
@@ -93,15 +99,18 @@ static void add_vector(tracing *sum, gflops_kind kind, double lanes)
 {
     const gflops_gauges *gauges = &sum->machine->gauges;
     const gflops_counter_row *counter = &gflops_counters[gflops_kind_counter(kind)];
-    gflops_width width = gflops_kind_width(kind);
+    gflops_width width = gflops_kind_width(kind), widest = gflops_bounds_widest(gauges);
     double flop = lanes * counter->flop;
-    double at_peak = flop * best_time(gauges, counter->precision, gflops_bounds_widest(gauges));
+    double at_peak = flop * best_time(gauges, counter->precision, widest);
     double at_width = flop * best_time(gauges, counter->precision, width);
 
     if (!gflops_kind_is_idle(kind)) {
         sum->bounds.peak += at_peak;
         sum->bounds.scalar += width == GFLOPS_WIDTH_scalar ? at_width : at_peak;
         sum->bounds.width += at_width;
+        if (counter->operation == GFLOPS_OP_div || counter->operation == GFLOPS_OP_sqrt)
+            sum->bounds.wide_divider += lanes / lanes_of(counter->precision, widest) *
+                                        gauge(gauges, divider_gauge(counter), widest);
     }
     sum->bounds.mask += at_width;
     /* A conversion's width is that of its wider side, which may not be its input. */
@@ -177,11 +186,17 @@ double gflops_bounds_subnormal_share(const gflops_tally *traced)
 
 static void share_out(gflops_bounds *bounds, double speedup)
 {
-    double *times[] = {&bounds->peak,         &bounds->scalar,
-                       &bounds->width,        &bounds->mask,
-                       &bounds->mix,          &bounds->divider,
-                       &bounds->chain,        &bounds->subnormal,
-                       &bounds->instructions, &bounds->memory[GFLOPS_LEVEL_L1]};
+    double *times[] = {&bounds->peak,
+                       &bounds->scalar,
+                       &bounds->width,
+                       &bounds->mask,
+                       &bounds->mix,
+                       &bounds->divider,
+                       &bounds->wide_divider,
+                       &bounds->chain,
+                       &bounds->subnormal,
+                       &bounds->instructions,
+                       &bounds->memory[GFLOPS_LEVEL_L1]};
     for (size_t i = 0; i < LENGTH(times); i++)
         *times[i] /= speedup;
 }

@@ -15,6 +15,7 @@ typedef struct gflops_bounds {
     double mix;    /* the instructions are what they are, not all FMAs */
 
     double divider;
+    double wide_divider; /* if its work were in full vectors of the widest kind */
     double chain;
     double instructions;               /* of any kind, in the blocks that compute */
     double memory[GFLOPS_LEVEL_COUNT]; /* L1's is that of the load and store units */
@@ -31,6 +32,7 @@ typedef struct gflops_means {
     const gflops_machine *machine;                /* which has gauges */
     double speedup;                               /* over one core */
     double gbytes_per_second[GFLOPS_LEVEL_COUNT]; /* NaN where a roof is missing */
+    bool disturbed[GFLOPS_LEVEL_COUNT];           /* the roof was measured on a busy machine */
 } gflops_means;
 
 gflops_means gflops_means_derive(const gflops_entry *entry, const gflops_metrics *metrics,

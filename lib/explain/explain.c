@@ -11,6 +11,11 @@
  * cache may be larger than its model. Past this ratio it is taken not to hold at all. */
 #define REFUTED 2
 #define SHORT_CHAINS_REFUTED 1.1
+/* A bandwidth that was measured on a busy machine can be a third of the true one. */
+#define DISTURBED_ROOF_REFUTED 5
+/* DRAM binds once no change to the core's work can gain more than this. Its roof is that of a
+ * perfect stream, of which ordinary loops get about two thirds. */
+#define DRAM_MARGIN 1.5
 
 /* Nothing limits work that has this share of the peak and no larger loss than this. */
 #define NEAR_PEAK 0.5
@@ -26,8 +31,10 @@
 #define BLIND_TOLERATED_LOSS 2.2
 #define BLIND_BYTES_PER_NANOSECOND 0.5
 
-/* The loss by which a chain or a divider comes before scalar code: about two chains' worth. */
-#define DEEP_LOSS 3.5
+/* The loss by which a chain comes before scalar code: about two chains' worth. */
+#define CHAIN_LOSS 3.5
+/* And the divider, which then has the other units idle for half of the time, at any width. */
+#define DIVIDER_LOSS 2
 /* The loss by which narrow code comes before the number of its instructions and accesses. */
 #define NARROW_LOSS 1.8
 
@@ -53,17 +60,32 @@ static void step(ladder *down, gflops_factor factor, double time)
     down->reached = time;
 }
 
+/* Mending the factors from first to last can gain only so much, since another resource then binds.
+ * They keep that, in their proportions, and the other's factor gets the rest. */
+static void take_over(ladder *down, gflops_factor taker, gflops_factor first, gflops_factor last,
+                      double gain)
+{
+    double lost = 1;
+    for (gflops_factor factor = first; factor <= last; factor++)
+        lost /= down->factors[factor];
+    if (gain > 1 && gain >= lost)
+        return;
+    double power = gain > 1 ? log(gain) / log(lost) : 0;
+    for (gflops_factor factor = first; factor <= last; factor++) {
+        double kept = pow(down->factors[factor], power);
+        down->factors[taker] *= down->factors[factor] / kept;
+        down->factors[factor] = kept;
+    }
+}
+
 /* For a resource that works beside those of the factors from first on, and so can hide them. */
 static bool step_beside(ladder *down, gflops_factor factor, double bound, gflops_factor first)
 {
     double time = bound > REFUTED * down->taken ? 0 : fmin(bound, down->taken);
     if (!(time > down->reached))
         return false;
-    for (gflops_factor hidden = first; time > CLEARLY * down->reached && hidden < factor;
-         hidden++) {
-        down->factors[factor] *= down->factors[hidden];
-        down->factors[hidden] = 1;
-    }
+    if (time > CLEARLY * down->reached)
+        take_over(down, factor, first, factor - 1, 1);
     step(down, factor, time);
     return true;
 }
@@ -92,41 +114,79 @@ bool gflops_explanation_chain_holds(const gflops_explanation *explanation)
     return ratio <= (explanation->bounds.chains_short ? SHORT_CHAINS_REFUTED : REFUTED);
 }
 
+static void descend_in_core(ladder *down, const gflops_explanation *explanation)
+{
+    const gflops_bounds *bounds = &explanation->bounds;
+    step(down, GFLOPS_FACTOR_scalar, bounds->scalar);
+    step(down, GFLOPS_FACTOR_width, bounds->width);
+    step(down, GFLOPS_FACTOR_mask, bounds->mask);
+    step(down, GFLOPS_FACTOR_fma, fmin(bounds->mix, fmax(down->taken, down->reached)));
+
+    /* Wider vectors speed up all of these. */
+    step_beside(down, GFLOPS_FACTOR_divide, bounds->divider, GFLOPS_FACTOR_fma);
+    if (gflops_explanation_chain_holds(explanation))
+        step_beside(down, GFLOPS_FACTOR_latency, bounds->chain, GFLOPS_FACTOR_fma);
+    /* A core fuses some pairs of instructions, so their number is the loosest bound. */
+    if (bounds->instructions > CLEARLY * fmax(down->reached, bounds->memory[GFLOPS_LEVEL_L1]))
+        step_beside(down, GFLOPS_FACTOR_instructions, bounds->instructions, GFLOPS_FACTOR_fma);
+    step_beside(down, GFLOPS_FACTOR_memory, bounds->memory[GFLOPS_LEVEL_L1], GFLOPS_FACTOR_fma);
+
+    /* But Intel's dividers take a wide vector in pieces, and gain less than its lanes suggest. */
+    if (down->factors[GFLOPS_FACTOR_divide] < 1 && bounds->wide_divider > 0)
+        take_over(down, GFLOPS_FACTOR_divide, GFLOPS_FACTOR_scalar, GFLOPS_FACTOR_mask,
+                  fmax(down->reached, bounds->divider) / bounds->wide_divider);
+}
+
+static bool level_is_refuted(const gflops_explanation *explanation, gflops_level level)
+{
+    double ratio = explanation->bounds.memory[level] / (explanation->row->entry->seconds * 1e9);
+    return ratio > (explanation->means.disturbed[level] ? DISTURBED_ROOF_REFUTED : REFUTED);
+}
+
+/* Wider vectors do nothing for the levels beyond L1. Returns the level of the memory factor. */
+static gflops_level descend_in_memory(ladder *down, const gflops_explanation *explanation)
+{
+    const gflops_bounds *bounds = &explanation->bounds;
+    gflops_level slowest = GFLOPS_LEVEL_L2;
+    double longest = 0;
+    for (gflops_level level = slowest; level < GFLOPS_LEVEL_COUNT; level++) {
+        if (bounds->memory[level] > longest && !level_is_refuted(explanation, level)) {
+            slowest = level;
+            longest = bounds->memory[level];
+        }
+    }
+    double time = fmin(longest, down->taken);
+    if (slowest != GFLOPS_LEVEL_DRAM || time <= bounds->peak || DRAM_MARGIN * time < down->reached)
+        return step_beside(down, GFLOPS_FACTOR_memory, time, GFLOPS_FACTOR_scalar)
+                   ? slowest
+                   : GFLOPS_LEVEL_L1;
+    take_over(down, GFLOPS_FACTOR_memory, GFLOPS_FACTOR_scalar, GFLOPS_FACTOR_instructions,
+              down->reached / time);
+    step(down, GFLOPS_FACTOR_memory, fmax(time, down->reached));
+    return slowest;
+}
+
+double gflops_explanation_explained(const gflops_explanation *explanation)
+{
+    double share = 1;
+    for (int factor = 0; factor < GFLOPS_FACTOR_unexplained; factor++)
+        share *= explanation->factors[factor];
+    return share;
+}
+
 static void descend(gflops_explanation *explanation)
 {
     const gflops_bounds *bounds = &explanation->bounds;
     for (int factor = 0; factor < GFLOPS_FACTOR_COUNT; factor++)
         explanation->factors[factor] = 1;
     ladder down = {explanation->factors, bounds->peak, explanation->row->entry->seconds * 1e9};
-    step(&down, GFLOPS_FACTOR_scalar, bounds->scalar);
-    step(&down, GFLOPS_FACTOR_width, bounds->width);
-    step(&down, GFLOPS_FACTOR_mask, bounds->mask);
-    step(&down, GFLOPS_FACTOR_fma, bounds->mix);
-
-    /* Wider vectors speed up all of these, but not the levels beyond L1. */
-    step_beside(&down, GFLOPS_FACTOR_divide, bounds->divider, GFLOPS_FACTOR_fma);
-    if (gflops_explanation_chain_holds(explanation))
-        step_beside(&down, GFLOPS_FACTOR_latency, bounds->chain, GFLOPS_FACTOR_fma);
-    /* A core fuses some pairs of instructions, so their number is the loosest bound. */
-    if (bounds->instructions > CLEARLY * fmax(down.reached, bounds->memory[GFLOPS_LEVEL_L1]))
-        step_beside(&down, GFLOPS_FACTOR_instructions, bounds->instructions, GFLOPS_FACTOR_fma);
-    step_beside(&down, GFLOPS_FACTOR_memory, bounds->memory[GFLOPS_LEVEL_L1], GFLOPS_FACTOR_fma);
+    descend_in_core(&down, explanation);
     double core = down.reached;
-
-    gflops_level slowest = GFLOPS_LEVEL_L2;
-    for (gflops_level level = slowest; level < GFLOPS_LEVEL_COUNT; level++)
-        if (bounds->memory[level] > bounds->memory[slowest])
-            slowest = level;
-    if (step_beside(&down, GFLOPS_FACTOR_memory, bounds->memory[slowest], GFLOPS_FACTOR_scalar))
-        explanation->level = slowest;
-
+    explanation->level = descend_in_memory(&down, explanation);
     step_further(&down, GFLOPS_FACTOR_subnormal, core + bounds->subnormal);
     step_further(&down, GFLOPS_FACTOR_threads, down.reached * imbalance_of(explanation->row));
-
-    double *rest = &explanation->factors[GFLOPS_FACTOR_unexplained];
-    *rest = explanation->row->metrics.peak_percent / 100;
-    for (int factor = 0; factor < GFLOPS_FACTOR_unexplained; factor++)
-        *rest /= explanation->factors[factor];
+    explanation->factors[GFLOPS_FACTOR_unexplained] =
+        explanation->row->metrics.peak_percent / 100 / gflops_explanation_explained(explanation);
 }
 
 static double loss(const gflops_explanation *explanation, gflops_factor factor)
@@ -155,20 +215,23 @@ static gflops_factor choose_chief(const gflops_explanation *explanation)
                     (chief == GFLOPS_FACTOR_memory && explanation->level == GFLOPS_LEVEL_L1);
     if (too_many && loss(explanation, narrow) >= NARROW_LOSS)
         return narrow;
-    return chief == GFLOPS_FACTOR_scalar && loss(explanation, deep) >= DEEP_LOSS ? deep : chief;
+    double enough = deep == GFLOPS_FACTOR_divide ? DIVIDER_LOSS : CHAIN_LOSS;
+    return chief == GFLOPS_FACTOR_scalar && loss(explanation, deep) >= enough ? deep : chief;
 }
 
 static bool memory_is_unseen(const gflops_explanation *explanation)
 {
     const gflops_lanes *lanes = &gflops_explanation_tally(explanation)->lanes;
     double bytes = (double)gflops_lanes_clue(lanes, GFLOPS_CLUE_block_bytes);
-    return !(explanation->bounds.traffic_known && explanation->bounds.roofs_known) &&
-           bytes > BLIND_BYTES_PER_NANOSECOND * explanation->row->entry->seconds * 1e9;
+    bool seen = explanation->bounds.traffic_known && explanation->bounds.roofs_known;
+    for (gflops_level level = GFLOPS_LEVEL_L2; level < GFLOPS_LEVEL_COUNT; level++)
+        seen &= !level_is_refuted(explanation, level);
+    return !seen && bytes > BLIND_BYTES_PER_NANOSECOND * explanation->row->entry->seconds * 1e9;
 }
 
 static double tolerated_loss(const gflops_explanation *explanation)
 {
-    if (memory_is_unseen(explanation))
+    if (explanation->memory_unseen)
         return BLIND_TOLERATED_LOSS;
     bool far = explanation->chief == GFLOPS_FACTOR_memory && explanation->level > GFLOPS_LEVEL_L1;
     return fmin(fmax(loss(explanation, explanation->chief), TOLERATED_LOSS),
@@ -182,9 +245,7 @@ static gflops_diagnosis judge(const gflops_explanation *explanation)
     if (loss(explanation, explanation->chief) < SLIGHT_LOSS)
         return share >= NEAR_PEAK ? GFLOPS_DIAGNOSIS_NEAR_PEAK : GFLOPS_DIAGNOSIS_WEAK;
 
-    double explained = 1;
-    for (int factor = 0; factor < GFLOPS_FACTOR_unexplained; factor++)
-        explained *= explanation->factors[factor];
+    double explained = gflops_explanation_explained(explanation);
     bool strong = explained / share <= tolerated_loss(explanation) && share < REFUTED * explained;
     return strong ? GFLOPS_DIAGNOSIS_LIMITED : GFLOPS_DIAGNOSIS_WEAK;
 }
@@ -229,9 +290,11 @@ gflops_explanation gflops_explain(const gflops_profile *profile, const gflops_ro
     }
     descend(&explanation);
     explanation.chief = choose_chief(&explanation);
+    explanation.memory_unseen = memory_is_unseen(&explanation);
     explanation.diagnosis = judge(&explanation);
     explanation.rough =
         profile->machine.gauges.disturbed ||
+        (explanation.level > GFLOPS_LEVEL_L1 && explanation.means.disturbed[explanation.level]) ||
         row->caveats & (GFLOPS_CAVEAT_FEW_SAMPLES | GFLOPS_CAVEAT_TIME_ESTIMATED |
                         GFLOPS_CAVEAT_TIME_SIMULATED | GFLOPS_CAVEAT_PEAK_DISTURBED);
     explanation.place = gflops_place_find(profile, &explanation);

@@ -64,6 +64,7 @@ typedef struct gflops_explanation {
     gflops_factor chief;                 /* the limit; or where that is weak, the largest known */
     gflops_level level;                  /* of the memory factor */
     bool rough;                          /* the time or a roof is */
+    bool memory_unseen; /* it uses some, whose traffic or roofs are unknown or refuted */
     gflops_means means;
     gflops_bounds bounds;
     gflops_place place;
@@ -78,6 +79,9 @@ static inline bool gflops_explanation_has_factors(const gflops_explanation *expl
 
 /* False where the time taken shows that the chains overlapped. */
 bool gflops_explanation_chain_holds(const gflops_explanation *explanation);
+
+/* The share of the peak that the factors would leave without the unexplained one. */
+double gflops_explanation_explained(const gflops_explanation *explanation);
 
 /* The row's traced counts. */
 const gflops_tally *gflops_explanation_tally(const gflops_explanation *explanation);

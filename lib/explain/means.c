@@ -17,32 +17,38 @@ static double speedup_of(const gflops_entry *entry, unsigned threads, const gflo
     return capped ? fmin(threads, machine->physical_cores) : threads;
 }
 
-static double bandwidth_of(const gflops_machine *machine, gflops_level level, unsigned threads)
+static void add_roof(gflops_means *means, gflops_level level, const gflops_machine *node,
+                     unsigned threads)
 {
     gflops_memory_roof roof;
-    return gflops_machine_memory_roof(machine, level, threads, &roof)
-               ? roof.bandwidth.gbytes_per_second
-               : NAN;
+    bool known = gflops_machine_memory_roof(node, level, threads, &roof);
+    means->gbytes_per_second[level] += known ? roof.bandwidth.gbytes_per_second : NAN;
+    means->disturbed[level] |= known && roof.bandwidth.disturbed;
 }
 
 /* Each node has memory of its own. */
-static double job_bandwidth(const gflops_ranks *ranks, gflops_level level)
+static void add_job_roofs(gflops_means *means, gflops_level level, const gflops_ranks *ranks)
 {
-    double sum = ranks->use_count > 0 ? 0 : NAN;
+    if (ranks->use_count == 0)
+        means->gbytes_per_second[level] = NAN;
     for (const gflops_use *use = ranks->uses; use && use < ranks->uses + ranks->use_count; use++) {
         const gflops_machine *node = &ranks->job->nodes[use->node].machine;
-        sum += use->threads <= node->cores ? bandwidth_of(node, level, use->threads) : NAN;
+        if (use->threads <= node->cores)
+            add_roof(means, level, node, use->threads);
+        else
+            means->gbytes_per_second[level] = NAN;
     }
-    return sum;
 }
 
 gflops_means gflops_means_derive(const gflops_entry *entry, const gflops_metrics *metrics,
                                  const gflops_machine *machine)
 {
     gflops_means means = {machine, .speedup = speedup_of(entry, metrics->peak_threads, machine)};
-    for (gflops_level level = 0; level < GFLOPS_LEVEL_COUNT; level++)
-        means.gbytes_per_second[level] = entry->ranks
-                                             ? job_bandwidth(entry->ranks, level)
-                                             : bandwidth_of(machine, level, metrics->peak_threads);
+    for (gflops_level level = 0; level < GFLOPS_LEVEL_COUNT; level++) {
+        if (entry->ranks)
+            add_job_roofs(&means, level, entry->ranks);
+        else
+            add_roof(&means, level, machine, metrics->peak_threads);
+    }
     return means;
 }

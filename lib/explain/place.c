@@ -21,6 +21,10 @@ static double need_of(const gflops_explanation *explanation, const gflops_tally 
     case GFLOPS_FACTOR_width:
     case GFLOPS_FACTOR_mask:
         return need + bounds.mask - bounds.scalar;
+    case GFLOPS_FACTOR_fma:
+        return need + bounds.mix - bounds.mask;
+    case GFLOPS_FACTOR_instructions:
+        return need + bounds.instructions;
     case GFLOPS_FACTOR_divide:
         return need + bounds.divider;
     case GFLOPS_FACTOR_latency:

@@ -9,6 +9,8 @@
 
 /* Traffic this many times the bytes that were asked for means lines fetched for a part of them. */
 #define WASTEFUL_TRAFFIC 2
+/* A smaller difference between two times is not worth a sentence. */
+#define NOTABLE_RATIO 1.25
 
 gflops_words gflops_words_of(const char *format, ...)
 {
@@ -52,14 +54,29 @@ static const char *widest(const gflops_explanation *explanation)
     return gflops_widths[gflops_bounds_widest(&explanation->machine->gauges)].title;
 }
 
+static bool has_fma(const gflops_explanation *explanation)
+{
+    return explanation->machine->gauges.nanoseconds[GFLOPS_GAUGE_fma_scalar] > 0;
+}
+
+static bool wastes_lines(const gflops_explanation *explanation)
+{
+    return clue(explanation, GFLOPS_CLUE_l2_read) >
+           WASTEFUL_TRAFFIC * clue(explanation, GFLOPS_CLUE_simulated_bytes);
+}
+
 static gflops_words describe_memory(const gflops_explanation *explanation)
 {
     if (explanation->level == GFLOPS_LEVEL_L1)
         return gflops_words_of("The core cannot load and store fast enough, even from L1");
     double share =
         explanation->bounds.memory[explanation->level] / 1e9 / explanation->row->entry->seconds;
-    return gflops_words_of("The data comes from %s, at an estimated %.0f%% of its bandwidth",
-                           gflops_level_name(explanation->level), 100 * share);
+    const char *level = gflops_level_name(explanation->level);
+    if (share >= 1)
+        return gflops_words_of(
+            "The data comes from %s, at what is estimated to be its full bandwidth", level);
+    return gflops_words_of("The data comes from %s, at an estimated %.0f%% of its bandwidth", level,
+                           100 * share);
 }
 
 static gflops_words describe_threads(const gflops_explanation *explanation)
@@ -92,6 +109,8 @@ static gflops_words describe(const gflops_explanation *explanation)
                                100 * (double)flop.all_idle /
                                    (double)(flop.all_idle + flop.all_active));
     case GFLOPS_FACTOR_fma:
+        if (!has_fma(explanation))
+            return gflops_words_of("Additions and multiplications do not come in pairs");
         return gflops_words_of(
             "Only %.0f%% of the flop is in fused multiply-adds",
             percent_of_flop(explanation, 2 * gflops_explanation_lanes(explanation, GFLOPS_OP_fma)));
@@ -153,7 +172,7 @@ static const char *advise_on_fma(const gflops_explanation *explanation)
     double products = gflops_explanation_lanes(explanation, GFLOPS_OP_mul);
     double sums = gflops_explanation_lanes(explanation, GFLOPS_OP_add) +
                   gflops_explanation_lanes(explanation, GFLOPS_OP_sub);
-    if (percent_of_flop(explanation, 2 * fmin(products, sums)) > 25)
+    if (has_fma(explanation) && percent_of_flop(explanation, 2 * fmin(products, sums)) > 25)
         return "Let the compiler fuse a*b+c: build with -march=native -ffp-contract=fast.";
     return "The peak needs a multiplication for each addition. Merge the loop with one that has "
            "the other operation, or take this rate as its own peak.";
@@ -164,7 +183,7 @@ static const char *advise_on_chain(const gflops_explanation *explanation)
     const gflops_gauges *gauges = &explanation->machine->gauges;
     double stored =
         clue(explanation, GFLOPS_CLUE_chain_store) * gauges->nanoseconds[GFLOPS_GAUGE_chain_store];
-    if (stored > explanation->bounds.chain / 4)
+    if (stored / explanation->means.speedup > explanation->bounds.chain / 4)
         return "The value goes through memory on each turn. Keep it in a local variable, with "
                "optimization on; then sum into several, or interchange the loops.";
     return "Interchange the loops so that the inner one has independent iterations, or sum into "
@@ -176,14 +195,11 @@ static const char *advise_on_memory(const gflops_explanation *explanation)
     if (explanation->level == GFLOPS_LEVEL_L1)
         return "Load and store less for each flop: compute a tile of results in registers, or "
                "merge loops over the same data.";
-    if (clue(explanation, GFLOPS_CLUE_l2_read) >
-        WASTEFUL_TRAFFIC * clue(explanation, GFLOPS_CLUE_simulated_bytes))
+    if (wastes_lines(explanation))
         return "Most of each cache line goes unused. Interchange the loops, or lay out the data, "
-               "so "
-               "that the inner loop walks adjacent elements.";
+               "so that the inner loop walks adjacent elements.";
     return "Use the data more while it is near: block the loops for the cache, merge loops over "
-           "the "
-           "same data, or store it in a smaller type.";
+           "the same data, or store it in a smaller type.";
 }
 
 static const char *advise_on_limit(const gflops_explanation *explanation)
@@ -218,31 +234,70 @@ static const char *advise_on_limit(const gflops_explanation *explanation)
     }
 }
 
+static const char *way_to_see_memory(const gflops_explanation *explanation)
+{
+    return explanation->bounds.traffic_known ? "run gflops peak on the profile's machine"
+                                             : "use gflops run --bytes";
+}
+
+/* A factor is what its resource costs now. Mending it gains less where memory is the next limit. */
+static gflops_words advise_on_limited(const gflops_explanation *explanation)
+{
+    const char *advice = advise_on_limit(explanation);
+    const gflops_bounds *bounds = &explanation->bounds;
+    double gain = bounds->peak / gflops_explanation_explained(explanation) /
+                  bounds->memory[GFLOPS_LEVEL_DRAM];
+    bool is_far =
+        explanation->chief == GFLOPS_FACTOR_memory && explanation->level > GFLOPS_LEVEL_L1;
+    if (!is_far && gain >= 1 && NOTABLE_RATIO * gain * explanation->factors[explanation->chief] < 1)
+        return gflops_words_of("%s The bandwidth of DRAM then limits the gain to about %.1f times.",
+                               advice, gain);
+    if (explanation->memory_unseen &&
+        NOTABLE_RATIO * explanation->factors[GFLOPS_FACTOR_unexplained] < 1)
+        return gflops_words_of("%s Memory may limit the gain: to see, %s.", advice,
+                               way_to_see_memory(explanation));
+    return gflops_words_of("%s", advice);
+}
+
 static gflops_words advise_on_weak(const gflops_explanation *explanation)
 {
-    const gflops_row *row = explanation->row;
     if (explanation->factors[GFLOPS_FACTOR_unexplained] > 1)
         return gflops_words_of("Measure the roofs again on a quiet machine: gflops peak.");
-    const char *step = "";
-    if (!explanation->bounds.traffic_known && clue(explanation, GFLOPS_CLUE_loads) > 0)
-        step = " To see whether it is memory, use gflops run --bytes.";
-    else if (!explanation->bounds.roofs_known)
-        step = " To see whether it is memory, run gflops peak on the profile's machine.";
-    else if (row->caveats & GFLOPS_CAVEAT_TIME_TRACED)
-        step = " To rule out the tracer's own cost, use gflops run --native-time or a benchmark.";
-    return gflops_words_of("Look for integer work, branches, calls, waiting or a busy machine.%s",
-                           step);
+    const gflops_bounds *bounds = &explanation->bounds;
+    const char *suspects =
+        wastes_lines(explanation)
+            ? "Its accesses are scattered, so it may wait for cache misses: walk adjacent elements."
+            : "Look for integer work, branches, calls, waiting or a busy machine.";
+    if ((!bounds->traffic_known && clue(explanation, GFLOPS_CLUE_loads) > 0) ||
+        !bounds->roofs_known)
+        return gflops_words_of("%s To see whether it is memory, %s.", suspects,
+                               way_to_see_memory(explanation));
+    if (explanation->row->caveats & GFLOPS_CAVEAT_TIME_TRACED)
+        return gflops_words_of(
+            "%s To rule out the tracer's own cost, use gflops run --native-time or a benchmark.",
+            suspects);
+    return gflops_words_of("%s", suspects);
 }
 
 gflops_words gflops_explanation_advice(const gflops_explanation *explanation)
 {
     switch (explanation->diagnosis) {
     case GFLOPS_DIAGNOSIS_LIMITED:
-        return gflops_words_of("%s", advise_on_limit(explanation));
+        return advise_on_limited(explanation);
     case GFLOPS_DIAGNOSIS_WEAK:
         return advise_on_weak(explanation);
     case GFLOPS_DIAGNOSIS_NOT_TRACED:
         return gflops_words_of("Use gflops run, COUNT_OPS_AUTO or GFLOPS_BENCH_AUTO.");
+    case GFLOPS_DIAGNOSIS_INCOMPLETE:
+        return gflops_words_of("%s", explanation->row->entry->partly_traced
+                                         ? "Look at its traced parts, or use gflops run."
+                                         : "");
+    case GFLOPS_DIAGNOSIS_NO_PERCENT:
+        return gflops_words_of(
+            "%s",
+            explanation->row->function && !(explanation->row->metrics.gflops > 0)
+                ? "A function's rate needs time samples: let it run longer, or put it in a region."
+                : "");
     case GFLOPS_DIAGNOSIS_NO_CLUES:
         return gflops_words_of("Profile it again, with this release.");
     case GFLOPS_DIAGNOSIS_NO_GAUGES:

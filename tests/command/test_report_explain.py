@@ -7,7 +7,7 @@ import random
 import unittest
 
 from command.explained import GAUGES, G, chained_dot, gauged_machine, named, of, tally, traced
-from command.profiles import ReportTest, solver
+from command.profiles import ReportTest, bandwidths, solver
 
 LIMITS = {
     "scalar",
@@ -69,6 +69,46 @@ class ExplainTest(ReportTest):
         self.check(traced(2, {"v256": {"sqrt32": 8 * G}}), "divide", divide=1 / 16)
         self.check(traced(2, {"scalar": {"div64": G}}), "divide", scalar=1 / 4, divide=1 / 16)
 
+    def test_the_divider_comes_before_scalar_code(self):
+        many = traced(2, {"scalar": {"div32": G, "fma32": 2 * G}})
+        self.check(many, "divide", scalar=1 / 8, divide=5 / 12, unexplained=0.75)
+        few = traced(1.5, {"scalar": {"div32": G, "fma32": 4 * G}})
+        self.check(few, "scalar", scalar=1 / 8, fma=0.9, divide=5 / 6)
+
+    def test_vectors_are_not_credited_with_more_than_the_divider_would_gain(self):
+        in_halves = gauged_machine(instruction_nanoseconds=GAUGES | {"div64_v256": 4})
+        total = self.total(traced(2, {"scalar": {"div64": G}}), machine=in_halves)
+        self.assertAlmostEqual(total["explanation"]["factors"]["scalar"], 1 / 2)
+        self.assertAlmostEqual(total["explanation"]["factors"]["divide"], 1 / 32)
+        masked = traced(2, {"v256": {"div64": G}}, {"v256": {"div64": 3 * G}})
+        self.check(masked, "divide", mask=1 / 4, divide=1 / 16)
+
+    def test_the_share_of_fma_costs_no_more_than_the_time_taken(self):
+        self.check(traced(0.3, {"v256": {"mul64": 4 * G, "add64": 4 * G}}), "none", fma=5 / 6)
+
+    def test_a_cpu_without_fma_is_not_told_to_fuse(self):
+        gauges = {name: time for name, time in GAUGES.items() if not name.startswith("fma")}
+        gauges |= {"mix_v256": 0.125}
+        sums = traced(0.25, {"v256": {"add64": 4 * G, "mul64": 2 * G // 3}})
+        total = self.total(sums, machine=gauged_machine(instruction_nanoseconds=gauges))
+        self.assertEqual(total["limit"], "no-fma")
+        self.assertNotIn("fuse", total["explanation"]["sentence"] + total["explanation"]["advice"])
+
+    def test_a_chain_through_memory_is_told_apart_on_any_number_of_threads(self):
+        for threads in (1, 2):
+            for stores, told in ((G // 8, False), (G, True)):
+                seconds = (2 + 3 * stores / G) / threads
+                entry = traced(
+                    seconds,
+                    {"scalar": {"fma64": G}},
+                    threads=threads,
+                    chain_fma=G,
+                    chain_store=stores,
+                )
+                self.assertEqual(
+                    "through memory" in self.total(entry)["explanation"]["advice"], told
+                )
+
     def test_a_chain(self):
         found = self.check(chained_dot(), "latency", scalar=1 / 4, latency=1 / 8, unexplained=0.8)
         self.assertIn("chain", found["notices"])
@@ -102,6 +142,55 @@ class ExplainTest(ReportTest):
         found = self.check(traced(3, {"scalar": {"fma64": G}}, **traffic), "memory", memory=1 / 48)
         self.assertEqual(found["memory_level"], "DRAM")
         self.assertIn("estimated", found["sentence"])
+
+    def test_a_chain_that_nearly_fills_dram_is_limited_by_it(self):
+        """The chain takes 2 s, and the peak a sixteenth of one. DRAM gives 8 GB/s."""
+
+        def dot(gigabytes):
+            return chained_dot(simulated_bytes=gigabytes * G, dram_read=gigabytes * G)
+
+        self.check(dot(18), "memory", memory=1 / 36, unexplained=0.9)
+        total = self.total(dot(12))
+        factors = total["explanation"]["factors"]
+        self.assertEqual((total["limit"], total["explanation"]["memory_level"]), ("memory", "DRAM"))
+        self.assertAlmostEqual(factors["memory"], 1 / 24)
+        self.assertAlmostEqual(factors["scalar"] * factors["latency"], 3 / 4)
+        chain = dict(scalar=1 / 4, latency=1 / 8, unexplained=0.8)
+        self.assertIn("gain to about 2.0 times", self.check(dot(8), "latency", **chain)["advice"])
+        self.assertNotIn("DRAM", self.check(dot(1), "latency", **chain)["advice"])
+
+    def test_a_level_that_the_time_refutes_gives_way_to_the_next(self):
+        traffic = dict(simulated_bytes=32 * G, l2_read=32 * G, l3_read=32 * G, dram_read=32 * G)
+        found = self.check(traced(1, WIDE, **traffic), "memory", memory=1 / 4)
+        self.assertEqual(found["memory_level"], "L3")
+
+    def test_a_roof_from_a_busy_machine_is_not_refuted_but_rough(self):
+        """The traffic would take 4 s at that roof."""
+        accesses = dict(loads=G, block_bytes=8 * G, simulated_bytes=32 * G, dram_read=32 * G)
+        entry = traced(1, {"scalar": {"fma64": G}}, **accesses)
+        self.check(entry, "unknown", scalar=1 / 4, unexplained=1 / 4)
+        busy = [
+            roof | {"disturbed": True} for roof in bandwidths(L1=256.0, L2=64.0, L3=32.0, DRAM=8.0)
+        ]
+        total = self.total(entry, machine=gauged_machine(bandwidths=busy))
+        self.assertEqual((total["limit"], total["explanation"]["rough"]), ("memory", True))
+
+    def test_no_more_than_the_full_bandwidth_is_claimed(self):
+        entry = traced(3, WIDE, simulated_bytes=32 * G, dram_read=32 * G)
+        self.assertIn("full bandwidth", self.check(entry, "memory", memory=1 / 12)["sentence"])
+
+    def test_scattered_accesses_are_suspected(self):
+        found = self.total(traced(25, WIDE, simulated_bytes=G, l2_read=8 * G))
+        self.assertEqual(found["limit"], "unknown")
+        self.assertIn("scattered", found["explanation"]["advice"])
+
+    def test_a_limit_beside_unseen_memory_says_so(self):
+        for seconds, doubted in ((0.25, False), (0.5, True)):
+            total = self.total(
+                traced(seconds, {"scalar": {"fma64": G}}, loads=G, block_bytes=8 * G)
+            )
+            self.assertEqual(total["limit"], "scalar")
+            self.assertEqual("--bytes" in total["explanation"]["advice"], doubted)
 
     def test_unseen_memory_makes_the_evidence_weak(self):
         accesses = dict(loads=G, block_bytes=8 * G)
@@ -187,6 +276,14 @@ class ExplainTest(ReportTest):
         for row in (report["total"], *report["functions"]):
             self.assertEqual((row["limit"], row["explanation"]["place"]["line"]), ("latency", 12))
         self.assertIn("Where: a.c:12, in dot\\x1b", self.text("--explain", file))
+
+    def test_the_line_without_fma_is_not_the_busiest(self):
+        parts = {7: {"fma64": 5 * G}, 12: {"add64": 4 * G}, 20: {"add64": 4 * G}}
+        lines = [{"file": "a.c", "line": n} | tally({"v256": ops}) for n, ops in parts.items()]
+        entry = traced(0.8125, {"v256": {"fma64": 5 * G, "add64": 8 * G}})
+        function = entry | dict(name="f", module="/a", sample_count=500, thread_seconds=0.8125)
+        total = self.total(entry, functions=[function | {"lines": lines}], run={"timing": "native"})
+        self.assertEqual((total["limit"], total["explanation"]["place"]["line"]), ("no-fma", 12))
 
     def test_text_markdown_and_csv(self):
         file = self.write(of(chained_dot(), named("dot", chained_dot())))
