@@ -314,8 +314,8 @@ class ExplainTest(ReportTest):
 
     def test_factors_always_multiply_to_the_percentage(self):
         draw = random.Random(7)
-        clues = "instructions loads stores block_bytes chain_add chain_store probed_flop subnormal_flop".split()
-        clues += "simulated_bytes l2_read l3_written dram_read".split()
+        clues = "instructions loads stores block_bytes chain_add chain_store".split()
+        clues += "probed_flop subnormal_flop simulated_bytes l2_read l3_written dram_read".split()
         counters = "add64 mul32 fma64 fma32 div64 sqrt32 cvt32 max64".split()
 
         def counts(names):
@@ -330,13 +330,24 @@ class ExplainTest(ReportTest):
             regions.append(
                 named(str(index), traced(10 ** draw.uniform(-1, 3), widths, **counts(clues)))
             )
-        rows = self.report(self.write(of(chained_dot(), *regions)))["regions"]
-        explained = [row for row in rows if row["explanation"]["factors"]]
-        self.assertGreater(len(explained), 200)
-        for row in explained:
-            product = math.prod(row["explanation"]["factors"].values())
-            self.assertAlmostEqual(100 * product / row["peak_percent"], 1)
-            self.assertIn(row["limit"], LIMITS)
+        machines = [gauged_machine()]
+        for _ in range(3):
+            kept = ["add_scalar", "add_v256", *draw.sample(sorted(GAUGES), 36)]
+            odd = {name: 10 ** draw.uniform(-6, 9) for name in kept}
+            machines.append(gauged_machine(instruction_nanoseconds=odd))
+        for machine in machines:
+            rows = self.report(self.write(of(chained_dot(), *regions, machine=machine)))["regions"]
+            explained = [row for row in rows if row["explanation"]["factors"]]
+            self.assertGreater(len(explained), 200)
+            for row in explained:
+                found = row["explanation"]
+                product = math.prod(found["factors"].values())
+                self.assertAlmostEqual(100 * product / row["peak_percent"], 1)
+                self.assertIn(row["limit"], LIMITS)
+                words = " ".join(
+                    [found["sentence"], found["advice"] or "", *found["notices"].values()]
+                )
+                self.assertNotRegex(words, r"\b(nan|inf)\b")
 
 
 if __name__ == "__main__":
