@@ -9,7 +9,7 @@
 #define GFLOPS_CYCLE 128
 
 static inline unsigned gflops_effort_of_instruction(gflops_operation operation,
-                                                  gflops_precision precision)
+                                                    gflops_precision precision)
 {
     bool x87 = precision == GFLOPS_PRECISION_f80;
     switch (operation) {

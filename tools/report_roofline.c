@@ -149,8 +149,9 @@ static void draw_legend(sheet *page)
     const char *bytes = gflops_summary_bytes_sentence(roofline->view);
     say(page, "Area is time; labels give the percent of peak. %s", bytes ? bytes : "");
     if (tethered)
-        say(page, "A line leads to a dot's flop per byte at the level that binds it, and on to that "
-                  "roof. Those bytes are estimated.");
+        say(page,
+            "A line leads to a dot's flop per byte at the level that binds it, and on to that "
+            "roof. Those bytes are estimated.");
 }
 
 static void explain_roofs(sheet *page, gflops_roofline_omissions omissions)

@@ -105,7 +105,8 @@ static void add_row(gflops_table *table, const gflops_row *row, const gflops_tra
         add_bytes(table, &traffic->levels[level], level > 0 && traffic->partial ? ">" : "");
     const char *binding = binding_name(traffic);
     gflops_table_add(table, "%s", binding ?: GFLOPS_UNKNOWN_TEXT);
-    double percent = binding ? gflops_traffic_roof_percent(&traffic->levels[traffic->binding]) : NAN;
+    double percent =
+        binding ? gflops_traffic_roof_percent(&traffic->levels[traffic->binding]) : NAN;
     gflops_table_add(table, "%s%s",
                      isnan(percent) ? "" : gflops_marks_of(row, GFLOPS_FIGURE_BANDWIDTH).text,
                      gflops_number_rate(percent, "%").text);
@@ -139,7 +140,8 @@ void gflops_report_traffic(const gflops_view *view, gflops_page *page)
     gflops_page_heading(page, "Memory traffic, estimated by simulating the caches");
     gflops_table_print(&table, page);
     gflops_table_free(&table);
-    gflops_page_item(page, GFLOPS_TONE_FAINT, "",
-                     "L1's bytes are counted. The level that binds needs the longest for its own.%s",
-                     partial ? " With >, some accesses were not simulated, such as gathers." : "");
+    gflops_page_item(
+        page, GFLOPS_TONE_FAINT, "",
+        "L1's bytes are counted. The level that binds needs the longest for its own.%s",
+        partial ? " With >, some accesses were not simulated, such as gathers." : "");
 }

@@ -14,7 +14,7 @@ void gflops_report_write_estimate(gflops_json *json, const gflops_machine *machi
 bool gflops_report_has_traffic(const gflops_view *view);
 
 /* For CSV: the titles, and a row's fields under them. */
-#define GFLOPS_TRAFFIC_TITLES                                                                   \
+#define GFLOPS_TRAFFIC_TITLES \
     ",l2_bytes,l2_error,l3_bytes,l3_error,dram_bytes,dram_error,traffic_coverage,binding_level"
 void gflops_report_write_traffic_fields(FILE *file, const gflops_machine *machine,
                                         const gflops_row *row);

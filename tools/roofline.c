@@ -53,7 +53,8 @@ static gflops_dot dot_of(const gflops_roofline *roofline, size_t index)
     bool encloses = index == 0
                         ? gflops_view_shown_count(view) > 1
                         : index < view->region_count && view->regions[index]->depth > row->depth;
-    gflops_traffic traffic = gflops_traffic_derive(row->entry, &row->metrics, &view->profile->machine);
+    gflops_traffic traffic =
+        gflops_traffic_derive(row->entry, &row->metrics, &view->profile->machine);
     gflops_level level = traffic.binding < GFLOPS_LEVEL_COUNT ? traffic.binding : GFLOPS_LEVEL_L1;
     return (gflops_dot){
         .level = level,
@@ -151,7 +152,8 @@ static void place_dots(gflops_roofline *roofline)
         const gflops_metrics *metrics = &dot->row->metrics;
         dot->centre = point_at(roofline, log10(metrics->flop_per_byte), log10(metrics->gflops));
         if (dot->level != GFLOPS_LEVEL_L1)
-            dot->anchor = point_at(roofline, log10(dot->traffic.flop_per_byte), log10(metrics->gflops));
+            dot->anchor =
+                point_at(roofline, log10(dot->traffic.flop_per_byte), log10(metrics->gflops));
         dot->radius = fmax(MIN_RADIUS, MAX_RADIUS * sqrt(dot->seconds / roofline->dots->seconds));
     }
 }

@@ -122,7 +122,7 @@ static void begin_again(gflops_task *task, gflops_link *link)
         gflops_paths_learn_slot(task, (uint32_t)link->target, link->exit == GFLOPS_EXIT_NEW_AMOUNT);
     gflops_mutex_unlock(&gflops_tracer_mutex);
     if (task->journal.used)
-        gflops_simulator_run(task);
+        gflops_simulator_run(task, false);
 }
 
 static void take_exit(gflops_task *task, gflops_link *link)
@@ -156,7 +156,8 @@ void gflops_dispatch(gflops_task *task, uintptr_t reason)
 {
     gflops_task_set_state(task, GFLOPS_TASK_IN_TRACER);
     if (task->journal.used || gflops_simulating)
-        gflops_simulator_run(task);
+        gflops_simulator_run(task, reason > GFLOPS_ENTER_LEAP &&
+                                       ((gflops_link *)reason)->exit == GFLOPS_EXIT_SYSCALL);
     switch (reason) {
     case GFLOPS_ENTER_LEAP:
         gflops_requests_note_leap(task);

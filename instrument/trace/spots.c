@@ -239,8 +239,8 @@ static uintptr_t telling_address(const gflops_slot *slot)
          item++) {
         if (!gflops_kind_is_lanes(item->kind) || item->count < 0)
             continue;
-        uint64_t cost =
-            (uint64_t)item->count * gflops_effort_of(item->kind) + cost_of_clues_at(slot, item->offset);
+        uint64_t cost = (uint64_t)item->count * gflops_effort_of(item->kind) +
+                        cost_of_clues_at(slot, item->offset);
         if (cost >= dearest) {
             dearest = cost;
             offset = item->offset;

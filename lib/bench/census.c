@@ -72,10 +72,11 @@ static int record_mean(const gflops_census *census, gflops_entry *entry)
 {
     bool declared = entry->sources[GFLOPS_SOURCE_MACROS].bytes > 0 && !getauxval(GFLOPS_AT_TRACER);
     gflops_lanes lanes = {0};
-    int status = gflops_steady_apply(&census->steady, &census->lanes, census->runs, declared, &lanes)
-                     ? -ENOMEM
-                     : gflops_tally_set_mean(&entry->sources[GFLOPS_SOURCE_TRACE], &lanes,
-                                             census->runs, &entry->incomplete);
+    int status =
+        gflops_steady_apply(&census->steady, &census->lanes, census->runs, declared, &lanes)
+            ? -ENOMEM
+            : gflops_tally_set_mean(&entry->sources[GFLOPS_SOURCE_TRACE], &lanes, census->runs,
+                                    &entry->incomplete);
     gflops_lanes_free(&lanes);
     return status;
 }

@@ -11,7 +11,7 @@
 /* All zeros is one that wants no runs. */
 typedef struct gflops_census {
     bool wanted;
-    bool cold; /* each run begins with empty caches */
+    bool cold;         /* each run begins with empty caches */
     const void *frame; /* see gflops_span_start; may be NULL */
 
     unsigned batches;

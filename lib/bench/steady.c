@@ -59,7 +59,8 @@ uint32_t gflops_steady_apply(const gflops_steady *steady, const gflops_lanes *al
     }
     uint64_t simulated = steady->clues[AT(simulated_bytes)];
     if (!declared)
-        return lost | gflops_lanes_add(result, GFLOPS_KIND_BYTES, scaled(steady, steady->bytes, runs));
+        return lost |
+               gflops_lanes_add(result, GFLOPS_KIND_BYTES, scaled(steady, steady->bytes, runs));
     if (simulated == 0 || steady->bytes <= simulated)
         return lost;
     return lost | gflops_lanes_add(result, kind_at(AT(unsimulated_bytes)),

@@ -48,7 +48,8 @@ static const gflops_caveat caveat_rows[] = {
      "it includes the tracer's overhead; GFLOPS_BENCH_AUTO and gflops run --native-time time "
      "without it"},
     {GFLOPS_CAVEAT_TIME_SIMULATED, "time-simulated", "?", OF_TIME, false, "Slowed by --bytes",
-     "simulating the caches has probably taken a fifth of the time or more; add --native-time"},
+     "simulating the caches added a fifth or more to the time, and only a part of that can be "
+     "taken off; add --native-time"},
     {GFLOPS_CAVEAT_FEW_SAMPLES, "few-samples", "~", OF_TIME, false, "Few samples",
      "a time from under " TEXT_OF(GFLOPS_SAMPLES_FOR_TRUST) //
      " samples may be off by a tenth or more, which can put a rate above the peak"},

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #define FULL_COVERAGE 0.95
-#define EXTRAPOLATION_ERROR 0.2
+#define EXTRAPOLATION_ERROR 0.5
 /* No level is this many times slower than L1. */
 #define WIDEST_SPREAD 100
 /* Only to tell whether the cost matters, for which any CPU's clock is near enough. */
@@ -87,6 +87,21 @@ gflops_traffic gflops_traffic_derive(const gflops_entry *entry, const gflops_met
 double gflops_traffic_roof_percent(const gflops_level_traffic *level)
 {
     return 100 * level->gbytes_per_second / level->roof_gbytes_per_second;
+}
+
+static double less_simulator(double seconds, const gflops_tally *traced, double seconds_each)
+{
+    double ticks = (double)gflops_lanes_clue(&traced->lanes, GFLOPS_CLUE_simulator_cycles);
+    return ticks * seconds_each < seconds ? seconds - ticks * seconds_each : seconds;
+}
+
+void gflops_traffic_discount(gflops_entry *entry, double tick_seconds)
+{
+    entry->seconds = less_simulator(entry->seconds, &entry->sources[GFLOPS_SOURCE_TRACE],
+                                    tick_seconds / (entry->threads_at_once ?: 1));
+    for (gflops_share *share = entry->shares; share && share < entry->shares + entry->share_count;
+         share++)
+        share->seconds = less_simulator(share->seconds, &share->tally, tick_seconds);
 }
 
 bool gflops_traffic_slowed(const gflops_entry *entry, bool sampled)

@@ -33,6 +33,9 @@ gflops_traffic gflops_traffic_derive(const gflops_entry *entry, const gflops_met
 
 double gflops_traffic_roof_percent(const gflops_level_traffic *level);
 
+/* Takes the simulator's own time off that of a region and its threads, as it was on the clock. */
+void gflops_traffic_discount(gflops_entry *entry, double tick_seconds);
+
 /* Whether simulating has probably taken much of a time that was measured under the tracer. A
  * sampled time has only the probes' part in it. */
 bool gflops_traffic_slowed(const gflops_entry *entry, bool sampled);

@@ -4,6 +4,7 @@
 #include "lib/process/stray.h"
 #include "lib/profile/incomplete.h"
 #include "lib/profile/spots.h"
+#include "lib/profile/traffic.h"
 #include "lib/region/anchor.h"
 #include "lib/region/arrival.h"
 #include "lib/region/events.h"
@@ -331,6 +332,7 @@ static void fill_entry(collector *c, gflops_entry *entry, const gflops_node *nod
     if (gflops_lacks_macros)
         doubt_silence(entry, node);
     fill_shares(c, entry, node);
+    gflops_traffic_discount(entry, c->tick_seconds);
     fill_callers(c, entry, node);
 }
 

@@ -93,8 +93,8 @@ static void mark_untraced(gflops_meter *meter)
     gflops_leave();
 }
 
-static void begin(gflops_meter *meter, const char *name, const gflops_site_ *site, const void *frame,
-                  const void *from, simulation wanted)
+static void begin(gflops_meter *meter, const char *name, const gflops_site_ *site,
+                  const void *frame, const void *from, simulation wanted)
 {
     gflops_opening opening = {name, site, from, .meter = meter};
     const char *cause = NULL;

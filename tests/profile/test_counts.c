@@ -1,6 +1,6 @@
 /* <gflops/counts.h>, and the line that a benchmark prints. */
 #include "lib/base/guest.h"
-#include "lib/profile/metrics.h"
+#include "lib/profile/traffic.h"
 #include "tests/support.h"
 
 #include <errno.h>
@@ -170,6 +170,23 @@ static void a_benchmark_says_what_is_wrong(void **state)
     assert_non_null(strstr(printed, "n/a alloc: n/a bytes"));
 }
 
+static void the_simulator_is_taken_off_a_time(void **state)
+{
+    (void)state;
+    struct gflops_lane_count ticks = {gflops_kind_of_clue(GFLOPS_CLUE_simulator_cycles), 12};
+    gflops_tally tally = {.known = true, .lanes = {&ticks, .length = 1}};
+    gflops_share shares[] = {{.seconds = 5, .tally = tally}, {.seconds = 2, .tally = tally}};
+    gflops_entry entry = {.seconds = 4,
+                          .threads_at_once = 2,
+                          .sources[GFLOPS_SOURCE_TRACE] = tally,
+                          .shares = shares,
+                          .share_count = 2};
+    gflops_traffic_discount(&entry, 0.25);
+    assert_true(entry.seconds == 4 - 3.0 / 2);
+    assert_true(shares[0].seconds == 5 - 3);
+    assert_true(shares[1].seconds == 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -183,6 +200,7 @@ int main(void)
         cmocka_unit_test(a_failed_write_is_returned_and_errno_kept),
         cmocka_unit_test(a_benchmark_prints_one_line),
         cmocka_unit_test(a_benchmark_says_what_is_wrong),
+        cmocka_unit_test(the_simulator_is_taken_off_a_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

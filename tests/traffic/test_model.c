@@ -95,8 +95,10 @@ static void samples_are_within_a_tenth(void **unused)
     for (uint64_t times = 2; times <= 8; times *= 2) {
         start(1024, 3);
         gflops_misses misses = run_both(times, times * 1024 * 64, 4000);
-        assert_in_range(misses.fetched << 3, slow.misses.fetched * 9 / 10, slow.misses.fetched * 11 / 10);
-        assert_in_range(misses.dirtied << 3, slow.misses.dirtied * 9 / 10, slow.misses.dirtied * 11 / 10);
+        assert_in_range(misses.fetched << 3, slow.misses.fetched * 9 / 10,
+                        slow.misses.fetched * 11 / 10);
+        assert_in_range(misses.dirtied << 3, slow.misses.dirtied * 9 / 10,
+                        slow.misses.dirtied * 11 / 10);
     }
 }
 

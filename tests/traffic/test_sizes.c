@@ -17,9 +17,20 @@ static void mistakes_are_refused(void **unused)
 {
     (void)unused;
     static const char *const texts[] = {
-        "", "32K", "32K,512K", "32K,512K,", "32K,512K,32M,", "32K,512K,32MB", "512K,32K,32M",
-        "32,512,32768", "32K,512K,17G", "32K, 512K,32M", "-32K,512K,32M", "K,K,K",
-        "32K,512K,18446744073709555712", "32K,512K,17179869184G",
+        "",
+        "32K",
+        "32K,512K",
+        "32K,512K,",
+        "32K,512K,32M,",
+        "32K,512K,32MB",
+        "512K,32K,32M",
+        "32,512,32768",
+        "32K,512K,17G",
+        "32K, 512K,32M",
+        "-32K,512K,32M",
+        "K,K,K",
+        "32K,512K,18446744073709555712",
+        "32K,512K,17179869184G",
     };
     for (size_t i = 0; i < LENGTH(texts); i++) {
         gflops_caches caches;

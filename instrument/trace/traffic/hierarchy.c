@@ -36,7 +36,8 @@ void gflops_hierarchy_reset(gflops_model models[GFLOPS_CACHE_LEVELS])
 static void reset_l3(gflops_shared_cache *l3)
 {
     uint64_t bytes = gflops_simulated.bytes[LAST];
-    gflops_lru_reset(&l3->lru, gflops_model_lines(bytes, gflops_model_shift(bytes, least_lines[LAST])));
+    gflops_lru_reset(&l3->lru,
+                     gflops_model_lines(bytes, gflops_model_shift(bytes, least_lines[LAST])));
 }
 
 bool gflops_hierarchy_place(gflops_model models[GFLOPS_CACHE_LEVELS])

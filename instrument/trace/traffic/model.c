@@ -40,18 +40,20 @@ static void touch_range(gflops_model *model, uintptr_t address, uint64_t size, b
 
 static uintptr_t address_in(const gflops_sweep *sweep, uint64_t turn)
 {
-    return sweep->address + (uint64_t)((int64_t)(turn * (uint64_t)sweep->stride) >> sweep->fraction_bits);
+    return sweep->address +
+           (uint64_t)((int64_t)(turn * (uint64_t)sweep->stride) >> sweep->fraction_bits);
 }
 
 gflops_misses gflops_model_run(gflops_model *model, const gflops_sweep *sweep, uint64_t first,
                                uint64_t turns)
 {
     gflops_misses misses = {0};
-    int64_t stride = sweep->stride >> sweep->fraction_bits, apart = sweep->width + GFLOPS_LINE_BYTES;
+    int64_t stride = sweep->stride >> sweep->fraction_bits,
+            apart = sweep->width + GFLOPS_LINE_BYTES;
     if (stride < apart && stride > -apart) {
         uintptr_t from = address_in(sweep, first), to = address_in(sweep, first + turns - 1);
-        touch_range(model, stride < 0 ? to : from, (stride < 0 ? from - to : to - from) + sweep->width,
-                    sweep->stores, &misses);
+        touch_range(model, stride < 0 ? to : from,
+                    (stride < 0 ? from - to : to - from) + sweep->width, sweep->stores, &misses);
         return misses;
     }
     for (uint64_t turn = first; turn < first + turns; turn++)

@@ -106,7 +106,7 @@ void gflops_simulator_reset(gflops_task *task)
         task->journal.watcher->ready = false;
 }
 
-static void take_journal(gflops_task *task)
+static void take_journal(gflops_task *task, gflops_clue cost)
 {
     gflops_journal *journal = &task->journal;
     uint64_t began = gflops_arch_ticks();
@@ -126,7 +126,7 @@ static void take_journal(gflops_task *task)
 
     uint64_t ticks = gflops_arch_ticks() - began;
     if (last)
-        gflops_site_count_clue(task, last, GFLOPS_CLUE_simulator_cycles, ticks);
+        gflops_site_count_clue(task, last, cost, ticks);
     if (task->translating)
         *task->translating += ticks;
 }
@@ -144,12 +144,12 @@ static void forget(gflops_journal *journal)
     watcher->ready = false;
 }
 
-void gflops_simulator_run(gflops_task *task)
+void gflops_simulator_run(gflops_task *task, bool at_call)
 {
     if (task->journal.watcher && task->journal.watcher->era != gflops_cache_era)
         forget(&task->journal);
     if (task->journal.used)
-        take_journal(task);
+        take_journal(task, at_call ? GFLOPS_CLUE_probe_cycles : GFLOPS_CLUE_simulator_cycles);
     if (task->journal.watcher) {
         gflops_leave_collect(task);
         gflops_season_collect(task);

@@ -8,8 +8,9 @@
 /* For a new thread, whose caches are empty. */
 void gflops_simulator_reset(gflops_task *task);
 
-/* Empties the journal. On the task's own thread, without the mutex. */
-void gflops_simulator_run(gflops_task *task);
+/* Empties the journal. On the task's own thread, without the mutex. A system call may be a region's
+ * request after its clock has stopped, so the time at one is not given as that to take off. */
+void gflops_simulator_run(gflops_task *task, bool at_call);
 
 /* Records the turns so far of a loop that a signal has cut short, if one is open. */
 void gflops_simulator_close_loop(gflops_task *task, const uint64_t *registers);

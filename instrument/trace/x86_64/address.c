@@ -160,7 +160,8 @@ static linear result_of(const gflops_step *step, const gflops_detail *detail)
         result.constant += mnemonic == ZYDIS_MNEMONIC_INC ? 1 : UINT64_MAX;
         break;
     case ZYDIS_MNEMONIC_SHL:
-        result.unknown = from->type != ZYDIS_OPERAND_TYPE_IMMEDIATE || from->imm.value.u > MAX_SHIFT;
+        result.unknown =
+            from->type != ZYDIS_OPERAND_TYPE_IMMEDIATE || from->imm.value.u > MAX_SHIFT;
         if (!result.unknown)
             add_operand(&result, to, INT64_C(1) << from->imm.value.u);
         break;
@@ -229,9 +230,9 @@ static bool note_accesses(const gflops_step *step, const gflops_detail *detail)
         const ZydisDecodedOperand *operand = &detail->operands[i];
         if (!is_access(operand) || is_near(operand))
             continue;
-        accesses[count] = (extent){address_of(step, operand), operand->size / 8U,
-                                   (uint16_t)(step->pc - walk.pc),
-                                   operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE};
+        accesses[count] =
+            (extent){address_of(step, operand), operand->size / 8U, (uint16_t)(step->pc - walk.pc),
+                     operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE};
         if (!is_simple(&accesses[count++].address))
             return false;
     }

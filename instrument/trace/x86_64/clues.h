@@ -12,7 +12,7 @@ typedef struct gflops_study {
     const gflops_step *first, *end;
     uint32_t module;
     gflops_item items[GFLOPS_MAX_CLUE_ITEMS];
-    size_t item_count; /* 0 for a block without floating-point work */
+    size_t item_count;            /* 0 for a block without floating-point work */
     const gflops_step *last_flop; /* that is under no mask, or NULL */
     bool in_loop;
     bool scales; /* see gflops_chain */

@@ -43,7 +43,8 @@ static size_t list_fixed(const gflops_step *step, uint16_t offset, gflops_item *
 
 uint32_t gflops_count_slot(const gflops_study *study, uint32_t divisor)
 {
-    static gflops_item items[GFLOPS_MAX_STEPS * (GFLOPS_MAX_TERMS + GFLOPS_PROBE_ITEMS) + GFLOPS_MAX_CLUE_ITEMS];
+    static gflops_item
+        items[GFLOPS_MAX_STEPS * (GFLOPS_MAX_TERMS + GFLOPS_PROBE_ITEMS) + GFLOPS_MAX_CLUE_ITEMS];
     const gflops_step *steps = study->first;
     gflops_slot slot = {steps->pc, study->module, .divisor = divisor};
     for (const gflops_step *step = steps; step < study->end; step++)

@@ -21,11 +21,11 @@ void gflops_count_block_with(gflops_emitter *e, gflops_register scratch);
 
 /* Before a loop's first turn, and after its last. */
 void gflops_count_loop_start(gflops_emitter *e, const gflops_loop *loop);
-void gflops_count_loop_end(gflops_emitter *e, const gflops_loop *loop, const gflops_study *study, bool flags_are_free);
+void gflops_count_loop_end(gflops_emitter *e, const gflops_loop *loop, const gflops_study *study,
+                           bool flags_are_free);
 
 /* After a block whose branch was not taken, and so has ended the run of a chain. */
-void gflops_count_run(gflops_emitter *e, const gflops_study *study, 
-                      bool flags_are_free);
+void gflops_count_run(gflops_emitter *e, const gflops_study *study, bool flags_are_free);
 
 /* Just before a step, counts what depends on a mask, a tile's shape or rcx, if anything does. */
 void gflops_count_amount(gflops_emitter *e, const gflops_step *step);

@@ -322,8 +322,8 @@ void gflops_flow_describe(gflops_flow *flow, const gflops_step *step)
     };
     describe_memory(flow, step, &detail);
 
-    bool is_x87 = in->meta.category == ZYDIS_CATEGORY_X87_ALU ||
-                  in->meta.category == ZYDIS_CATEGORY_FCMOV;
+    bool is_x87 =
+        in->meta.category == ZYDIS_CATEGORY_X87_ALU || in->meta.category == ZYDIS_CATEGORY_FCMOV;
     if (is_x87)
         describe_stack(flow, in);
     if (take_operands(flow, &detail))

@@ -91,7 +91,8 @@ void gflops_fuse_burn_distance(gflops_emitter *e, const gflops_study *study, uin
 
 const gflops_step *gflops_fuse_place_in_loop(const gflops_study *study, uint32_t slot)
 {
-    if (!study->scales || !is_watchable(study, slot) || study->end - study->first > MAX_COMPARING_STEPS)
+    if (!study->scales || !is_watchable(study, slot) ||
+        study->end - study->first > MAX_COMPARING_STEPS)
         return NULL;
     const gflops_step *place = best_place(study);
     return place && place->frees_flags && !place->keeps_carry ? place : NULL;
@@ -106,7 +107,8 @@ void gflops_fuse_measure(gflops_emitter *e, const gflops_loop *loop, uint32_t sl
         GFLOPS_EMIT(e, 0x48, 0xf7, (uint8_t)(0xd0 | scratch)); /* not */
     else
         gflops_emit_nops(e, 3);
-    gflops_emit_sum(e, true, scratch, loop->reg, scratch, FEW_TURNS * loop->step + (loop->step < 0));
+    gflops_emit_sum(e, true, scratch, loop->reg, scratch,
+                    FEW_TURNS * loop->step + (loop->step < 0));
     gflops_emit_store(e, GFLOPS_IN_CPU(loop_stop), scratch);
     gflops_emit_unspill(e, scratch);
 }

@@ -228,7 +228,8 @@ void gflops_probe_loop_start(gflops_emitter *e, uint32_t site)
     if (!site)
         return;
     for (unsigned left = kept_at_start(site); left; left &= left - 1)
-        gflops_emit_store(e, start_of((unsigned)__builtin_ctz(left)), (unsigned)__builtin_ctz(left));
+        gflops_emit_store(e, start_of((unsigned)__builtin_ctz(left)),
+                          (unsigned)__builtin_ctz(left));
     set_open(e, site);
 }
 

@@ -173,7 +173,8 @@ static uint8_t *choose_start(const gflops_zone *zone, bool indirect, const gflop
         return (uint8_t *)((start + 7) & -(uintptr_t)8);
     if (!branches_to_head())
         return (uint8_t *)start;
-    size_t ahead = loop->step ? LOOP_START_BYTES + gflops_probe_loop_start_bytes(work.loop_site) : 0;
+    size_t ahead =
+        loop->step ? LOOP_START_BYTES + gflops_probe_loop_start_bytes(work.loop_site) : 0;
     if (loop->step && work.loop_fuse)
         ahead += GFLOPS_FUSE_MEASURE_BYTES;
     return (uint8_t *)(((start + ahead + CACHE_LINE - 1) & -(uintptr_t)CACHE_LINE) - ahead);

@@ -53,9 +53,9 @@ static size_t last_store(cell bytes, size_t before, bool a_turn_ago)
 {
     for (size_t i = work.store_count; i-- > 0;) {
         size_t place = work.stores[i];
-        if (place < before && gflops_bytes_overlap(bytes.address, bytes.size,
-                                                   address_at(place, a_turn_ago),
-                                                   flow_at(place)->memory.size))
+        if (place < before &&
+            gflops_bytes_overlap(bytes.address, bytes.size, address_at(place, a_turn_ago),
+                                 flow_at(place)->memory.size))
             return place;
     }
     return NO_STORE;
