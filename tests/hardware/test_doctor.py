@@ -89,6 +89,12 @@ class Doctor(InstalledTest):
         self.assert_status(checks["tracer"], "failed", "its module could not be loaded")
         self.assert_status(checks["run"], "failed", "The probe fails")
 
+    def test_a_wrong_choice_of_tracer(self):
+        self.need_tracer()
+        checks = self.examine(GFLOPS_TRACER=str(self.folder / "missing.so"))
+        self.assert_status(checks["tracer"], "failed", "its module")
+        self.assertIn("GFLOPS_TRACER", checks["tracer"]["remedy"])
+
     def test_sources_that_miscount(self):
         """The probe's kernels each do a flop less than it says, as if one had been lost."""
         probe = self.parts / "gflops-probe"

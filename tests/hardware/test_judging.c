@@ -19,6 +19,8 @@ static void the_peak_must_repeat_and_be_the_one_in_use(void **state)
     assert_int_equal(gflops_judge_peak(&steady, "", 0).health, GFLOPS_HEALTH_OK);
     assert_int_equal(gflops_judge_peak(&steady, "", 98).health, GFLOPS_HEALTH_OK);
     assert_int_equal(gflops_judge_peak(&steady, "", 50).health, GFLOPS_HEALTH_ADVICE);
+    assert_int_equal(gflops_judge_peak(&steady, "", 200).health, GFLOPS_HEALTH_OK);
+    assert_int_equal(gflops_judge_peak(&steady, "", 1000).health, GFLOPS_HEALTH_ADVICE);
     assert_int_equal(gflops_judge_peak(&lucky, "", 100).health, GFLOPS_HEALTH_ADVICE);
 }
 

@@ -16,6 +16,8 @@
 #define STEADY_ROUNDS 3
 #define STEADY_TOLERANCE 0.03
 #define STALE_TOLERANCE 0.1
+/* A busy sibling thread can halve the rounds, so only a peak beyond this ratio is suspect. */
+#define UNREACHABLE_RATIO 2.5
 #define NOISE_TOLERANCE 0.05
 
 #define MEND_CLOCK                                                                                 \
@@ -91,6 +93,11 @@ gflops_finding gflops_judge_peak(const gflops_exam *exam, const char *kernel, do
         return gflops_finding_of(
             GFLOPS_HEALTH_ADVICE, "Run 'gflops peak', and check GFLOPS_PEAK if it is set.",
             "One thread reaches %.1f GFlops (%s), but reports take %.1f for the peak.", best,
+            kernel, in_use);
+    if (in_use > UNREACHABLE_RATIO * best)
+        return gflops_finding_of(
+            GFLOPS_HEALTH_ADVICE, "Check GFLOPS_PEAK if it is set, or run 'gflops peak --reset'.",
+            "One thread reaches only %.1f GFlops (%s), but reports take %.1f for the peak.", best,
             kernel, in_use);
     if (!(spread <= STEADY_TOLERANCE))
         return gflops_finding_of(

@@ -1,5 +1,6 @@
 /* The checks of what is installed, and of what it counts in the probe: see probe.c. */
 #include "lib/base/array.h"
+#include "lib/base/options.h"
 #include "lib/profile/load.h"
 #include "lib/profile/metrics.h"
 #include "lib/profile/number.h"
@@ -13,6 +14,7 @@
 #include <string.h>
 
 #define MEND_PARTS "Install gflops again, and move its prefix only as a whole."
+#define MEND_CHOICE "Unset GFLOPS_TRACER, or name this release's libgflops-trace.so in it."
 #define MEND_COUNT "Do not trust this source here. If a fresh install does the same, it is a bug."
 #define MEND_TRACER "The macros count without it, also under 'gflops run --no-trace'."
 #define MEND_SAMPLING                                                                          \
@@ -148,8 +150,12 @@ gflops_finding gflops_check_tracer(gflops_exam *exam)
         return broken(&errand);
     if (*errand.output || !*errand.complaint)
         return judge(errand.output, NULL);
-    if (strstr(errand.complaint, "its module"))
-        return broken(&errand);
+    if (strstr(errand.complaint, "its module")) {
+        gflops_finding finding = broken(&errand);
+        if (gflops_option_text(GFLOPS_OPTION_TRACER))
+            finding.remedy = MEND_CHOICE;
+        return finding;
+    }
     exam->tracer_refused = true;
     return gflops_finding_of(GFLOPS_HEALTH_ADVICE, MEND_TRACER, "COUNT_OPS_AUTO says: %s.",
                              errand.complaint);
