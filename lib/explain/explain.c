@@ -13,6 +13,8 @@
 #define SHORT_CHAINS_REFUTED 1.1
 /* A bandwidth that was measured on a busy machine can be a third of the true one. */
 #define DISTURBED_ROOF_REFUTED 5
+/* So it is blamed only where it would still bind at this many times its rate. */
+#define DISTURBED_ROOF_MARGIN 2.5
 /* DRAM binds once no change to the core's work can gain more than this. Its roof is that of a
  * perfect stream, of which ordinary loops get about two thirds. */
 #define DRAM_MARGIN 1.5
@@ -143,14 +145,24 @@ static bool level_is_refuted(const gflops_explanation *explanation, gflops_level
     return ratio > (explanation->means.disturbed[level] ? DISTURBED_ROOF_REFUTED : REFUTED);
 }
 
-/* Wider vectors do nothing for the levels beyond L1. Returns the level of the memory factor. */
-static gflops_level descend_in_memory(ladder *down, const gflops_explanation *explanation)
+static bool level_is_doubtful(const gflops_explanation *explanation, gflops_level level,
+                              const ladder *down)
 {
-    const gflops_bounds *bounds = &explanation->bounds;
+    double time = fmin(explanation->bounds.memory[level], down->taken);
+    return explanation->means.disturbed[level] && DRAM_MARGIN * time >= down->reached &&
+           time < DISTURBED_ROOF_MARGIN * down->reached;
+}
+
+/* Wider vectors do nothing for the levels beyond L1. Returns the level of the memory factor. */
+static gflops_level descend_in_memory(ladder *down, gflops_explanation *explanation)
+{
+    gflops_bounds *bounds = &explanation->bounds;
     gflops_level slowest = GFLOPS_LEVEL_L2;
     double longest = 0;
     for (gflops_level level = slowest; level < GFLOPS_LEVEL_COUNT; level++) {
-        if (bounds->memory[level] > longest && !level_is_refuted(explanation, level)) {
+        if (level_is_doubtful(explanation, level, down)) {
+            bounds->roofs_known = false;
+        } else if (bounds->memory[level] > longest && !level_is_refuted(explanation, level)) {
             slowest = level;
             longest = bounds->memory[level];
         }

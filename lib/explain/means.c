@@ -20,8 +20,14 @@ static double speedup_of(const gflops_entry *entry, unsigned threads, const gflo
 static void add_roof(gflops_means *means, gflops_level level, const gflops_machine *node,
                      unsigned threads)
 {
-    gflops_memory_roof roof;
+    gflops_memory_roof roof, all;
     bool known = gflops_machine_memory_roof(node, level, threads, &roof);
+    /* Some of the threads get at least their share of what all get. */
+    if (known && roof.bandwidth.disturbed &&
+        gflops_machine_memory_roof(node, level, node->cores, &all))
+        roof.bandwidth.gbytes_per_second =
+            fmax(roof.bandwidth.gbytes_per_second,
+                 all.bandwidth.gbytes_per_second * roof.bandwidth.threads / all.bandwidth.threads);
     means->gbytes_per_second[level] += known ? roof.bandwidth.gbytes_per_second : NAN;
     means->disturbed[level] |= known && roof.bandwidth.disturbed;
 }

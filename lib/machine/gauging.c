@@ -155,7 +155,7 @@ static gflops_gauges recall(const gflops_cache *cache)
     gflops_gauges gauges = {0};
     for (const gflops_gauge_loop *loop = NULL; (loop = gflops_gauge_loop_next(loop));) {
         double rate = gflops_cache_get(cache, name_of(loop->gauge).text);
-        if (rate == 0)
+        if (rate == 0 || rate > 1 / GFLOPS_GAUGE_LEAST_NANOSECONDS)
             return (gflops_gauges){0};
         gauges.nanoseconds[loop->gauge] = 1 / rate;
     }

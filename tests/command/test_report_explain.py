@@ -175,6 +175,15 @@ class ExplainTest(ReportTest):
         total = self.total(entry, machine=gauged_machine(bandwidths=busy))
         self.assertEqual((total["limit"], total["explanation"]["rough"]), ("memory", True))
 
+    def test_a_roof_from_a_busy_machine_is_not_blamed_for_a_little(self):
+        def limit(*roofs):
+            entry = traced(0.4, WIDE, simulated_bytes=3 * G, dram_read=3 * G)
+            return self.total(entry, machine=gauged_machine(bandwidths=roofs))["limit"]
+
+        (roof,) = bandwidths(DRAM=8.0)
+        self.assertEqual(limit(roof), "memory")
+        self.assertEqual(limit(roof | {"disturbed": True}), "none")
+
     def test_no_more_than_the_full_bandwidth_is_claimed(self):
         entry = traced(3, WIDE, simulated_bytes=32 * G, dram_read=32 * G)
         self.assertIn("full bandwidth", self.check(entry, "memory", memory=1 / 12)["sentence"])
