@@ -104,11 +104,13 @@ void gflops_report_ranks(const gflops_view *view, gflops_page *page)
         return;
     print_spread(view, page, false);
     print_spread(view, page, true);
-    gflops_page_item(page, GFLOPS_TONE_FAINT, "",
-                     "The job's time runs from the first rank's start to the last one's end%s. A "
-                     "file does not say when its rank was in a region or function, so the job's "
-                     "time there is the least possible: mostly that of the slowest rank.",
-                     profile->job->node_count > 1 ? ", by their nodes' clocks" : "");
+    gflops_page_item(
+        page, GFLOPS_TONE_FAINT, "",
+        "The job's time runs from the first rank's start to the last one's end%s, less "
+        "any time in which none ran. A file does not say when its rank was in a region or "
+        "function, so the job's "
+        "time there is the least possible: mostly that of the slowest rank.",
+        profile->job->node_count > 1 ? ", by their nodes' clocks" : "");
 }
 
 static void add_node(gflops_table *table, const gflops_job *job, const gflops_use *use,

@@ -106,6 +106,7 @@ static void read_stamp(gflops_followed *file)
     file->unreadable = !stream || !gflops_profile_load(&profile, stream, NULL, &cause);
     file->snapshot = profile.snapshot;
     file->job_size = profile.role.child ? 0 : profile.role.size;
+    file->unsure = profile.role.unsure;
     gflops_profile_free(&profile);
     if (stream)
         fclose(stream);
@@ -123,6 +124,7 @@ static void compare_with(gflops_lookout *lookout, const gflops_lookout *earlier)
         if (file->settled) {
             file->snapshot = known->snapshot;
             file->job_size = known->job_size;
+            file->unsure = known->unsure;
             file->unreadable = known->unreadable;
         } else {
             read_stamp(file);
@@ -137,7 +139,7 @@ static size_t count_missing_ranks(const gflops_lookout *lookout)
     for (size_t i = 0; i < lookout->count; i++) {
         const gflops_followed *file = &lookout->files[i];
         found += file->job_size > 0;
-        if (file->with_peers && file->job_size > size)
+        if (file->with_peers && !file->unsure && file->job_size > size)
             size = file->job_size;
     }
     return size > found ? size - found : 0;

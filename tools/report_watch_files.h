@@ -11,6 +11,7 @@ typedef struct gflops_followed {
     struct stat status;
     gflops_stamp snapshot;
     unsigned job_size; /* if it is a rank's, and that is known */
+    bool unsure;       /* that it is a rank's */
     bool with_peers;   /* it was found by a name that stands for every rank's file */
     /* It is no profile. That may be a copy under way, until a second look finds it unchanged. */
     bool unreadable, settled;

@@ -12,21 +12,42 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-/* The innermost first: mpirun starts its daemons with srun, whose variables the ranks inherit.
- * Slurm sets SLURM_PROCID in a plain batch script too, but not the size of a step. */
+enum {
+    OPEN_MPI,
+    PMI,
+    SLURM,
+    PMIX,
+};
+
 static const struct launcher {
-    const char *name;
-    const char *rank, *size;
+    const char *name, *rank;
     const char *identity[3]; /* variables that differ from job to job, and not from rank to rank */
-    bool has_proxy;
 } launchers[] = {
-    /* Open MPI 4's namespace has 16 bits of its own; the other variable is random. */
-    {"openmpi", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
-     .identity = {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"}},
-    {"pmi", "PMI_RANK", "PMI_SIZE", .identity = {"PMI_JOBID"}, .has_proxy = true},
-    {"slurm", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS",
-     .identity = {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"}},
-    {"pmix", "PMIX_RANK", .identity = {"PMIX_NAMESPACE"}},
+    /* Open MPI 4's numbers for a job have 16 bits of their own; the last variable is random. */
+    [OPEN_MPI] = {"openmpi",
+                  "OMPI_COMM_WORLD_RANK",
+                  {"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid",
+                   "OMPI_MCA_orte_precondition_transports"}},
+    [PMI] = {"pmi", "PMI_RANK", {"PMI_JOBID"}},
+    [SLURM] = {"slurm", "SLURM_PROCID", {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"}},
+    [PMIX] = {"pmix", "PMIX_RANK", {"PMIX_NAMESPACE"}},
+};
+
+/* The innermost first: mpirun starts its daemons with srun, whose variables the ranks inherit. The
+ * later rows are for a rank that was passed only some of its variables, as into a container. */
+static const struct sign {
+    int launcher;
+    const char *size;
+    bool in_batch_script; /* which Slurm gives these variables too, as if it were rank 0 */
+} signs[] = {
+    {OPEN_MPI, .size = "OMPI_COMM_WORLD_SIZE"},
+    {PMI, .size = "PMI_SIZE"},
+    {SLURM, .size = "SLURM_STEP_NUM_TASKS"},
+    {.launcher = PMIX},
+    {.launcher = OPEN_MPI},
+    {.launcher = PMI},
+    {SLURM, .size = "SLURM_NTASKS", .in_batch_script = true},
+    {SLURM, .in_batch_script = true},
 };
 
 static long number_in(const char *variable)
@@ -40,21 +61,23 @@ static long number_in(const char *variable)
 static const struct launcher *find(gflops_launched *launch)
 {
     *launch = (gflops_launched){0};
-    for (const struct launcher *row = launchers; row < launchers + LENGTH(launchers); row++) {
-        long rank = number_in(row->rank), size = row->size ? number_in(row->size) : 0;
-        if (rank < 0 || (row->size && size < 1))
+    for (const struct sign *sign = signs; sign < signs + LENGTH(signs); sign++) {
+        const struct launcher *launcher = &launchers[sign->launcher];
+        long rank = number_in(launcher->rank), size = sign->size ? number_in(sign->size) : 0;
+        if (rank < 0 || (sign->size && size < 1))
             continue;
         if (size == 1)
             return NULL;
-        *launch = (gflops_launched){row->name, (unsigned)rank, .size = rank < size ? size : 0};
-        return row;
+        *launch = (gflops_launched){launcher->name, (unsigned)rank, .size = rank < size ? size : 0};
+        launch->unsure = sign->in_batch_script && rank == 0 && number_in("SLURM_STEP_ID") < 0;
+        return launcher;
     }
     return NULL;
 }
 
 bool gflops_launcher_find(gflops_launched *launch)
 {
-    return find(launch) != NULL;
+    return find(launch) && !launch->unsure;
 }
 
 static uint64_t mix(uint64_t hash, const char *text)
@@ -84,19 +107,29 @@ static bool mix_control_port(pid_t pid, void *hash)
     return found;
 }
 
+static bool mix_identity(const struct launcher *launcher, uint64_t *hash)
+{
+    bool known = false;
+    for (size_t i = 0; i < LENGTH(launcher->identity) && launcher->identity[i]; i++) {
+        const char *value = getenv(launcher->identity[i]);
+        known |= value != NULL;
+        *hash = mix(*hash, value ?: "");
+    }
+    return known;
+}
+
 /* A hash, since Open MPI's variable is a key that guards the job's traffic. */
 bool gflops_launcher_identify(gflops_launched *launch)
 {
-    const struct launcher *row = find(launch);
-    if (!row)
+    const struct launcher *own = find(launch);
+    if (!own)
         return false;
-    uint64_t hash = mix(0, row->name);
-    bool known = row->has_proxy && gflops_ancestors_any(getppid(), mix_control_port, &hash);
-    for (size_t i = 0; i < LENGTH(row->identity) && row->identity[i]; i++) {
-        const char *value = getenv(row->identity[i]);
-        known |= value != NULL;
-        hash = mix(hash, value ?: "");
-    }
+    uint64_t hash = mix(0, own->name);
+    bool known = own == &launchers[PMI] && gflops_ancestors_any(getppid(), mix_control_port, &hash);
+    known |= mix_identity(own, &hash);
+    /* One launcher may give the rank, and another, which started it, the job. */
+    for (size_t i = 0; !known && i < LENGTH(launchers); i++)
+        known = mix_identity(&launchers[i], &hash);
     if (known)
         snprintf(launch->id, sizeof launch->id, "%016" PRIx64, hash);
     return true;

@@ -11,12 +11,14 @@ typedef struct gflops_launched {
     unsigned rank;
     unsigned size; /* 0 where the launcher does not say */
     char id[17];   /* hexadecimal, the same in all ranks of one job; empty where none was found */
+    bool unsure;   /* it is rank 0, or else a Slurm batch script */
 } gflops_launched;
 
-/* False for a process that is not one of several ranks. Leaves the id empty, and reads no file. */
+/* False for a process that is not surely one of several ranks. Leaves the id empty, and reads no
+ * file. */
 bool gflops_launcher_find(gflops_launched *launch);
 
-/* The same, with the id. */
+/* The same with the id, and true also where it is unsure. */
 bool gflops_launcher_identify(gflops_launched *launch);
 
 #endif

@@ -49,7 +49,7 @@ static void report(bool to_file, bool quiet)
             print_table(&profile);
         else if (!quiet)
             print_mistakes(&profile);
-    } else if (profile.region_count > 0 && gflops_output_has_terminal()) {
+    } else if (profile.region_count > 0) {
         gflops_profile_require_peaks(&profile, GFLOPS_PEAK_BUDGET_SECONDS);
         print_table(&profile);
     } else {

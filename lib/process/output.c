@@ -15,7 +15,6 @@
 #include <xxhash.h>
 
 #define DEFAULT_PATTERN "gflops.json"
-#define RANKS_THAT_PRINT 4
 
 static char *start_folder;
 static gflops_launched launch;
@@ -72,11 +71,6 @@ void gflops_output_forked(void)
 int gflops_output_role(gflops_role *role)
 {
     return gflops_role_describe(role, &launch, is_rank_child);
-}
-
-bool gflops_output_has_terminal(void)
-{
-    return launch.rank < RANKS_THAT_PRINT;
 }
 
 char *gflops_output_path(const char *pattern)

@@ -18,9 +18,6 @@ void gflops_output_forked(void);
 /* This process's place in its job, if any. Returns 0 or -ENOMEM. */
 int gflops_output_role(gflops_role *role);
 
-/* Whether to print the table at exit. A job's ranks share one terminal, so only the first do. */
-bool gflops_output_has_terminal(void);
-
 /* A path with its marks replaced, from malloc. NULL stands for GFLOPS_OUT, or gflops.json without
  * it: a relative one is in the folder where the program started, and children and ranks get files
  * of their own. Returns NULL when out of memory. */

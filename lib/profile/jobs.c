@@ -23,8 +23,25 @@ size_t gflops_jobs_first_length(const gflops_part *parts, size_t count)
     return length;
 }
 
+/* An unsure process is a rank if its job has one that is sure. */
+static void settle_doubts(gflops_part *parts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        parts[i].profile.role.in_job |= parts[i].profile.role.unsure;
+    qsort(parts, count, sizeof *parts, compare_parts);
+    for (size_t at = 0, end; at < count; at = end) {
+        end = at + gflops_jobs_first_length(parts + at, count - at);
+        bool is_job = false;
+        for (size_t i = at; i < end; i++)
+            is_job |= parts[i].profile.role.in_job && !parts[i].profile.role.unsure;
+        for (size_t i = at; i < end; i++)
+            parts[i].profile.role.in_job = is_job;
+    }
+}
+
 size_t gflops_jobs_sort(gflops_part *parts, size_t count)
 {
+    settle_doubts(parts, count);
     qsort(parts, count, sizeof *parts, compare_parts);
     size_t jobs = 0;
     for (size_t at = 0; at < count; at += gflops_jobs_first_length(parts + at, count - at))
@@ -49,7 +66,7 @@ static void print_job(FILE *file, const gflops_part *parts, size_t count)
     fputs(parts->label, file);
     if (count > 1)
         fprintf(file, " and %s more", gflops_number_grouped(count - 1).text);
-    if (first->role.size > 0)
+    if (first->role.in_job && first->role.size > 0)
         fprintf(file, " (a job of %s ranks", gflops_number_grouped(first->role.size).text);
     else
         fputs(first->role.in_job ? " (a job" : " (of no job", file);

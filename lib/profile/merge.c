@@ -45,6 +45,11 @@ int gflops_parts_compare(const void *a, const void *b)
     int order = gflops_role_compare(&first->role, &second->role);
     if (order != 0)
         return order;
+    /* The times of a later file may be shorter: --native-time replaces them. */
+    int64_t first_taken = first->snapshot.taken ?: INT64_MAX;
+    int64_t second_taken = second->snapshot.taken ?: INT64_MAX;
+    if (first_taken != second_taken)
+        return first_taken > second_taken ? -1 : 1;
     double first_seconds = fmax(first->total.seconds, 0);
     double second_seconds = fmax(second->total.seconds, 0);
     if (first_seconds != second_seconds)

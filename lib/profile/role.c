@@ -32,7 +32,8 @@ int gflops_role_describe(gflops_role *role, const gflops_launched *launch, bool 
     *role = (gflops_role){0};
     if (!launch->launcher)
         return 0;
-    *role = (gflops_role){true, child, launch->rank, .size = launch->size};
+    *role =
+        (gflops_role){!launch->unsure, child, launch->unsure, launch->rank, .size = launch->size};
     struct utsname system;
     bool described = copy_text(&role->launcher, launch->launcher) &&
                      copy_text(&role->id, launch->id) && list_cpus(role) &&
@@ -42,7 +43,7 @@ int gflops_role_describe(gflops_role *role, const gflops_launched *launch, bool 
 
 void gflops_role_save(gflops_json *json, const gflops_role *role)
 {
-    if (!role->in_job)
+    if (!role->in_job && !role->unsure)
         return;
     gflops_json_begin_object(json, "job");
     gflops_save_text(json, "launcher", role->launcher);
@@ -51,6 +52,8 @@ void gflops_role_save(gflops_json *json, const gflops_role *role)
     gflops_json_whole(json, "rank", role->rank);
     if (role->child)
         gflops_json_bool(json, "child", true);
+    if (role->unsure)
+        gflops_json_bool(json, "unsure", true);
     gflops_save_text(json, "host", role->host);
     gflops_save_text(json, "cpus", role->cpus);
     gflops_save_text(json, "cores", role->cores);
@@ -77,14 +80,17 @@ bool gflops_role_load(gflops_role *role, const gflops_field *field)
         return true;
     gflops_field rank = gflops_field_member(field, "rank");
     uint64_t number, size;
+    bool unsure;
     if (!gflops_field_object(field) || !gflops_field_required(&rank) ||
         !gflops_field_count(&rank, GFLOPS_MAX_RANKS, &number) ||
-        !gflops_member_count(field, "size", GFLOPS_MAX_RANKS, &size))
+        !gflops_member_count(field, "size", GFLOPS_MAX_RANKS, &size) ||
+        !gflops_member_flag(field, "unsure", &unsure))
         return false;
     if (size > 0 && number >= size)
         return gflops_field_refuse(&rank, "must be below the job's size");
 
-    *role = (gflops_role){.in_job = true, .rank = (unsigned)number, .size = (unsigned)size};
+    *role = (gflops_role){
+        .in_job = !unsure, .unsure = unsure, .rank = (unsigned)number, .size = (unsigned)size};
     return gflops_member_flag(field, "child", &role->child) &&
            gflops_member_text(field, "launcher", &role->launcher) &&
            gflops_member_text(field, "id", &role->id) &&
@@ -109,10 +115,9 @@ static int compare_numbers(unsigned a, unsigned b)
 
 int gflops_role_compare_jobs(const gflops_role *a, const gflops_role *b)
 {
-    int order = compare_numbers(a->in_job, b->in_job);
-    if (order == 0)
-        order = strcmp(a->id ?: "", b->id ?: "");
-    return order ?: compare_numbers(a->size, b->size);
+    if (!a->in_job || !b->in_job)
+        return compare_numbers(a->in_job, b->in_job);
+    return strcmp(a->id ?: "", b->id ?: "") ?: compare_numbers(a->size, b->size);
 }
 
 int gflops_role_compare(const gflops_role *a, const gflops_role *b)

@@ -9,10 +9,12 @@
 struct gflops_field;
 struct gflops_json;
 
-/* All zeros outside a job. Any text may be NULL, where it is unknown. */
+/* All zeros outside a job, unless it is unsure. Any text may be NULL, where it is unknown. */
 typedef struct gflops_role {
     bool in_job;
     bool child; /* the process is not that rank, but was started by it */
+    /* It may be a Slurm batch script, and is in a job only where a merge finds other ranks. */
+    bool unsure;
     unsigned rank;
     unsigned size; /* 0 where it is unknown */
     char *launcher, *id;

@@ -31,6 +31,9 @@ ENVIRONMENT = {
     # Containers may forbid one process to read another's memory.
     "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
     "OMPI_MCA_mpi_yield_when_idle": "1",
+    # A rank waits only seconds for mpirun to answer its greeting and its farewell.
+    "PMIX_MCA_ptl_base_handshake_wait_time": str(PATIENCE),
+    "OMPI_MCA_orte_allowed_exit_without_sync": "1",
 }
 
 needs_tracer = unittest.skipIf(OBSTACLE, f"the tracer is not used here: {OBSTACLE}")

@@ -87,6 +87,13 @@ class Merge(ReportTest):
             report = self.report("out.json")
             self.assertEqual((report["total"]["flop"], report["warnings"]), (8 * GIGA, []))
 
+    def test_the_latest_file_of_a_process_counts_though_its_time_is_shorter(self):
+        first = self.write(rank(0, 2, 1, life=9.0, snapshot={"taken": 1}))
+        second = self.write(rank(0, 2, 2, life=5.0, snapshot={"taken": 2}))
+        final = self.write(rank(0, 2, 3, life=1.0))
+        self.assertEqual(self.report(first, second)["total"]["flop"], 2)
+        self.assertEqual(self.report(first, final, second)["total"]["flop"], 3)
+
     def test_a_late_rank_completes_a_partial_result(self):
         files = self.ranks(3)
         self.assertIn("no file of rank 1", self.merge(files[0], files[2], out="early.json"))

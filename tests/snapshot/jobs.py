@@ -53,7 +53,8 @@ class JobTest(ProgramTest):
         if process.returncode is None:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
+            # The pipes end with the last of the group, and only then is the folder left alone.
+            process.communicate(timeout=PATIENCE)
 
     def finish(self, process, steps="", status=0):
         """Lets it take so many steps of "wait". Returns what it has printed."""
