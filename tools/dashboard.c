@@ -2,6 +2,7 @@
 #include "lib/base/file.h"
 #include "lib/base/message.h"
 #include "lib/profile/job.h"
+#include "lib/profile/lookup.h"
 #include "tools/arguments.h"
 #include "tools/command.h"
 #include "tools/dashboard/data.h"
@@ -20,8 +21,8 @@ static const char help[] =
     "Writes one HTML page of profiles, with their percent of peak, a roofline, an\n"
     "icicle of regions and a suite's rates against size. It works offline. FILE is\n"
     "gflops.json by default, and '-' is standard input. Each file is a run of its own;\n"
-    "several show as a trend. For the ranks of a job, with their heat map, give\n"
-    "--merge, their folder, or the file that 'gflops merge' made of them.\n"
+    "several show as a trend. But the ranks of one job are one run, with a heat map,\n"
+    "as is their folder or the file that 'gflops merge' made of them.\n"
     "\n"
     "  -o, --output PAGE      gflops.html by default; '-' is standard output\n"
     "      --title TEXT       the page's heading, in place of the program's name\n"
@@ -150,17 +151,42 @@ static bool succeeded(int status, const char *label)
     return status == 0;
 }
 
-static bool are_of_one_job(const gflops_run *a, const gflops_run *b)
+static bool is_same_job(const gflops_job *a, const gflops_job *b)
 {
-    const gflops_job *one = a->profile.job, *other = b->profile.job;
-    return one && other && one->id && other->id && strcmp(one->id, other->id) == 0;
+    return a && b && a->size == b->size && strcmp(a->id ?: "", b->id ?: "") == 0;
+}
+
+/* A rank that comes twice shows that the files are runs after all. */
+static bool are_ranks_of_one_job(const gflops_runs *runs)
+{
+    gflops_lookup seen = {0};
+    bool are = true;
+    for (size_t i = 0; are && i < runs->count; i++) {
+        const gflops_job *job = runs->items[i].profile.job;
+        are = is_same_job(runs->items->profile.job, job);
+        for (size_t j = 0; are && j < job->rank_count; j++) {
+            gflops_key rank = gflops_key_of(job->ranks[j].number, 0, NULL, NULL);
+            are = job->ranks[j].missing || gflops_lookup_add(&seen, rank, i) == i;
+        }
+    }
+    gflops_lookup_free(&seen);
+    return are;
+}
+
+static bool can_be_read_again(gflops_files files)
+{
+    struct stat status;
+    for (size_t i = 0; i < files.count; i++)
+        if (is_standard_stream(files.paths[i]) || stat(files.paths[i], &status) != 0 ||
+            !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+            return false;
+    return true;
 }
 
 /* Reads on after a bad file, so that each one is named. */
-static bool read_runs(gflops_runs *runs, const dashboard_request *request)
+static bool read_groups(gflops_runs *runs, const dashboard_request *request, size_t per_run)
 {
-    size_t per_run = request->merge ? request->files.count : 1;
-    runs->items = calloc(request->files.count, sizeof *runs->items);
+    *runs = (gflops_runs){.items = calloc(request->files.count, sizeof *runs->items)};
     if (!runs->items)
         return succeeded(-ENOMEM, request->output);
     bool read = true;
@@ -168,9 +194,24 @@ static bool read_runs(gflops_runs *runs, const dashboard_request *request)
         gflops_files files = {request->files.paths + i, per_run};
         read &= gflops_run_read(&runs->items[runs->count++], files, timed_files(request));
     }
-    if (runs->count > 1 && are_of_one_job(&runs->items[0], &runs->items[1]))
-        gflops_message_warn("each file is shown as a run; for the ranks of one job, give --merge");
     return read;
+}
+
+static bool read_runs(gflops_runs *runs, const dashboard_request *request)
+{
+    size_t all = request->files.count;
+    if (!read_groups(runs, request, request->merge ? all : 1))
+        return false;
+    if (runs->count == 1)
+        return true;
+    if (are_ranks_of_one_job(runs) && can_be_read_again(request->files)) {
+        gflops_runs_free(runs);
+        return read_groups(runs, request, all);
+    }
+    const gflops_job *job = runs->items->profile.job;
+    if (is_same_job(job, runs->items[1].profile.job) && job->id)
+        gflops_message_warn("each file is shown as a run; for the ranks of one job, give --merge");
+    return true;
 }
 
 /* Without --compare, every run is on the first side. */

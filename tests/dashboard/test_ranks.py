@@ -12,6 +12,13 @@ class HeatMap(PageTest):
     def reading(self):
         return self.tab.one("#ranks [role=option]", "node.ariaLabel")
 
+    def test_ranks_are_one_run_without_being_told_and_two_jobs_are_two(self):
+        self.show(rank(0, 2, 1000), rank(1, 2, 234))
+        self.assertIn("1,234", self.tab.one("body", "node.innerText"))
+        for other in rank(1, 2, 234, job={"id": "b2"}), rank(0, 2, 234, start=9):
+            self.show(rank(0, 2, 1000), other)
+            self.assertNotIn("1,234", self.tab.one("body", "node.innerText"))
+
     def test_a_run_that_is_no_job_has_none(self):
         self.show(solver())
         self.assertTrue(self.tab.one("[data-needs=ranks]", "node.hidden"))

@@ -116,6 +116,14 @@ class Launcher:
         busiest = max(report["functions"], key=lambda function: function["flop"])
         self.assertEqual(busiest["ranks"]["flop"]["max_rank"], 1)
 
+    @needs_tracer
+    def test_mpi_is_not_started_twice(self):
+        run = [COMMAND, "run", "--native-time", "--"]
+        self.assertEqual(self.launch(2, *run, self.heat).stdout, "heat = 2.000000\n")
+        report = self.report(".")
+        self.assertRegex(" ".join(report["warnings"]), "ranks 0-1: It was not run again")
+        self.assertIn("time-traced", report["total"]["caveats"])
+
     def test_a_killed_rank(self):
         # The launcher ends the job at the first death, so that waits for the other's file.
         script = """"$0" || exit
@@ -132,14 +140,6 @@ class Launcher:
 
 class OpenMpi(Launcher, ProgramTest):
     name, options = "openmpi", ["--oversubscribe", "--bind-to", "none"]
-
-    @needs_tracer
-    def test_mpi_is_not_started_twice(self):
-        run = ["sh", "-c", 'exec "$@" </dev/null', "sh", COMMAND, "run", "--native-time", "--"]
-        self.assertEqual(self.launch(2, *run, self.heat).stdout, "heat = 2.000000\n")
-        report = self.report(".")
-        self.assertRegex(" ".join(report["warnings"]), "ranks 0-1: It was not run again")
-        self.assertIn("time-traced", report["total"]["caveats"])
 
     @needs_tracer
     @unittest.skipUnless(shutil.which("hpcc"), "needs hpcc")

@@ -98,6 +98,11 @@ class NativeTime(RunTest):
         self.assertIn("pipe", result.stderr)
         self.assertEqual(os.listdir(self.folder), [])
 
+    def test_a_rank_with_a_pipe_runs_once_since_the_others_wait_for_it(self):
+        self.launch("tee", "-a", "log", input="text", env={"PMI_RANK": "0", "PMI_SIZE": "2"})
+        self.assertEqual((self.folder / "log").read_text(), "text")
+        self.expect_warning(self.result("gflops.0.json"), "not run again", "pipe")
+
     def test_the_work_is_counted_once(self):
         report = self.profile(WORKER, "plain", "1234")
         self.assertEqual(report["total"]["flop"], 1234)

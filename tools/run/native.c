@@ -31,12 +31,15 @@ static bool is_spent(int fd)
     return poll(&input, 1, 0) == 1 && input.revents == POLLHUP;
 }
 
-bool gflops_rerun_prepare(gflops_rerun *rerun)
+/* A launcher gives rank 0 a pipe unasked. If that rank refused, the others would wait for it. */
+bool gflops_rerun_prepare(gflops_rerun *rerun, const gflops_launched *launch)
 {
     *rerun = (gflops_rerun){.input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR)};
     struct stat input;
-    if (fstat(STDIN_FILENO, &input) != 0 || !(S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode)) ||
-        is_spent(STDIN_FILENO))
+    rerun->input_is_pipe = fstat(STDIN_FILENO, &input) == 0 &&
+                           (S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode)) &&
+                           !is_spent(STDIN_FILENO);
+    if (!rerun->input_is_pipe || (launch->launcher && !launch->unsure))
         return true;
     gflops_message_error("--native-time runs the program twice, but its standard input is a pipe, "
                          "which can be read only once; give it '< FILE' or '< /dev/null'");
@@ -148,6 +151,11 @@ void gflops_rerun_run(gflops_rerun *rerun, const gflops_run_request *request,
         GFLOPS_RUN_WARN(result, "It was not run again, since a rank can start MPI only once: the "
                                 "times are the traced run's, and those of functions are unknown. "
                                 "Run the job with --no-trace too, and use --times-from.");
+        return;
+    }
+    if (rerun->input_is_pipe) {
+        GFLOPS_RUN_WARN(result, "It was not run again, since its standard input is a pipe: the "
+                                "times are the traced run's, and those of functions are unknown.");
         return;
     }
     gflops_message_error("running the program again, without the tracer, for its times");

@@ -14,14 +14,16 @@ typedef struct gflops_sighting {
 
 typedef struct gflops_rerun {
     off_t input_offset; /* -1 where standard input cannot be rewound */
+    bool input_is_pipe; /* with more to come, which a second run would not get */
     gflops_child child; /* its pid is 0 if it did not start */
     gflops_profile own; /* what its libgflops wrote */
     gflops_sighting *sightings;
     size_t sighting_count;
 } gflops_rerun;
 
-/* Comes before the first run. Refuses, with the cause, an input that cannot be given twice. */
-bool gflops_rerun_prepare(gflops_rerun *rerun);
+/* Comes before the first run. Outside a job it refuses, with the cause, an input that cannot be
+ * given twice. */
+bool gflops_rerun_prepare(gflops_rerun *rerun, const gflops_launched *launch);
 
 /* Gives the samples to the attribution. The folder is for a program with regions, else NULL. */
 void gflops_rerun_run(gflops_rerun *rerun, const gflops_run_request *request,

@@ -72,7 +72,7 @@ static bool make_tape(traced_run *run)
 
 static bool set_up(traced_run *run)
 {
-    if (run->request->native_time && !gflops_rerun_prepare(&run->rerun))
+    if (run->request->native_time && !gflops_rerun_prepare(&run->rerun, &run->request->launch))
         return false;
     run->has_folder = gflops_folder_make_for(&run->folder, run->request);
     if (!run->has_folder || !make_tape(run))
