@@ -37,8 +37,8 @@ static const struct launcher {
  * later rows are for a rank that was passed only some of its variables, as into a container. */
 static const struct sign {
     int launcher;
-    const char *size;
     bool in_batch_script; /* which Slurm gives these variables too, as if it were rank 0 */
+    const char *size;
 } signs[] = {
     {OPEN_MPI, .size = "OMPI_COMM_WORLD_SIZE"},
     {PMI, .size = "PMI_SIZE"},

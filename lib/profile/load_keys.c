@@ -230,11 +230,6 @@ const gflops_loader_key *gflops_loader_find_key(gflops_loader *loader, const cha
     return NULL;
 }
 
-bool gflops_loader_wants(const gflops_loader *loader, const gflops_loader_key *key)
-{
-    return key && (key->identifies || !*loader->refusal.text);
-}
-
 static void read_parsed(gflops_loader *loader, const gflops_loader_key *key, json_t *value)
 {
     gflops_field field = {.value = value, .key = key->name, .cause = &loader->refusal};

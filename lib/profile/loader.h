@@ -31,7 +31,10 @@ typedef struct gflops_loader_key {
 const gflops_loader_key *gflops_loader_find_key(gflops_loader *loader, const char *name);
 
 /* Whether the key, which may be NULL, is still to be read. */
-bool gflops_loader_wants(const gflops_loader *loader, const gflops_loader_key *key);
+static inline bool gflops_loader_wants(const gflops_loader *loader, const gflops_loader_key *key)
+{
+    return key && (key->identifies || !*loader->refusal.text);
+}
 
 /* After the last key: fails the stream unless they make a sound profile. */
 void gflops_loader_check(gflops_loader *loader);
