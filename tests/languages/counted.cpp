@@ -1,10 +1,11 @@
 /* gflops_counted: its operators, conversions and functions, and the standard library on it. */
+#include <functional> /* std::hash, which must come first */
+
 extern "C" {
 #include <gflops.h>
 }
 
 #include <algorithm>
-#include <functional>
 #include <iomanip>
 #include <numeric>
 #include <sstream>
@@ -133,6 +134,8 @@ template <class T> void add_complex_results(results &r, std::complex<T> z, std::
     r.add(std::abs(z), std::sqrt(z), std::norm(z), std::arg(z), std::conj(z), std::proj(z));
     r.add(std::exp(z), std::log(z), std::sin(z), std::tanh(z), std::acos(z));
     r.add(std::pow(z, w), std::pow(z, x), std::pow(x, z), std::pow(z, 3));
+    r.add(std::pow(z, 0.5F), std::pow(z, 0.5), std::pow(z, 0.5L), std::pow(2.5, z), std::pow(2, z));
+    r.add(std::pow(z, 0), std::pow(z, -6), std::pow(z, 2L));
     z *= w;
     z /= x;
     z -= 1;
@@ -175,6 +178,7 @@ void complex_numbers_count_by_the_textbook(void **)
     CHECK_COMPLEX(z * w, -1, 7, COUNTS(mul64, 4) COUNTS(add64, 1) COUNTS(sub64, 1));
     CHECK_COMPLEX(z / w, 3.5, 0.5,
                   COUNTS(mul64, 6) COUNTS(add64, 2) COUNTS(sub64, 1) COUNTS(div64, 2));
+    CHECK_COMPLEX(std::pow(z, 2), -7, 24, COUNTS(mul64, 8) COUNTS(add64, 2) COUNTS(sub64, 2));
     CHECK_COMPLEX(std::exp(zero), 1, 0, COUNTS(other64, 1));
     CHECK_REAL(std::abs(z), double, 5, COUNTS(mul64, 2) COUNTS(add64, 1) COUNTS(sqrt64, 1));
     CHECK(zero == 0.0, bool, true, COUNTS(cmp64, 2));

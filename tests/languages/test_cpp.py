@@ -7,6 +7,8 @@ import unittest
 from installed import CXX, SOURCE, InstalledTest
 
 STRICT = "-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wfloat-equal -Wold-style-cast -Werror"
+KEYWORDS = """char16_t char32_t default delete explicit for friend noexcept operator private public
+    short this volatile wchar_t"""
 ROOT = "template <class T> T root(T x) { return std::sqrt(x * x + 16); }\n"
 MAIN = """#include <cstdio>
 int main(int argc, char **)
@@ -58,6 +60,13 @@ class Cpp(InstalledTest):
         source = "#include <cmath>\n" + ROOT + "#include <gflops.h>\n" + MAIN
         self.assertIn("ambiguous", self.compile(source, "-fsyntax-only", status=1).stderr)
 
+    def test_a_power_that_would_be_truncated_does_not_compile(self):
+        source = """#include <complex>
+            template <class T> T root(T z) { return std::pow(z, 0.5); }
+            #include <gflops.h>
+            auto z = root(std::complex<gflops_counted<double>>(4));"""
+        self.assertIn("deleted", self.compile(source, "-fsyntax-only", status=1).stderr)
+
     def test_the_report_says_that_exp_weighs_nothing(self):
         source = PROGRAM.replace("std::sqrt(x * x + 16)", "std::exp(x - 3) + 4")
         self.compile(source, *self.flags("--libs"))
@@ -71,18 +80,63 @@ class Cpp(InstalledTest):
         errors = self.compile(source, "-fsyntax-only", status=1).stderr
         self.assertIn("takes a real floating-point type", errors)
 
+    def preprocessed(self, *flags):
+        return self.compile("#include <gflops.h>", "-E", "-fopenmp", *flags).stdout
+
+    def test_it_adds_no_header_of_the_system(self):
+        def headers(*flags):
+            files = re.findall(r'^# \d+ "(.*)"', self.preprocessed(*flags), re.MULTILINE)
+            return {file for file in files if "/gflops/counted" not in file}
+
+        self.assertEqual(headers(), headers("-DGFLOPS_NO_COUNTED"))
+
+    def test_the_users_macros_stay_theirs(self):
+        def names(*flags):
+            text = re.sub(r'"[^"\n]*"|#pragma', "", self.preprocessed("-P", *flags))
+            return set(re.findall(r"\b(?!gflops)[A-Za-z]\w*", text))
+
+        added = names() - names("-DGFLOPS_NO_COUNTED") - set(KEYWORDS.split())
+        self.assertLessEqual({"round", "epsilon"}, added)
+        added |= {"A", "B", "C", "T", "Real", "real"}
+        # The names of operations are pasted into those of counters.
+        uses = [name + "()" * (name in ("abs", "fma", "max", "min", "sqrt")) for name in added]
+        source = "".join(f"#define {use} 7\n" for use in uses) + "#include <gflops.h>\n"
+        source += "".join(f"static_assert({use} == 7);\n" for use in uses)
+        self.compile(source, "-std=c++20", "-fsyntax-only", "-fopenmp", "-Werror")
+
     def test_the_users_names_stay_theirs(self):
-        source = """#define max(a, b) ((a) > (b) ? (a) : (b))
-            #define abs(a) max(a, -(a))
-            #define T float
+        source = """double stream, exponent, before, whole;
             #include <gflops.h>
             using namespace std;
-            typedef T real;
-            real gflops, norm, arg, conj, plain, y1 = abs(-1);
-            real f() { return gflops + norm + arg + conj + plain + y1; }"""
-        self.compile(source, "-fsyntax-only", "-fopenmp")
-        source = "#include <gflops.h>\nusing namespace std;\nstruct complex {};\ncomplex z;"
-        self.compile(source, "-fsyntax-only", "-DGFLOPS_NO_COUNTED")
+            typedef float real;
+            struct Eigen {};
+            struct string {};
+            struct tm { string s; Eigen e; };
+            real gflops, norm, arg, imag, plain, rank, extent, decay, hash, ios;
+            real abs(real x) { return x; }
+            real f() { return abs(gflops + norm + arg + imag + plain); }
+            real g() { return rank + extent + decay + hash + ios; }"""
+        self.compile(source, "-fsyntax-only", "-fopenmp", *STRICT.split())
+
+    def test_a_clash_in_std_can_be_avoided(self):
+        source = "#include <gflops.h>\nusing namespace std;\nstruct complex {};\n"
+        self.compile(source + "::complex z;", "-fsyntax-only")
+        self.compile(source + "complex z;", "-fsyntax-only", "-DGFLOPS_NO_COUNTED")
+
+    def test_the_standard_library_and_eigen_may_come_after(self):
+        if subprocess.run(["pkg-config", "--exists", "eigen3"]).returncode != 0:
+            self.skipTest("Eigen is not installed")
+        ours, theirs = "#include <gflops.h>\n", "#include <Eigen/Core>\n"
+        use = """using Real = gflops_counted<float>;
+            static_assert(Eigen::NumTraits<Real>::dummy_precision() == 1e-5F);
+            static_assert(std::numeric_limits<Real>::digits == 24);
+            constexpr std::complex<Real> z = 2;
+            static_assert(z.real() == 2);"""
+        (self.folder / "own.h").write_text("struct own {};")
+        plugin = "#define EIGEN_FUNCTORS_PLUGIN <own.h>\n"
+        flags = ["-fsyntax-only", "-std=c++17", "-Werror", "-I.", *self.flags("--cflags", "eigen3")]
+        self.compile(ours + theirs + use, *flags)
+        self.compile(plugin + ours + theirs + use + "Eigen::internal::own o;", *flags)
 
 
 if __name__ == "__main__":

@@ -22,65 +22,19 @@
 #define GFLOPS_NUMBERS_ gflops_counting_
 #endif
 
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wfloat-equal"
-#ifdef __clang__
-#pragma clang diagnostic ignored "-Wc++17-extensions"
-#endif
+/* As for a built-in type, no warning that a program asks for is given about this one's insides. */
+#pragma GCC system_header
 
-/* Numerical code often makes macros of these names. */
-#pragma push_macro("A")
-#pragma push_macro("B")
-#pragma push_macro("C")
-#pragma push_macro("T")
-#pragma push_macro("U")
-#pragma push_macro("Real")
-#pragma push_macro("real")
-#pragma push_macro("imag")
-#pragma push_macro("complex")
-#pragma push_macro("abs")
-#pragma push_macro("min")
-#pragma push_macro("max")
-#undef A
-#undef B
-#undef C
-#undef T
-#undef U
-#undef Real
-#undef real
-#undef imag
-#undef complex
-#undef abs
-#undef min
-#undef max
+#include <gflops/counted/names.h>
 
-/* Only the lightest standard headers: the rest is named, and needed only by code that uses it. */
 extern "C++" {
-#include <iosfwd>
-#include <limits>
-#include <type_traits>
-#include <typeindex> /* declares std::hash */
-
 #include <gflops/counted/complex.h>
 #include <gflops/counted/functions.h>
 #include <gflops/counted/number.h>
 #include <gflops/counted/traits.h>
 }
 
-#pragma pop_macro("A")
-#pragma pop_macro("B")
-#pragma pop_macro("C")
-#pragma pop_macro("T")
-#pragma pop_macro("U")
-#pragma pop_macro("Real")
-#pragma pop_macro("real")
-#pragma pop_macro("imag")
-#pragma pop_macro("complex")
-#pragma pop_macro("abs")
-#pragma pop_macro("min")
-#pragma pop_macro("max")
-
-#pragma GCC diagnostic pop
+GFLOPS_EACH_NAME_(GFLOPS_RESTORE_)
 
 #endif
 

@@ -7,17 +7,7 @@
 #define GFLOPS_COUNTED_COMPLEX_H
 
 #include <gflops/counted/number.h>
-
-#ifdef __GLIBCXX__
-namespace std
-{
-_GLIBCXX_BEGIN_NAMESPACE_VERSION
-template <class> class complex; /* NOLINT(readability-redundant-declaration) */
-_GLIBCXX_END_NAMESPACE_VERSION
-} // namespace std
-#else
-#include <complex>
-#endif
+#include <gflops/counted/std.h>
 
 /* clang-format off */
 #define GFLOPS_COMPLEX_OTHERS_(X)                                                     \
@@ -171,25 +161,37 @@ template <class T> counted_complex<T> sqrt(const counted_complex<T> &z)
     }
 GFLOPS_COMPLEX_OTHERS_(GFLOPS_COMPLEX_OTHER_)
 
-/* An integer power is left to the standard's, which multiplies. */
-#define GFLOPS_COMPLEX_POWER_(A, B)     \
-    counted_complex<T> pow(A a, B b)    \
-    {                                   \
-        count_other<T>();               \
-        return pow(plain(a), plain(b)); \
+#define GFLOPS_COMPLEX_POWER_(A, B)                            \
+    auto pow(A a, B b)                                         \
+    {                                                          \
+        using Real = decltype(pow(plain(a), plain(b)).real()); \
+        count_other<Real>();                                   \
+        return counted_complex<Real>(pow(plain(a), plain(b))); \
     }
 /* clang-format off */
 template <class T> GFLOPS_COMPLEX_POWER_(const counted_complex<T> &, const counted_complex<T> &)
 template <class T> GFLOPS_COMPLEX_POWER_(const counted_complex<T> &, const gflops_counted<T> &)
 template <class T> GFLOPS_COMPLEX_POWER_(const gflops_counted<T> &, const counted_complex<T> &)
-template <class T> GFLOPS_COMPLEX_POWER_(const counted_complex<T> &, T)
-template <class T> GFLOPS_COMPLEX_POWER_(T, const counted_complex<T> &)
+template <class T, class U, if_number<U> = 0> GFLOPS_COMPLEX_POWER_(const counted_complex<T> &, U)
+template <class T, class U, if_number<U> = 0> GFLOPS_COMPLEX_POWER_(U, const counted_complex<T> &)
 /* clang-format on */
+
+/* By squaring, as libstdc++ does. */
+template <class T>
+counted_complex<T> pow(const counted_complex<T> &z, int exponent)
+{
+    counted_complex<T> x = z, y = exponent % 2 ? z : 1;
+    for (int whole = exponent / 2; whole != 0; whole /= 2) {
+        x *= x;
+        if (whole % 2)
+            y *= x;
+    }
+    return exponent < 0 ? counted_complex<T>(1) / y : y;
+}
 
 /* Code for real and complex numbers alike asks these of a real one. There is no conj: the
  * standard's gives a complex number, and Eigen would take it for its own, which does not. */
-template <class T>
-constexpr gflops_counted<T> real(gflops_counted<T> x)
+template <class T> constexpr gflops_counted<T> real(gflops_counted<T> x)
 {
     return x;
 }
@@ -205,6 +207,19 @@ template <class T> constexpr gflops_counted<T> norm(gflops_counted<T> x)
 }
 
 } // namespace GFLOPS_NUMBERS_
+
+/* In a template that came before this header, std::pow(z, 0.5) finds only libstdc++'s power of an
+ * int, and would raise z to 0. */
+#ifdef _GLIBCXX_COMPLEX
+namespace std
+{
+#define GFLOPS_NO_POWER_(T) \
+    template <> complex<gflops_counted<T>> pow(const complex<gflops_counted<T>> &, int) = delete;
+GFLOPS_NO_POWER_(float)
+GFLOPS_NO_POWER_(double)
+GFLOPS_NO_POWER_(long double)
+} // namespace std
+#endif
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

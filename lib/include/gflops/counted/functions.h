@@ -1,5 +1,5 @@
 /* Private to <gflops/counted.h>: the functions of <cmath>. They call the compiler's built-ins, as
- * <cmath> does, since including that would take several times as long as all of <gflops.h>. */
+ * <cmath> does. */
 #ifndef GFLOPS_COUNTED_FUNCTIONS_H
 #define GFLOPS_COUNTED_FUNCTIONS_H
 
@@ -38,8 +38,11 @@ namespace GFLOPS_NUMBERS_
 {
 
 /* In <cmath>, unlike in an operator, an integer stands for a double. */
-template <class T> using real_of = std::conditional_t<is_real<T>, T, double>;
-template <class... T> using promoted = common<real_of<decltype(plain(T()))>...>;
+template <class T, bool = is_real<T>> struct real_of : type_if<true, T> {
+};
+template <class T> struct real_of<T, false> : type_if<true, double> {
+};
+template <class... T> using promoted = common<typename real_of<decltype(plain(T()))>::type...>;
 
 template <class Real, class T> GFLOPS_FUNCTION_ Real as(const T &x)
 {

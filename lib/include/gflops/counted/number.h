@@ -6,30 +6,11 @@
 #ifndef GFLOPS_COUNTED_NUMBER_H
 #define GFLOPS_COUNTED_NUMBER_H
 
+#include <gflops/counted/kinds.h>
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are operators and names */
 namespace GFLOPS_NUMBERS_
 {
-
-using gflops_ops_::common;
-using gflops_ops_::format_of;
-using gflops_ops_::is_integer;
-
-template <class T> class gflops_counted;
-
-template <bool condition> using only_if = std::enable_if_t<condition, int>;
-
-template <class T>
-constexpr bool is_real =
-    format_of<std::remove_cv_t<T>> != gflops_format_unknown_ && !is_integer<std::remove_cv_t<T>>;
-template <class T>
-constexpr bool is_plain =
-    is_real<T> || is_integer<T> || std::is_integral<T>::value || std::is_enum<T>::value;
-template <class T> inline constexpr bool is_counted = false;
-template <class T> inline constexpr bool is_counted<gflops_counted<T>> = true;
-
-template <class T> using if_number = only_if<is_plain<T> || is_counted<T>>;
-template <class... T>
-using if_operands = only_if<(... && (is_plain<T> || is_counted<T>)) && (... || is_counted<T>)>;
 
 /* The built-in number in an operand, promoted as C would. */
 template <class T> GFLOPS_FUNCTION_ T plain(const gflops_counted<T> &x)
@@ -59,9 +40,9 @@ GFLOPS_COUNT_ONE_(other)
 
 template <class U, class T> GFLOPS_FUNCTION_ U convert(T x)
 {
-    if constexpr (std::is_same<U, bool>::value)
+    if constexpr (is_one_of<U, bool>)
         count_cmp<T>();
-    else if constexpr (format_of<std::remove_cv_t<U>> != format_of<T>)
+    else if constexpr (format_of<bare<U>> != format_of<T>)
         count_cvt<T>();
     return static_cast<U>(x);
 }
@@ -95,7 +76,7 @@ template <class T> class gflops_counted
     }
 
     /* Explicit, so that `x > 0 ? x : 0` has one meaning. */
-    template <class U, only_if<std::is_integral<U>::value> = 0>
+    template <class U, only_if<is_integral<U>> = 0>
     GFLOPS_FUNCTION_ explicit operator U() const noexcept
     {
         return convert<U>(value_);
@@ -105,7 +86,7 @@ template <class T> class gflops_counted
     /* A template is no copy or move assignment, so the type stays trivially copyable. */
     gflops_counted(const gflops_counted &) = default;
     gflops_counted &operator=(const gflops_counted &) = default;
-    template <class U, only_if<std::is_same<U &, gflops_counted &>::value> = 0>
+    template <class U, only_if<is_same<U &, gflops_counted &>> = 0>
     GFLOPS_FUNCTION_ gflops_counted &operator=(U &&x) noexcept
     {
         value_ = x.value_;
@@ -180,7 +161,7 @@ template <class T> class gflops_counted
     }
 #define GFLOPS_OPERATORS_(symbol, assignment, op)                                      \
     GFLOPS_EACH_MIX_(GFLOPS_OPERATOR_, symbol, op)                                     \
-    template <class A, class T, only_if<std::is_arithmetic<A>::value> = 0>             \
+    template <class A, class T, only_if<is_real<A> || is_integral<A>> = 0>             \
     GFLOPS_FUNCTION_ A &operator assignment(A &a, const gflops_counted<T> &b) noexcept \
     {                                                                                  \
         a = static_cast<A>(gflops_ops_::op_##op(+a, plain(b)));                        \
@@ -206,17 +187,16 @@ GFLOPS_COMPARISON_(>=)
 GFLOPS_COMPARISON_(<=>)
 #endif
 
-template <class C, class U, class T>
-std::basic_ostream<C, U> &operator<<(std::basic_ostream<C, U> &stream, gflops_counted<T> x)
-{
-    return stream << x.value_;
-}
-
-template <class C, class U, class T>
-std::basic_istream<C, U> &operator>>(std::basic_istream<C, U> &stream, gflops_counted<T> &x)
-{
-    return stream >> x.value_;
-}
+/* A stream is known by its shape. */
+#define GFLOPS_STREAM_OPERATOR_(symbol, qualifier)                      \
+    template <class Stream, class T>                                    \
+    auto operator symbol(Stream &stream, qualifier gflops_counted<T> &x) \
+        ->decltype(stream.rdbuf(), stream.operator symbol(x.value_))    \
+    {                                                                   \
+        return stream.operator symbol(x.value_);                        \
+    }
+GFLOPS_STREAM_OPERATOR_(<<, const)
+GFLOPS_STREAM_OPERATOR_(>>, )
 
 } // namespace GFLOPS_NUMBERS_
 /* NOLINTEND(bugprone-macro-parentheses) */

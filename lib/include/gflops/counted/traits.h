@@ -3,6 +3,7 @@
 #define GFLOPS_COUNTED_TRAITS_H
 
 #include <gflops/counted/number.h>
+#include <gflops/counted/std.h>
 
 namespace std
 {
@@ -24,12 +25,15 @@ template <class T> struct numeric_limits<gflops_counted<T>> : numeric_limits<T> 
     GFLOPS_LIMIT_(denorm_min)
 };
 
+/* Many programs have a `hash` of their own, so this waits for the standard's to be there. */
+#if defined(_FUNCTIONAL_HASH_H) || defined(_LIBCPP___FUNCTIONAL_HASH_H)
 template <class T> struct hash<gflops_counted<T>> {
     size_t operator()(gflops_counted<T> x) const noexcept
     {
         return hash<T>()(x.value_);
     }
 };
+#endif
 
 } // namespace std
 
@@ -46,21 +50,18 @@ template <class A, class B> struct common_counted<A, B, if_operands<A, B>> {
 #ifdef _OPENMP
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are operators and types */
-#define GFLOPS_PRAGMA_(...) _Pragma(#__VA_ARGS__)
 #define GFLOPS_REDUCTION_(T, name, joined, neutral)                                        \
     GFLOPS_PRAGMA_(omp declare reduction(name : gflops_counted<T> : omp_out.value_ = joined) \
                    initializer(omp_priv = gflops_counted<T>(neutral)))
-#define GFLOPS_REDUCTIONS_(T)                                                                     \
+#define GFLOPS_REDUCTIONS_(T, highest)                                                            \
     GFLOPS_REDUCTION_(T, +, omp_out.value_ + omp_in.value_, 0)                                    \
     GFLOPS_REDUCTION_(T, -, omp_out.value_ + omp_in.value_, 0)                                    \
     GFLOPS_REDUCTION_(T, *, omp_out.value_ * omp_in.value_, 1)                                    \
-    GFLOPS_REDUCTION_(T, min, GFLOPS_LESSER_(omp_in.value_, omp_out.value_),                      \
-                      std::numeric_limits<T>::max())                                              \
-    GFLOPS_REDUCTION_(T, max, GFLOPS_GREATER_(omp_in.value_, omp_out.value_),                     \
-                      std::numeric_limits<T>::lowest())
-GFLOPS_REDUCTIONS_(float)
-GFLOPS_REDUCTIONS_(double)
-GFLOPS_REDUCTIONS_(long double)
+    GFLOPS_REDUCTION_(T, min, GFLOPS_LESSER_(omp_in.value_, omp_out.value_), highest)             \
+    GFLOPS_REDUCTION_(T, max, GFLOPS_GREATER_(omp_in.value_, omp_out.value_), -highest)
+GFLOPS_REDUCTIONS_(float, __FLT_MAX__)
+GFLOPS_REDUCTIONS_(double, __DBL_MAX__)
+GFLOPS_REDUCTIONS_(long double, __LDBL_MAX__)
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 #endif
@@ -73,11 +74,11 @@ namespace std
 
 template <class T, class U>
 struct common_type<gflops_counted<T>, U>
-    : GFLOPS_NUMBERS_::common_counted<gflops_counted<T>, decay_t<U>> {
+    : GFLOPS_NUMBERS_::common_counted<gflops_counted<T>, GFLOPS_NUMBERS_::bare<U>> {
 };
 template <class T, class U>
 struct common_type<T, gflops_counted<U>>
-    : GFLOPS_NUMBERS_::common_counted<decay_t<T>, gflops_counted<U>> {
+    : GFLOPS_NUMBERS_::common_counted<GFLOPS_NUMBERS_::bare<T>, gflops_counted<U>> {
 };
 template <class T, class U>
 struct common_type<gflops_counted<T>, gflops_counted<U>>
@@ -86,32 +87,13 @@ struct common_type<gflops_counted<T>, gflops_counted<U>>
 
 } // namespace std
 
-/* Declared here, so that Eigen may be included before, after or never. */
-namespace Eigen
-{
-
-/* NOLINTBEGIN(readability-redundant-declaration) */
-template <class T> struct NumTraits;
-template <class T> struct GenericNumTraits;
-/* NOLINTEND(readability-redundant-declaration) */
-
-template <class T> struct NumTraits<gflops_counted<T>> : GenericNumTraits<gflops_counted<T>> {
-    enum {
-        RequireInitialization = 0
-    };
-
-    static constexpr gflops_counted<T> dummy_precision()
-    {
-        return NumTraits<T>::dummy_precision();
-    }
-
-    /* The general one negates the highest, which would count. */
-    static constexpr gflops_counted<T> lowest()
-    {
-        return std::numeric_limits<T>::lowest();
-    }
-};
-
-} // namespace Eigen
+/* Eigen may be included before, after or never, and its name may be the program's own. So if it is
+ * still to come, it is asked to include our part. Where the program has taken that hook, Eigen is
+ * sure to come. */
+#if defined(EIGEN_WORLD_VERSION) || defined(EIGEN_FUNCTORS_PLUGIN)
+#include <gflops/counted/eigen.h>
+#else
+#define EIGEN_FUNCTORS_PLUGIN <gflops/counted/eigen_plugin.h>
+#endif
 
 #endif
