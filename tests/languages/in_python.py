@@ -48,6 +48,11 @@ class Counting(Test):
         self.assertRegex(str(counts), r"^Flop Counter: 100 flop\n(?s:.*)mul │ +100 │")
         self.assertRaises(AttributeError, getattr, counts, "mul65")
 
+    def test_counts_are_equal_if_their_counters_are(self):
+        three, again, four = (gflops.count_ops(multiply, n) for n in (3, 3, 4))
+        self.assertEqual({three}, {again})
+        self.assertNotEqual(three, four)
+
     def test_the_package_adds_nothing(self):
         self.assertEqual(gflops.count_ops(multiply, 0).ops, {})
 

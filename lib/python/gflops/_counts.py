@@ -54,6 +54,14 @@ class Counts:
             raise AttributeError(f"Counts has no counter {name!r}; they are named as fma64 is")
         return int(getattr(self._raw, name)) if self._is_known() else None
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Counts):
+            return NotImplemented
+        return (self.flop, self.ops) == (other.flop, other.ops)
+
+    def __hash__(self) -> int:
+        return hash(self.flop)
+
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *_ATTRIBUTES]
 
