@@ -188,12 +188,12 @@ GFLOPS_COMPARISON_(<=>)
 #endif
 
 /* A stream is known by its shape. */
-#define GFLOPS_STREAM_OPERATOR_(symbol, qualifier)                      \
-    template <class Stream, class T>                                    \
+#define GFLOPS_STREAM_OPERATOR_(symbol, qualifier)                       \
+    template <class Stream, class T>                                     \
     auto operator symbol(Stream &stream, qualifier gflops_counted<T> &x) \
-        ->decltype(stream.rdbuf(), stream.operator symbol(x.value_))    \
-    {                                                                   \
-        return stream.operator symbol(x.value_);                        \
+        ->decltype(stream.rdbuf(), stream.operator symbol(x.value_))     \
+    {                                                                    \
+        return stream.operator symbol(x.value_);                         \
     }
 GFLOPS_STREAM_OPERATOR_(<<, const)
 GFLOPS_STREAM_OPERATOR_(>>, )

@@ -12,7 +12,9 @@
 #define GFLOPS_STD_BEGIN_ _LIBCPP_BEGIN_NAMESPACE_STD
 #define GFLOPS_STD_END_ _LIBCPP_END_NAMESPACE_STD
 #else
-#define GFLOPS_STD_BEGIN_ namespace std __attribute__((visibility("default"))) {
+#define GFLOPS_STD_BEGIN_                                \
+    namespace std __attribute__((visibility("default"))) \
+    {
 #define GFLOPS_STD_END_ }
 #endif
 
