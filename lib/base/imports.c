@@ -1,5 +1,7 @@
 #include "lib/base/imports.h"
 
+#include "lib/base/loader.h"
+
 #include <dlfcn.h>
 #include <stdint.h>
 #include <string.h>
@@ -151,7 +153,7 @@ void *gflops_imports_resolve(const char *name)
         symbol->st_shndx == SHN_UNDEF)
         function = dlsym(RTLD_NEXT, name);
     if (!function)
-        dlerror();
+        gflops_loader_forget_error();
     return function;
 }
 

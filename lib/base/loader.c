@@ -2,6 +2,7 @@
 
 #include "lib/base/clock.h"
 
+#include <dlfcn.h>
 #include <sched.h>
 #include <stdatomic.h>
 
@@ -21,6 +22,13 @@ bool gflops_loader_enter(void)
 void gflops_loader_leave(void)
 {
     inside--;
+}
+
+/* glibc frees the message only at the call after the one that returns it. */
+void gflops_loader_forget_error(void)
+{
+    if (dlerror())
+        dlerror();
 }
 
 void gflops_loader_before_fork(void)

@@ -10,6 +10,9 @@
 bool gflops_loader_enter(void);
 void gflops_loader_leave(void);
 
+/* After a look-up that may fail: the host's dlerror must not see ours. */
+void gflops_loader_forget_error(void);
+
 /* Shuts the gate, and gives those inside a second to leave. */
 void gflops_loader_before_fork(void);
 void gflops_loader_after_fork(bool in_child);

@@ -3,6 +3,7 @@
 #include "lib/hardware/sde.h"
 
 #include "instrument/counters.h"
+#include "lib/base/loader.h"
 #include "lib/base/message.h"
 #include "lib/base/options.h"
 
@@ -58,7 +59,7 @@ void gflops_sde_export(void)
         gflops_message_error("no software-defined events are exported: %s", dlerror());
     libsde sde = {.init = (__typeof__(sde.init))dlsym(RTLD_DEFAULT, "papi_sde_init")};
     if (!sde.init) {
-        dlerror();
+        gflops_loader_forget_error();
         return;
     }
     sde.add = (__typeof__(sde.add))dlsym(RTLD_DEFAULT, "papi_sde_register_counter_cb");

@@ -3,6 +3,10 @@
 #include <math.h>
 
 #define FULL_COVERAGE 0.95
+/* What the method may be off by with any number of samples, as a share of the estimate. The inner
+ * caches are simulated only in bursts. */
+#define METHOD_ERROR 0.1
+#define METHOD_ERROR_IN_BURSTS 0.3
 #define EXTRAPOLATION_ERROR 0.5
 /* No level is this many times slower than L1. */
 #define WIDEST_SPREAD 100
@@ -22,7 +26,8 @@ static gflops_level_traffic estimate(const gflops_lanes *clues, gflops_clue read
     double extrapolated =
         fmin(1, (double)gflops_lanes_clue(clues, GFLOPS_CLUE_extrapolated_bytes) /
                     (double)gflops_lanes_clue(clues, GFLOPS_CLUE_simulated_bytes));
-    double by_method = GFLOPS_TRAFFIC_MODEL_ERROR + EXTRAPOLATION_ERROR * extrapolated;
+    double by_method = (read == GFLOPS_CLUE_dram_read ? METHOD_ERROR : METHOD_ERROR_IN_BURSTS) +
+                       EXTRAPOLATION_ERROR * extrapolated;
     level.error = level.bytes > 0 ? hypot(by_method, by_chance) : NAN;
     return level;
 }

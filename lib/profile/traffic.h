@@ -5,9 +5,6 @@
 
 #include "lib/profile/metrics.h"
 
-/* What the model may be off by with any number of samples, as a share of the estimate. */
-#define GFLOPS_TRAFFIC_MODEL_ERROR 0.10
-
 /* Unknown figures are NaN. */
 typedef struct gflops_level_traffic {
     double read, written; /* not told apart for L1 */

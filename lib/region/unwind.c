@@ -87,7 +87,7 @@ void gflops_unwind_start(void)
         gflops_import import = {"pipe2", gflops_imports_resolve("pipe2"), (void *)make_pipe};
         gflops_imports_redirect(&import, 1, gflops_module_of((void *)library.backtrace));
     }
-    dlerror();
+    gflops_loader_forget_error();
 }
 
 typedef struct trail {

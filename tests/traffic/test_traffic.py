@@ -170,7 +170,8 @@ class Reports(TrafficTest):
         row = next(row for row in rows if row["name"] == "triad")
         self.assertEqual((int(row["dram_bytes"]), row["binding_level"]), (whole, "DRAM"))
         self.assertRegex(
-            self.gflops("report").stdout, r"\ntriad +75\.5 MB( +\S+ MB ±1\d%){3} +DRAM"
+            self.gflops("report").stdout,
+            r"\ntriad +75\.5 MB( +\S+ MB ±3\d%){2} +\S+ MB ±1\d% +DRAM",
         )
         self.assertRegex(self.gflops("report", "--format=roofline").stdout, r"tether[^$]*% of DRAM")
 
