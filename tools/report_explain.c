@@ -55,11 +55,12 @@ static void print_heading(const gflops_view *view, const gflops_explanation *exp
 {
     const gflops_row *row = explanation->row, *parent = gflops_view_parent(view, row);
     const char *kind = row->function ? "Function " : row->benchmark ? "Benchmark " : "Region ";
-    gflops_page_heading(page, "%s%s%s%s: %s of peak, limit: %s", row == &view->total ? "" : kind,
+    bool rated = !isnan(row->metrics.peak_percent);
+    gflops_page_heading(page, "%s%s%s%s: %s%slimit: %s", row == &view->total ? "" : kind,
                         parent ? gflops_summary_name(parent) : "", parent ? " › " : "",
                         row == &view->total ? "Total" : gflops_summary_name(row),
-                        gflops_summary_figure(row, GFLOPS_FIGURE_PERCENT).text,
-                        gflops_explanation_limit(explanation));
+                        rated ? gflops_summary_figure(row, GFLOPS_FIGURE_PERCENT).text : "",
+                        rated ? " of peak, " : "", gflops_explanation_limit(explanation));
 }
 
 static void print_explanation(const gflops_view *view, const gflops_explanation *explanation,

@@ -263,6 +263,9 @@ static gflops_words advise_on_weak(const gflops_explanation *explanation)
 {
     if (explanation->factors[GFLOPS_FACTOR_unexplained] > 1)
         return gflops_words_of("Measure the roofs again on a quiet machine: gflops peak.");
+    const gflops_row *row = explanation->row;
+    if (row->self_known && row->self_flop < row->metrics.flop / 2)
+        return gflops_words_of("Look at the regions inside it, whose limits may differ.");
     const gflops_bounds *bounds = &explanation->bounds;
     const char *suspects =
         wastes_lines(explanation)
@@ -272,7 +275,7 @@ static gflops_words advise_on_weak(const gflops_explanation *explanation)
         !bounds->roofs_known)
         return gflops_words_of("%s To see whether it is memory, %s.", suspects,
                                way_to_see_memory(explanation));
-    if (explanation->row->caveats & GFLOPS_CAVEAT_TIME_TRACED)
+    if (row->caveats & GFLOPS_CAVEAT_TIME_TRACED)
         return gflops_words_of(
             "%s To rule out the tracer's own cost, use gflops run --native-time or a benchmark.",
             suspects);

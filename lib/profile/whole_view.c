@@ -193,7 +193,12 @@ gflops_timing_sentence gflops_view_timing_sentence(const gflops_view *view)
                  "under %d there is no rate.",
                  gflops_number_grouped(view->samples).text, view->samples == 1 ? "" : "s", rate,
                  GFLOPS_SAMPLES_FOR_TRUST, GFLOPS_SAMPLES_FOR_A_RATE);
-    snprintf(sentence.text, sizeof sentence.text, "%s%s.%s", origins[whole->timing], translation,
-             samples);
+    unsigned cores = view->profile->machine.cores;
+    bool crowded = view->samples > 0 && cores > 1 && view->profile->total.threads_at_once >= cores;
+    snprintf(sentence.text, sizeof sentence.text, "%s%s.%s%s", origins[whole->timing], translation,
+             samples,
+             crowded ? " No core was free for sampling, so threads that often wait for each other "
+                       "may be seen waiting too much; regions are timed without samples."
+                     : "");
     return sentence;
 }

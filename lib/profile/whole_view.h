@@ -42,7 +42,7 @@ double gflops_view_weight(const gflops_view *view, const gflops_cost *cost);
 
 /* Says where the times are from. Empty for a profile that is not from gflops run. */
 typedef struct gflops_timing_sentence {
-    char text[400];
+    char text[600];
 } gflops_timing_sentence;
 gflops_timing_sentence gflops_view_timing_sentence(const gflops_view *view);
 

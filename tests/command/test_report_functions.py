@@ -79,6 +79,12 @@ class Figures(FunctionTest):
         self.assertIn("Incomplete count in '/bin/worker': ", text)
         self.assertIn("Traced time in the total: ", text)
 
+    def test_samples_without_a_free_core_are_doubted(self):
+        for cores, doubted in (2, True), (4, False):
+            content = solver_run()
+            content["machine"]["cores"] = cores
+            self.assertEqual("No core was free" in self.text(self.write(content)), doubted)
+
     def test_times_are_labelled(self):
         for timing, words in [
             ("traced", "from the traced run, less translation"),
