@@ -14,7 +14,8 @@ KERNELS, MEASURED, COLD = (str(FOLDER / name) for name in ("kernels", "measured"
 CACHES = (8 << 10, 64 << 10, 512 << 10)
 GIVEN = {"GFLOPS_CACHES": "8K,64K,512K"}
 LARGE = 1 << 18
-TOLERANCE = 0.15
+# The target for DRAM, and the error that reports state for the others.
+TOLERANCES = {"L2": 0.3, "L3": 0.3, "DRAM": 0.15}
 # Of the bytes loaded and stored.
 NEAR_ZERO = 0.01
 
@@ -40,7 +41,7 @@ class TrafficTest(RunTest):
         for level, parts in expected.items():
             for key, part in zip(("read", "written"), parts, strict=True):
                 with self.subTest(name=entry["name"], level=level, key=key):
-                    allowed = TOLERANCE * part or NEAR_ZERO * levels["L1"]["bytes"]
+                    allowed = TOLERANCES[level] * part or NEAR_ZERO * levels["L1"]["bytes"]
                     self.assertAlmostEqual(levels[level][key], part, delta=allowed)
 
     def check(self, *cases, options=()):

@@ -93,6 +93,14 @@ static bool turns_back(const gflops_visit *v, const gflops_passage *now)
     return false;
 }
 
+/* One that goes on is never more than a leave or two away. */
+static bool has_lost_leader(const gflops_known_stream *stream, uint64_t crept)
+{
+    uint64_t pace = gflops_magnitude((int64_t)(stream->last - stream->first)) / crept + 1;
+    return stream->leader && gflops_magnitude((int64_t)(stream->leader->last - stream->last)) >
+                                 2 * pace * MOST_CREEPING_LEAVE;
+}
+
 static void notice_addresses(const gflops_visit *v, const gflops_passage *now)
 {
     gflops_known_site *known = v->known;
@@ -104,6 +112,8 @@ static void notice_addresses(const gflops_visit *v, const gflops_passage *now)
     known->crept = creeps ? known->crept + turns + 1 : 0;
     for (unsigned i = 0; i < v->site->stream_count; i++) {
         v->streams[i].last = now->sweeps[i].address;
+        if (!creeps || has_lost_leader(&v->streams[i], known->crept))
+            v->streams[i].leader = NULL;
         if (!creeps)
             v->streams[i].first = now->sweeps[i].address;
     }

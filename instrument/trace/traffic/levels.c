@@ -84,6 +84,8 @@ static void simulate(const gflops_visit *v, const gflops_passage *passage, unsig
     gflops_model *model = &v->watcher->models[level];
     for (unsigned i = 0; i < v->site->stream_count; i++) {
         const gflops_sweep *sweep = &passage->sweeps[i];
+        if (v->streams[i].leader && level < GFLOPS_CACHE_LEVELS - 1)
+            continue;
         if (passage->turns == 1 && !gflops_model_may_see(model, sweep->address, sweep->width))
             continue;
         gflops_misses misses = gflops_model_run(model, sweep, first, turns);

@@ -3,6 +3,7 @@
 #include "instrument/trace/traffic/simulator.h"
 
 #include "instrument/trace/reading.h"
+#include "instrument/trace/traffic/company.h"
 #include "instrument/trace/traffic/leave.h"
 #include "instrument/trace/traffic/levels.h"
 #include "instrument/trace/traffic/season.h"
@@ -55,6 +56,7 @@ static const uint64_t *take_record(gflops_task *task, const uint64_t *record)
 static bool review_sites(gflops_task *task, gflops_watcher *watcher)
 {
     int balance = 0;
+    gflops_company_find(task);
     for (size_t i = 0; i < watcher->met_count; i++) {
         const gflops_visit v = gflops_visit_to(task, watcher->met[i]);
         gflops_leave_review(&v);

@@ -49,6 +49,7 @@ typedef struct gflops_known_site {
 typedef struct gflops_known_stream {
     gflops_misses learnt[GFLOPS_CACHE_LEVELS]; /* in fractions of a line */
     uintptr_t first, last;                     /* of its creeping */
+    const struct gflops_known_stream *leader;  /* see company.h; or NULL */
 } gflops_known_stream;
 
 typedef struct gflops_season {
