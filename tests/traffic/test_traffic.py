@@ -132,8 +132,8 @@ class Entries(TrafficTest):
         self.run_program(COLD, "--time=10ms", "-o", "gflops.json", *problems, env=PEAKS | GIVEN)
         warm, cold = (case["traffic"]["levels"] for case in self.result()["benchmarks"])
         size = 8 * 32768
-        self.assertLess(warm["DRAM"]["read"], TOLERANCE * size)
-        self.assertAlmostEqual(cold["DRAM"]["read"], size, delta=TOLERANCE * size)
+        self.assertLess(warm["DRAM"]["read"], TOLERANCES["DRAM"] * size)
+        self.assertAlmostEqual(cold["DRAM"]["read"], size, delta=TOLERANCES["DRAM"] * size)
 
 
 @needs_tracer
