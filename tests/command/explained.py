@@ -1,6 +1,6 @@
 """Traced profiles of an invented machine, whose round figures give each factor by arithmetic.
 
-Its widest vectors have 256 bits. An FMA takes 0.25 ns at any width, so the f64 peak is 32 GFlops."""
+Its widest vectors have 256 bits. An FMA takes 0.25 ns at any width: an f64 peak of 32 GFlops."""
 
 from command.profiles import bandwidths, machine, peak, profile
 

@@ -70,7 +70,7 @@ def main(kernels, *chosen):
         print(f"{name:<26}{limit:<10}", *(cell(rows.get(name), limit) for rows in ways.values()))
     for way, rows in ways.items():
         named = [(rows.get(name) or {"limit": "unknown"})["limit"] for name in limits]
-        pairs = list(zip(named, limits.values()))
+        pairs = list(zip(named, limits.values(), strict=True))
         right = sum(got == wanted for got, wanted in pairs)
         wrong = sum(got not in (wanted, "unknown") for got, wanted in pairs)
         print(
