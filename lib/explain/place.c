@@ -98,22 +98,16 @@ gflops_place gflops_place_find(const gflops_profile *profile, const gflops_expla
     return place;
 }
 
-static const char *last_part(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 char *gflops_place_text(const gflops_place *place)
 {
     char *text = NULL;
     int length = 0;
     if (place->file && place->line > 0)
-        length = asprintf(&text, "%s:%u%s%s", last_part(place->file), place->line,
+        length = asprintf(&text, "%s:%u%s%s", basename(place->file), place->line,
                           place->function ? ", in " : "", place->function ?: "");
     else if (place->function && place->module)
-        length = asprintf(&text, "%s, in %s", place->function, last_part(place->module));
+        length = asprintf(&text, "%s, in %s", place->function, basename(place->module));
     else if (place->module)
-        length = asprintf(&text, "%s+0x%" PRIx64, last_part(place->module), place->offset);
+        length = asprintf(&text, "%s+0x%" PRIx64, basename(place->module), place->offset);
     return length < 0 ? NULL : text;
 }

@@ -34,8 +34,6 @@ void gflops_gauges_merge(gflops_gauges *gauges, const gflops_gauges *other)
 
 json_t *gflops_gauges_to_json(const gflops_gauges *gauges)
 {
-    if (!gflops_gauges_exist(gauges))
-        return json_null();
     json_t *json = json_object();
     int failed = json_object_set_new(json, "disturbed", json_boolean(gauges->disturbed));
     for (int gauge = 0; gauge < GFLOPS_GAUGE_COUNT; gauge++)

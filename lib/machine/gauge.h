@@ -69,8 +69,7 @@ bool gflops_gauges_exist(const gflops_gauges *gauges);
 /* Keeps the shorter time of each. */
 void gflops_gauges_merge(gflops_gauges *gauges, const gflops_gauges *other);
 
-/* An object of nanoseconds by name, with "disturbed"; JSON's null where there are none. NULL when
- * out of memory. */
+/* An object of nanoseconds by name, with "disturbed". NULL when out of memory. */
 json_t *gflops_gauges_to_json(const gflops_gauges *gauges);
 
 /* Returns NULL, or the name of a member that is no time. Those of later releases are passed over.

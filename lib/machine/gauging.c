@@ -11,7 +11,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #define SAMPLE_NANOSECONDS 15e3
 #define FIRST_ITERATIONS 8
@@ -178,7 +177,7 @@ void gflops_machine_require_gauges(gflops_machine *machine, double budget_second
     if (!gflops_gauge_loop_next(NULL))
         return;
     uint64_t deadline = gflops_clock_nanoseconds() + (uint64_t)(fmax(budget_seconds, 0) * 1e9);
-    double minutes = floor((double)time(NULL) / 60);
+    double minutes = gflops_look_now();
     gflops_cache cache;
     gflops_cache_open(&cache, machine->fingerprint);
     gflops_gauges cached = recall(&cache);

@@ -6,7 +6,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <time.h>
 
 /* About 50 ms for a peak on a quiet machine, and 110 ms on a busy one. */
 #define MAX_ROUNDS 9
@@ -59,15 +58,10 @@ static void take_peak(gflops_machine *machine, gflops_survey *survey, const gflo
     gflops_machine_set_peak(machine, &peak);
 }
 
-static double minutes_now(void)
-{
-    return floor((double)time(NULL) / 60);
-}
-
 static bool any_look_is_due(const gflops_survey *survey)
 {
     for (size_t i = 0; i < survey->count; i++)
-        if (gflops_look_is_due(&survey->cache, survey->trials[i].name, minutes_now()))
+        if (gflops_look_is_due(&survey->cache, survey->trials[i].name, gflops_look_now()))
             return true;
     return false;
 }
@@ -82,7 +76,7 @@ static void look_again(gflops_survey *survey, const gflops_schedule *schedule)
     for (gflops_trial *trial = survey->trials; trial < end; trial++) {
         trial->cached = false;
         trial->rate = 0;
-        gflops_look_note(&survey->cache, trial->name, minutes_now());
+        gflops_look_note(&survey->cache, trial->name, gflops_look_now());
     }
     /* Saved first: where the cache is read-only, every program would find the look due. */
     if (gflops_cache_save(&survey->cache) == 0) {
@@ -114,7 +108,7 @@ static void find_peaks(gflops_machine *machine, gflops_survey *survey, uint64_t 
          trial++) {
         take_peak(machine, survey, trial);
         if (!trial->cached && gflops_cache_get(&survey->cache, trial->name) > 0)
-            gflops_look_note(&survey->cache, trial->name, minutes_now());
+            gflops_look_note(&survey->cache, trial->name, gflops_look_now());
     }
     if (measuring)
         gflops_cache_save(&survey->cache);

@@ -1,6 +1,8 @@
 #include "lib/machine/second_look.h"
 
+#include <math.h>
 #include <stdio.h>
+#include <time.h>
 
 typedef struct key {
     char text[160];
@@ -11,6 +13,11 @@ static key key_of(const char *name, const char *what)
     key k;
     snprintf(k.text, sizeof k.text, "%s %s", name, what);
     return k;
+}
+
+double gflops_look_now(void)
+{
+    return floor((double)time(NULL) / 60);
 }
 
 void gflops_look_note(gflops_cache *cache, const char *name, double now)

@@ -9,6 +9,8 @@
 #define GFLOPS_LOOKS 4
 #define GFLOPS_MINUTES_BETWEEN_LOOKS 10
 
+double gflops_look_now(void);
+
 /* Notes that a program has measured the rate of this name. */
 void gflops_look_note(gflops_cache *cache, const char *name, double now);
 

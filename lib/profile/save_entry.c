@@ -18,6 +18,12 @@ void gflops_save_text(gflops_json *json, const char *key, const char *text)
     gflops_json_end_object(json);
 }
 
+void gflops_save_if_given(gflops_json *json, const char *key, const char *text)
+{
+    if (text)
+        gflops_save_text(json, key, text);
+}
+
 /* Many parsers, jansson among them, refuse an integer past 2^63. */
 void gflops_save_count(gflops_json *json, const char *key, uint64_t count)
 {

@@ -8,6 +8,9 @@
 #define GFLOPS_SAVE_MAX_TEXT ((size_t)40 << 20)
 
 void gflops_save_text(gflops_json *json, const char *key, const char *text);
+
+/* The same, but no key at all for NULL. */
+void gflops_save_if_given(gflops_json *json, const char *key, const char *text);
 void gflops_save_count(gflops_json *json, const char *key, uint64_t count);
 void gflops_save_amount(gflops_json *json, const char *key, double amount);
 void gflops_save_if_positive(gflops_json *json, const char *key, int64_t value);

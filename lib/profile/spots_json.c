@@ -9,12 +9,6 @@
 /* A later release may keep more than this one. */
 #define MAX_READ 16
 
-static void save_if_known(gflops_json *json, const char *key, const char *text)
-{
-    if (text)
-        gflops_save_text(json, key, text);
-}
-
 void gflops_spots_save(gflops_json *json, const gflops_entry *entry)
 {
     if (entry->spot_count == 0)
@@ -23,10 +17,10 @@ void gflops_spots_save(gflops_json *json, const gflops_entry *entry)
     for (const gflops_spot *spot = entry->spots; spot < entry->spots + entry->spot_count; spot++) {
         gflops_json_begin_object(json, NULL);
         gflops_save_text(json, "module", spot->module);
-        save_if_known(json, "file_id", spot->file_id);
+        gflops_save_if_given(json, "file_id", spot->file_id);
         gflops_save_count(json, "offset", spot->offset);
-        save_if_known(json, "function", spot->function);
-        save_if_known(json, "file", spot->file);
+        gflops_save_if_given(json, "function", spot->function);
+        gflops_save_if_given(json, "file", spot->file);
         gflops_save_if_positive(json, "line", spot->line);
         gflops_save_tally(json, &spot->tally);
         gflops_json_end_object(json);

@@ -46,12 +46,6 @@ bool gflops_whole_fits(const gflops_whole *whole)
     return true;
 }
 
-static void write_if_given(gflops_json *json, const char *key, const char *text)
-{
-    if (text)
-        gflops_save_text(json, key, text);
-}
-
 static void write_samples(gflops_json *json, uint64_t samples, double seconds)
 {
     if (samples == 0)
@@ -72,7 +66,7 @@ static void write_loop(gflops_json *json, const gflops_function_loop *loop)
     gflops_save_index(json, "parent", loop->parent);
     gflops_save_count(json, "start", loop->start);
     gflops_save_count(json, "end", loop->end);
-    write_if_given(json, "file", loop->file);
+    gflops_save_if_given(json, "file", loop->file);
     gflops_save_if_positive(json, "first_line", loop->first_line);
     gflops_save_if_positive(json, "last_line", loop->last_line);
     write_cost(json, &loop->cost);
@@ -86,7 +80,7 @@ static void write_line(gflops_json *json, const gflops_line *line, const char *u
     if (!usual_file || strlen(file) >= PATH_MAX || strcmp(file, usual_file) != 0)
         gflops_save_text(json, "file", file);
     gflops_json_whole(json, "line", line->number);
-    write_if_given(json, "inlined", line->inlined);
+    gflops_save_if_given(json, "inlined", line->inlined);
     write_cost(json, &line->cost);
     gflops_json_end_object(json);
 }
@@ -97,7 +91,7 @@ static void write_function(gflops_json *json, const gflops_function *function)
     gflops_save_text(json, "name", function->entry.name ? function->entry.name : "");
     gflops_save_text(json, "module", function->module ? function->module : "");
     gflops_save_count(json, "offset", function->offset);
-    write_if_given(json, "file", function->file);
+    gflops_save_if_given(json, "file", function->file);
     gflops_save_if_positive(json, "line", function->line);
     write_samples(json, function->samples, function->thread_seconds);
     gflops_save_figures(json, &function->entry);
@@ -148,8 +142,8 @@ static void write_execution(gflops_json *json, const gflops_execution *execution
 {
     gflops_json_begin_object(json, NULL);
     gflops_save_text(json, "name", execution->entry.name ? execution->entry.name : "");
-    write_if_given(json, "command", execution->command);
-    write_if_given(json, "untraced", execution->untraced);
+    gflops_save_if_given(json, "command", execution->command);
+    gflops_save_if_given(json, "untraced", execution->untraced);
     gflops_execution_write_life(json, execution);
     gflops_save_figures(json, &execution->entry);
     gflops_json_end_object(json);
@@ -188,7 +182,7 @@ void gflops_whole_save(gflops_json *json, const gflops_whole *whole)
     if (!gflops_whole_exists(whole))
         return;
     gflops_json_begin_object(json, "run");
-    write_if_given(json, "command", whole->command);
+    gflops_save_if_given(json, "command", whole->command);
     gflops_whole_write_run(json, whole);
     gflops_json_end_object(json);
 
