@@ -259,14 +259,17 @@ class Times(CompareTest):
         self.assertEqual(self.judged(new, old, 0)["verdict"], "faster")
 
     def test_a_significant_drift_is_no_change(self):
-        row = self.judged(sampled(spread(1e-6, 0.001)), sampled(spread(1.04e-6, 0.001)), 0, 0)
+        row = self.judged(sampled(spread(1e-6, 0.001)), sampled(spread(1.04e-6, 0.001)), 1, 0)
         self.assertLess(row["p_value"], 1e-20)
-        self.assertEqual((row["verdict"], row["gates"]), ("within-noise", {TIME: "noise"}))
+        self.assertEqual((row["verdict"], row["gates"]), ("within-noise", {TIME: "unjudged"}))
 
     def test_a_disturbed_run_is_no_change_unless_far_off(self):
         old = sampled(spread(1e-6, 0.01))
-        text = self.shown(old, sampled(spread(1.3e-6, 0.4)), f"--{TIME}=10")
-        self.assertIn("a: +30.0%, beyond the limit but within the noise", text)
+        sides = old, sampled(spread(1.3e-6, 0.4))
+        text = self.shown(*sides, f"--{TIME}=10", status=1)
+        self.assertIn("a: +30.0%, not judged (over the limit, but within the noise)", text)
+        self.assertIn("For a verdict", text)
+        self.shown(*sides, f"--{TIME}=10", "--allow-unjudged")
         self.assertEqual(self.judged(old, sampled(spread(2.2e-6, 9)), 1)["verdict"], "slower")
 
     def test_a_steady_neighbour_is_not_taken_for_a_slowdown(self):
@@ -274,14 +277,15 @@ class Times(CompareTest):
         self.assertEqual(self.judged(old, watched(slow, 3.9), 1)["verdict"], "slower")
         # The second is a machine's first run, which knew no better.
         for new in watched(slow, 3.2), watched(slow, 3.2, best_ipc=3.2):
-            row = self.judged(old, new, 0)
-            self.assertEqual((row["verdict"], row["gates"]), ("disturbed", {TIME: "noise"}))
+            row = self.judged(old, new, 1)
+            self.assertEqual((row["verdict"], row["gates"]), ("disturbed", {TIME: "unjudged"}))
             self.assertAlmostEqual(row["noise_percent"], 110)
             self.assert_warns(self.compare(old, new), "new side was disturbed", "'a'")
-        self.assertIn("cannot judge", self.shown(old, new, f"--{TIME}=10"))
+        self.assertIn("not judged", self.shown(old, new, f"--{TIME}=10", status=1))
         self.assertEqual(self.judged(new, old, 0)["verdict"], "disturbed")
-        self.judged(old, watched(spread(2.0e-6, 0.01), 3.8), 0)
-        self.judged(old, watched(spread(2.2e-6, 0.01), 3.2), 1)
+        for least, outcome in (2.0e-6, "unjudged"), (2.2e-6, "beyond"):
+            row = self.judged(old, watched(spread(least, 0.01), 3.2), 1)
+            self.assertEqual(row["gates"], {TIME: outcome})
 
     def test_another_machine_has_its_own_best(self):
         new = watched(spread(1.3e-6, 0.01), 3.2, 3.2, machine=machine(fingerprint="other"))
@@ -304,12 +308,12 @@ class Times(CompareTest):
             ]
 
         old = runs(1e-6, 0, [4.0] * 5)
-        self.assertEqual(self.judged(old, runs(1.2e-6, 1, [3.0] * 5), 0)["verdict"], "disturbed")
+        self.assertEqual(self.judged(old, runs(1.2e-6, 1, [3.0] * 5), 1)["verdict"], "disturbed")
         self.assertEqual(self.judged(old, runs(1.2e-6, 1, [3, 3, 4, 3, 3]), 1)["test"], "runs")
 
     def test_one_lucky_sample_is_no_change(self):
         usual = spread(1e-6, 0.01)
-        row = self.judged(sampled([0.5e-6, *usual]), sampled(usual), 0)
+        row = self.judged(sampled([0.5e-6, *usual]), sampled(usual), 1)
         self.assertEqual(row["verdict"], "within-noise")
 
     def test_the_p_value_is_mann_and_whitneys(self):
@@ -332,6 +336,8 @@ class Times(CompareTest):
         self.assertIn("with no rank test", text)
         self.judged(one_region(1.0), one_region(1.1), 0)
         self.assertEqual(self.judged(one_region(1e-5), one_region(9e-5), 0)["gates"][TIME], "noise")
+        brief = (profile(entry(1e-3, ADD), [region("a", None, t, ADD)]) for t in (1e-5, 9e-5))
+        self.judged(*brief, 1)
         row = self.judged(sampled([1e-5] * 4), sampled([2e-5] * 4), 1)
         self.assertEqual(row["verdict"], "few-samples")
 
@@ -348,11 +354,11 @@ class Times(CompareTest):
         self.assertEqual((row["verdict"], row["test"], row["new"]["runs"]), ("slower", "runs", 5))
         self.assertAlmostEqual(row["time_change_percent"], 3)
 
-        result = self.compare(old, runs(slower, 100, 2), f"--{TIME}=2")
+        result = self.compare(old, runs(slower, 100, 2), f"--{TIME}=2", status=1)
         self.assert_warns(result, "did not alternate")
 
         lucky = runs([0.8, 1.0, 1.1, 1.2, 1.3], 0, 2)
-        row = self.judged(lucky, runs([1.01, 1.02, 1.15, 1.25, 1.35], 1, 2), 0)
+        row = self.judged(lucky, runs([1.01, 1.02, 1.15, 1.25, 1.35], 1, 2), 1)
         self.assertEqual(row["verdict"], "within-noise")
         self.assertRegex(self.shown(lucky, runs(slower, 1, 2)), r"p=[01]\.\d\d +within noise")
 
@@ -362,7 +368,7 @@ class Times(CompareTest):
             return [sampled(spread(time, 0.8), start=first + 2 * i) for i, time in enumerate(times)]
 
         self.assertEqual(self.judged(runs(1e-6, 0), runs(1.2e-6, 1), 1)["test"], "runs")
-        self.assertEqual(self.judged(runs(1e-6, 0), runs(1.2e-6, 50), 0)["test"], "samples")
+        self.assertEqual(self.judged(runs(1e-6, 0), runs(1.2e-6, 50), 1)["test"], "samples")
 
 
 class Output(CompareTest):

@@ -276,7 +276,7 @@ class Comparing(FunctionTest):
 
         self.assertIsNone(outcome(50, 99, 0))
         # Three standard errors are 40% with so few, and 4% with so many.
-        self.assertEqual(outcome(100, 130, 0), "noise")
+        self.assertEqual(outcome(100, 130, 1), "unjudged")
         self.assertEqual(outcome(10000, 13000, 1), "beyond")
 
     def test_unlike_timing_is_a_warning(self):

@@ -255,8 +255,10 @@ static void print_finding(const gflops_changes *list, const gflops_change *chang
                           gflops_gate_result finding, gflops_page *page)
 {
     change_text figure = {""};
-    if (finding.outcome == GFLOPS_OUTCOME_BEYOND || finding.outcome == GFLOPS_OUTCOME_NOISE)
-        figure = gate == GFLOPS_GATE_FLOP ? flop_text(change) : percent_text(change->time_percent);
+    if (gate == GFLOPS_GATE_TIME)
+        figure = percent_text(change->time_percent);
+    else if (finding.outcome == GFLOPS_OUTCOME_BEYOND)
+        figure = flop_text(change);
     char *name = name_of(page, list, change);
     gflops_page_item(page, GFLOPS_TONE_PLAIN, "  ", "%s: %s%s%s%s%s%s", name ? name : "",
                      figure.text, *figure.text ? ", " : "", gflops_outcome_texts[finding.outcome],
@@ -300,9 +302,9 @@ static void print_gate(const gflops_comparison *comparison, const gflops_gates *
                         gflops_gate_kinds[index].name, gflops_limit_percent(gate->limit), tally);
     for (int outcome = GFLOPS_OUTCOME_COUNT - 1; outcome > GFLOPS_OUTCOME_WITHIN; outcome--)
         print_findings(comparison, gates, index, outcome, page);
-    if (gate->counts[GFLOPS_OUTCOME_NOISE] > 0)
+    if (index == GFLOPS_GATE_TIME && gate->counts[GFLOPS_OUTCOME_UNJUDGED] > 0)
         gflops_page_item(page, GFLOPS_TONE_FAINT, "  ",
-                         "More runs, alternating, may tell these from noise.");
+                         "For a verdict, give five runs a side, alternating.");
     if (gate->counts[GFLOPS_OUTCOME_UNJUDGED] > 0 && !gates->allow_unjudged && !gate->empty)
         gflops_page_item(page, GFLOPS_TONE_FAINT, "  ",
                          "--allow-unjudged lets what was not judged pass.");

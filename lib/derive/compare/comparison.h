@@ -100,6 +100,7 @@ typedef struct gflops_change {
 
     gflops_change_verdict verdict;
     double time_percent;
+    double total_seconds; /* of the old side */
     double noise_percent; /* that the change had to pass */
     double p_value;
     const char *test; /* "samples" or "runs"; NULL where there was none */
@@ -134,6 +135,10 @@ bool gflops_change_is_exact(const gflops_change *change);
 /* For a function on both sides: the change of time, in percent, that sampling alone can make.
  * Infinite where a side has too few samples to say. */
 double gflops_change_sampling_noise(const gflops_change *change);
+
+/* Whether so much more time is what one interruption by the scheduler adds, and nothing to the
+ * program. Never for a benchmark, whose time is that of one of many runs. */
+bool gflops_change_is_slight(const gflops_change *change, double percent);
 
 /* A counter that differs between the sides. */
 typedef struct gflops_counter_change {

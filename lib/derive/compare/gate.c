@@ -5,8 +5,6 @@
 #include <ctype.h>
 #include <math.h>
 
-/* One interruption by the scheduler adds this much, so a single time cannot show less. */
-#define SINGLE_TIME_NOISE_SECONDS 1e-3
 /* Keeps rounding from putting a time that is at the limit beyond it. */
 #define ROUNDING_PERCENT 1e-9
 
@@ -18,10 +16,8 @@ const char *const gflops_outcome_keys[GFLOPS_OUTCOME_COUNT] = {
 };
 
 const char *const gflops_outcome_texts[GFLOPS_OUTCOME_COUNT] = {
-    [GFLOPS_OUTCOME_WITHIN] = "within the limit",
-    [GFLOPS_OUTCOME_NOISE] = "beyond the limit but within the noise",
-    [GFLOPS_OUTCOME_UNJUDGED] = "not judged",
-    [GFLOPS_OUTCOME_BEYOND] = "beyond the limit",
+    [GFLOPS_OUTCOME_WITHIN] = "within the limit",    [GFLOPS_OUTCOME_NOISE] = "passed as noise",
+    [GFLOPS_OUTCOME_UNJUDGED] = "not judged",        [GFLOPS_OUTCOME_BEYOND] = "beyond the limit",
     [GFLOPS_OUTCOME_FAILED] = "with a wrong answer",
 };
 
@@ -68,18 +64,14 @@ static gflops_gate_result judge_time(const gflops_change *change, uint64_t limit
         return (gflops_gate_result){GFLOPS_OUTCOME_WITHIN, NULL};
     if (change->verdict == GFLOPS_VERDICT_SLOWER)
         return (gflops_gate_result){GFLOPS_OUTCOME_BEYOND, NULL};
-    if (change->verdict == GFLOPS_VERDICT_WITHIN_NOISE)
-        return (gflops_gate_result){GFLOPS_OUTCOME_NOISE, NULL};
+    if (gflops_change_is_slight(change, change->time_percent))
+        return (gflops_gate_result){GFLOPS_OUTCOME_NOISE, "under 1 ms, and under 1% of the total"};
     if (change->verdict == GFLOPS_VERDICT_DISTURBED)
-        return (gflops_gate_result){GFLOPS_OUTCOME_NOISE,
-                                    "cannot judge: other work shared the core"};
-    if (change->time_percent <= sampling_noise)
-        return (gflops_gate_result){GFLOPS_OUTCOME_NOISE, "of sampling"};
-
-    const gflops_row *old = &change->sides[GFLOPS_OLD].row, *new = &change->sides[GFLOPS_NEW].row;
-    double added = new->entry->seconds - old->entry->seconds;
-    if (added * (new->benchmark ? (double)new->entry->calls : 1) < SINGLE_TIME_NOISE_SECONDS)
-        return (gflops_gate_result){GFLOPS_OUTCOME_NOISE, "under 1 ms, with no rank test"};
+        return (gflops_gate_result){GFLOPS_OUTCOME_UNJUDGED,
+                                    "over the limit, but other work shared the core"};
+    if (change->verdict == GFLOPS_VERDICT_WITHIN_NOISE || change->time_percent <= sampling_noise)
+        return (gflops_gate_result){GFLOPS_OUTCOME_UNJUDGED,
+                                    "over the limit, but within the noise"};
     return (gflops_gate_result){GFLOPS_OUTCOME_BEYOND, "with no rank test, so it may be noise"};
 }
 
@@ -144,14 +136,20 @@ gflops_gate_result gflops_gates_judge(const gflops_gates *gates, int gate,
 static void apply(gflops_gates *gates, int index, const gflops_comparison *comparison)
 {
     struct gflops_gate *gate = &gates->items[index];
-    size_t *counts = gate->counts;
+    size_t *counts = gate->counts, judged = 0;
     for (int list = 0; list < GFLOPS_LIST_COUNT; list++) {
         const gflops_changes *changes = &comparison->lists[list];
-        for (size_t i = 0; i < changes->count; i++)
-            counts[gflops_gates_judge(gates, index, &changes->items[i]).outcome]++;
+        for (size_t i = 0; i < changes->count; i++) {
+            const gflops_change *at = &changes->items[i];
+            gflops_gate_outcome outcome = gflops_gates_judge(gates, index, at).outcome;
+            counts[outcome]++;
+            /* A time in doubt has at least been held against the limit. */
+            if (outcome == GFLOPS_OUTCOME_UNJUDGED)
+                judged += index == GFLOPS_GATE_TIME && !isnan(at->time_percent);
+        }
     }
-    size_t judged = counts[GFLOPS_OUTCOME_WITHIN] + counts[GFLOPS_OUTCOME_NOISE] +
-                    counts[GFLOPS_OUTCOME_BEYOND];
+    judged += counts[GFLOPS_OUTCOME_WITHIN] + counts[GFLOPS_OUTCOME_NOISE] +
+              counts[GFLOPS_OUTCOME_BEYOND];
     size_t faults = counts[GFLOPS_OUTCOME_BEYOND] + counts[GFLOPS_OUTCOME_FAILED] +
                     (gates->allow_unjudged ? 0 : counts[GFLOPS_OUTCOME_UNJUDGED]);
     gate->empty = judged == 0 || comparison->in_both == 0;

@@ -18,7 +18,7 @@ enum {
 typedef enum gflops_gate_outcome {
     GFLOPS_OUTCOME_NONE, /* the gate does not apply */
     GFLOPS_OUTCOME_WITHIN,
-    GFLOPS_OUTCOME_NOISE, /* beyond the limit, but no change */
+    GFLOPS_OUTCOME_NOISE, /* passes, but is not known to be within the limit */
     GFLOPS_OUTCOME_UNJUDGED,
     GFLOPS_OUTCOME_BEYOND,
     GFLOPS_OUTCOME_FAILED, /* a wrong answer */

@@ -25,6 +25,8 @@
 #define SPREAD_FACTOR 3.0
 /* A neighbour on the same core takes at most half of it. */
 #define MOST_DISTURBANCE 1.0
+#define SLIGHT_SECONDS 1e-3
+#define SLIGHT_SHARE 0.01
 
 typedef struct series {
     double *values; /* in rising order */
@@ -213,6 +215,14 @@ static void judge(gflops_change *change, const evidence *old, const evidence *ne
         change->verdict = GFLOPS_VERDICT_DISTURBED;
 }
 
+bool gflops_change_is_slight(const gflops_change *change, double percent)
+{
+    const gflops_row *old = &change->sides[GFLOPS_OLD].row;
+    double added = old->entry->seconds * percent / 100;
+    return !old->benchmark && added < SLIGHT_SECONDS &&
+           added < SLIGHT_SHARE * change->total_seconds;
+}
+
 int gflops_comparison_judge_time(const gflops_comparison *comparison, gflops_change *change)
 {
     double old = change->sides[GFLOPS_OLD].row.entry->seconds;
@@ -222,6 +232,7 @@ int gflops_comparison_judge_time(const gflops_comparison *comparison, gflops_cha
     if (!isfinite(percent))
         return 0;
     change->time_percent = percent;
+    change->total_seconds = comparison->sides[GFLOPS_OLD].items->profile.total.seconds;
     if (change->module && isinf(gflops_change_sampling_noise(change))) {
         change->verdict = GFLOPS_VERDICT_FEW_SAMPLES;
         return 0;
