@@ -25,7 +25,7 @@
 
 /* A pool's threads compute a timeout now and then. One that has done less than the busiest over
  * this number does not count for the peak. */
-#define GFLOPS_TELLING_SHARE 100
+#define GFLOPS_IDLE_THREAD_RATIO 100
 
 /* Two indices of regions that stand for none. */
 enum {

@@ -7,6 +7,6 @@ derive_sources = files(
   'compare/comparison.c', 'compare/functions.c', 'compare/gate.c', 'compare/notes.c',
   'compare/pairing.c', 'compare/time_change.c',
   'explain/bounds.c', 'explain/explain.c', 'explain/factors.c', 'explain/location.c',
-  'explain/ladder.c', 'explain/loop_words.c', 'explain/loops.c',
+  'explain/resources.c', 'explain/loop_words.c', 'explain/loops.c',
   'explain/mix.c', 'explain/notices.c', 'explain/sentences.c',
 )

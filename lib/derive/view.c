@@ -194,6 +194,20 @@ static int derive_rows(gflops_view *view)
     return derive_self(view);
 }
 
+static int make_room_for_explanations(gflops_view *view)
+{
+    size_t regions = view->profile->region_count, functions = view->profile->whole.function_count;
+    view->explanations = calloc(1 + regions + functions, sizeof(struct gflops_explanation *));
+    if (!view->explanations)
+        return -ENOMEM;
+    view->total.explained = &view->explanations[view->explanation_count++];
+    for (size_t i = 0; i < regions; i++)
+        view->region_rows[i].explained = &view->explanations[view->explanation_count++];
+    for (size_t i = 0; i < functions; i++)
+        view->function_rows[i].explained = &view->explanations[view->explanation_count++];
+    return 0;
+}
+
 static void forget_selection(gflops_view *view)
 {
     free(view->regions);
@@ -217,13 +231,16 @@ int gflops_view_build(gflops_view *view, const gflops_profile *profile,
                       const gflops_selection *selection)
 {
     *view = (gflops_view){.profile = profile, .complete = true};
-    return derive_rows(view) ?: gflops_view_derive_whole(view) ?: gflops_view_select(view, selection);
+    return derive_rows(view) ?: gflops_view_derive_whole(view) ?: make_room_for_explanations(view) ?: gflops_view_select(view, selection);
 }
 
 void gflops_view_free(gflops_view *view)
 {
     free(view->region_rows);
     free(view->benchmark_rows);
+    for (size_t i = 0; i < view->explanation_count; i++)
+        free(view->explanations[i]);
+    free(view->explanations);
     forget_selection(view);
     gflops_view_free_whole(view);
     *view = (gflops_view){0};

@@ -49,6 +49,7 @@ typedef struct gflops_row {
     unsigned depth; /* 1 for an outermost region; 0 for the total and for benchmarks */
     unsigned caveats;
     unsigned unmarked; /* caveats that are too slight for a mark, or are said once for all rows */
+    struct gflops_explanation **explained; /* where its view keeps what gflops_explain found */
 } gflops_row;
 
 /* As if nothing were inside the entry. */
@@ -113,6 +114,8 @@ typedef struct gflops_view {
     double sampled_seconds; /* that those stand for */
     gflops_note *notes;     /* on the whole profile, its own warnings first */
     size_t note_count;
+    struct gflops_explanation **explanations; /* of the total, regions and functions; or NULLs */
+    size_t explanation_count;
 } gflops_view;
 
 /* Returns 0 or -ENOMEM. Free the view either way. */

@@ -47,7 +47,7 @@ static void check_name(const gflops_sweep_point *point)
     gflops_problem_string name, again;
     gflops_point_name(point, variant, &name);
     gflops_run_list run_list;
-    REQUIRE(build(&run_list, (gflops_selector){GFLOPS_WISH_PROBLEM, name.text}));
+    REQUIRE(build(&run_list, (gflops_selector){GFLOPS_SELECTOR_PROBLEM, name.text}));
     REQUIRE(run_list.case_count == 1);
     gflops_point_name(run_list.points[0], variant, &again);
     REQUIRE(strcmp(name.text, again.text) == 0);
@@ -68,11 +68,11 @@ bool fuzz_one(const uint8_t *data, size_t size)
 {
     char *line = fuzz_text(data, size);
     line[strcspn(line, "\n")] = '\0';
-    try_selector((gflops_selector){GFLOPS_WISH_PROBLEM, line});
+    try_selector((gflops_selector){GFLOPS_SELECTOR_PROBLEM, line});
     if (strchr(basename(line), '='))
-        try_selector((gflops_selector){GFLOPS_WISH_SET, basename(line)});
+        try_selector((gflops_selector){GFLOPS_SELECTOR_SET, basename(line)});
     free(line);
 
     fuzz_write("input", data, size);
-    return try_selector((gflops_selector){GFLOPS_WISH_BATCH_FILE, "input"});
+    return try_selector((gflops_selector){GFLOPS_SELECTOR_BATCH_FILE, "input"});
 }

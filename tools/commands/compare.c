@@ -77,7 +77,7 @@ static int write_format(FILE *file, const void *context)
 }
 
 /* For the log of a job whose results went elsewhere. */
-static void tell_outcome(const compare_request *request)
+static void print_outcome(const compare_request *request)
 {
     if (request->comparison.in_both == 0) {
         gflops_message_error("nothing to compare: no region, function or benchmark is in both");
@@ -110,7 +110,7 @@ static int compare(compare_request *request, const gflops_runs sides[GFLOPS_SIDE
         return GFLOPS_EXIT_BAD_INPUT;
     }
     fflush(stdout);
-    tell_outcome(request);
+    print_outcome(request);
     return request->gates.passed ? GFLOPS_EXIT_OK : GFLOPS_EXIT_GATE;
 }
 

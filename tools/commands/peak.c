@@ -152,7 +152,8 @@ static int add_peak(gflops_machine *machine, const gflops_machine *per_cycle,
     return gflops_machine_set_peak(machine, &roof.peak);
 }
 
-/* Only the roofs climb the ladder of thread counts, so that 128 cores take no longer than a few. */
+/* Only the roofs are measured at several thread counts, so that 128 cores take no longer than a
+ * few. */
 static int add_kernel(gflops_machine *machine, const gflops_machine *per_cycle,
                       const gflops_topology *topology, const gflops_kernel *kernel)
 {

@@ -202,7 +202,7 @@ static int profile_program(run_command *command)
     gflops_child_prepare();
     if (!take_output(&command->request))
         return GFLOPS_EXIT_BAD_INPUT;
-    gflops_snapshots_tell_programs(&command->request, true);
+    gflops_snapshots_set_environment(&command->request, true);
     gflops_run_hardware_begin(&command->request);
 
     gflops_run_result result = {0};

@@ -128,7 +128,7 @@ static bool report_to(const follower *f, FILE *out)
     return reported;
 }
 
-static bool has_news(const gflops_watcher *watcher)
+static bool has_new_snapshots(const gflops_watcher *watcher)
 {
     for (size_t i = 0; i < watcher->count; i++)
         if (watcher->files[i].unreadable)
@@ -149,10 +149,10 @@ static void append_state(const follower *f)
 static void append(follower *f)
 {
     size_t overdue = count_overdue(&f->watcher);
-    bool news = has_news(&f->watcher);
-    if (news || overdue > f->overdue || f->watcher.awaited != f->awaited)
+    bool is_new = has_new_snapshots(&f->watcher);
+    if (is_new || overdue > f->overdue || f->watcher.awaited != f->awaited)
         append_state(f);
-    if (news && report_to(f, stdout) && f->following->is_text)
+    if (is_new && report_to(f, stdout) && f->following->is_text)
         putchar('\n');
     fflush(stdout);
     f->overdue = overdue;
@@ -189,7 +189,7 @@ static void print_screenful(const char *frame)
 /* The cause of a failure stays on the screen until the files change. */
 static void redraw(follower *f)
 {
-    if (has_news(&f->watcher))
+    if (has_new_snapshots(&f->watcher))
         f->failed = !renew_report(f);
     text frame;
     FILE *out = f->failed ? NULL : open_memstream(&frame.bytes, &frame.size);

@@ -247,7 +247,7 @@ static void write_rows(gflops_dashboard_data *data, gflops_json *json, const gfl
     gflops_json_end_array(json);
 }
 
-static int write_run(gflops_dashboard_data *data, const char *label, const gflops_view *view)
+static int write_run(gflops_dashboard_data *data, const char *label, gflops_view *view)
 {
     gflops_json json = begin_element(data, "run");
     if (!json.file)

@@ -59,7 +59,7 @@ static void write_limit(const inside_writer *writer, const gflops_function_loop 
     if (!gflops_loop_explain(writer->view->profile, writer->function, loop, &found))
         return;
     gflops_json_string(writer->json, "limit",
-                       gflops_report_limit(found.ladder.limit, found.ladder.level).text);
+                       gflops_report_limit(found.breakdown.limit, found.breakdown.level).text);
     gflops_json_string(writer->json, "sentence", gflops_loop_sentence(&found).text);
     write_figure(writer->json, "trip_count", gflops_mix_trip_count(&found.mix));
     write_figure(writer->json, "instructions_per_cycle", found.instructions_per_cycle);

@@ -99,7 +99,7 @@ void gflops_report_write_loop(gflops_json *json, const gflops_profile *profile,
     gflops_width width = gflops_mix_width(&found.mix);
     gflops_json_begin_object(json, key);
     gflops_json_real(json, "running_seconds", found.seconds);
-    gflops_json_string(json, "limit", gflops_factors[found.ladder.limit].limit);
+    gflops_json_string(json, "limit", gflops_factors[found.breakdown.limit].limit);
     gflops_json_string(json, "sentence", gflops_loop_sentence(&found).text);
     gflops_json_real(json, "trip_count", gflops_mix_trip_count(&found.mix));
     gflops_json_real(json, "instructions_per_cycle", found.instructions_per_cycle);

@@ -21,7 +21,7 @@ static void print_untimed(const gflops_benchmark *benchmark, gflops_page *page)
                      benchmark->message ? ": " : "", benchmark->message ?: "");
 }
 
-static void tell_of_other_benchmarks(const gflops_view *view, gflops_page *page)
+static void note_other_benchmarks(const gflops_view *view, gflops_page *page)
 {
     const gflops_profile *profile = view->profile;
     size_t failed = 0;
@@ -77,7 +77,7 @@ void gflops_report_benchmarks(const gflops_view *view, gflops_page *page)
         if (!gflops_benchmark_is_timed(view->benchmarks[i]->benchmark))
             print_untimed(view->benchmarks[i]->benchmark, page);
     if (view->benchmark_count < view->profile->benchmark_count)
-        tell_of_other_benchmarks(view, page);
+        note_other_benchmarks(view, page);
 }
 
 static void add_operation(gflops_table *table, const gflops_row *row, const gflops_tally *tally,
@@ -280,11 +280,7 @@ int gflops_report_text(const gflops_report *report, FILE *file)
     if (report->verbose || report->explain)
         return print_report(report, page);
     gflops_page_limit_width(&page);
-    gflops_view view;
-    page.status = gflops_view_build(&view, report->view->profile, &report->selection);
-    if (page.status == 0)
-        gflops_report_overview(report, &view, &page);
-    gflops_view_free(&view);
+    gflops_report_overview(report, report->view, &page);
     return page.status;
 }
 

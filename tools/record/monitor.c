@@ -100,11 +100,11 @@ static size_t check_lives(monitor *w, uint64_t now, bool with_care)
     return going;
 }
 
-static void tell_modules(const monitor *w, gflops_image_lifetime *life)
+static void add_modules(const monitor *w, gflops_image_lifetime *life)
 {
     const gflops_child *child = &w->result->child;
-    gflops_image_tell_modules(&life->reader, w->setup.attribution,
-                              life->over ? gflops_image_lifetime_end(life, child, life->over) : 0);
+    gflops_image_add_modules(&life->reader, w->setup.attribution,
+                             life->over ? gflops_image_lifetime_end(life, child, life->over) : 0);
 }
 
 static gflops_image_lifetime *find_life(monitor *w, uint64_t offset)
@@ -124,7 +124,7 @@ static gflops_sampled_threads *find_owner(void *context, const gflops_raw_sample
     if (!life)
         return NULL;
     if (sample->pc)
-        tell_modules(w, life);
+        add_modules(w, life);
     if (sample->kind == GFLOPS_SAMPLE_PROGRAM || sample->kind == GFLOPS_SAMPLE_FAULT)
         gflops_image_confirm_module(&life->reader, w->setup.attribution, sample->module,
                                     sample->pc);
@@ -137,7 +137,7 @@ static void collect_samples(monitor *w)
 {
     for (size_t i = 0; i < w->life_count; i++)
         if (w->lives[i].is_ours)
-            tell_modules(w, &w->lives[i]);
+            add_modules(w, &w->lives[i]);
     gflops_timer_samples_collect(w->setup.samples, find_owner, w);
 }
 

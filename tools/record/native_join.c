@@ -9,9 +9,9 @@
 #include <sys/wait.h>
 
 /* A function or a process that took so much of one run cannot be missed in the other by chance. */
-#define TELLING_SAMPLES 25
-#define TELLING_SHARE 0.2
-#define TELLING_SECONDS 0.25
+#define SIGNIFICANT_SAMPLES 25
+#define SIGNIFICANT_SHARE 0.2
+#define SIGNIFICANT_SECONDS 0.25
 
 #define DIFFERENT "The second run did not do the same as the traced one: "
 
@@ -38,7 +38,7 @@ static const char *find_only_native(const gflops_rerun *rerun, const gflops_prof
 {
     for (size_t i = 0; i < rerun->process_count; i++) {
         const gflops_seen_process *seen = &rerun->processes[i];
-        bool passes = seconds_of(seen) < TELLING_SECONDS;
+        bool passes = seconds_of(seen) < SIGNIFICANT_SECONDS;
         for (size_t j = 0; !passes && j < profile->whole.execution_count; j++)
             passes = may_be(&profile->whole.executions[j], seen);
         if (!passes)
@@ -49,10 +49,10 @@ static const char *find_only_native(const gflops_rerun *rerun, const gflops_prof
 
 static const char *find_only_traced(const gflops_rerun *rerun, const gflops_profile *profile)
 {
-    double telling = fmax(TELLING_SECONDS, TELLING_SHARE * profile->total.seconds);
+    double significant = fmax(SIGNIFICANT_SECONDS, SIGNIFICANT_SHARE * profile->total.seconds);
     for (size_t i = 0; i < profile->whole.execution_count; i++) {
         const gflops_execution *execution = &profile->whole.executions[i];
-        bool passes = !(execution->entry.seconds >= telling) || execution->pid == profile->pid;
+        bool passes = !(execution->entry.seconds >= significant) || execution->pid == profile->pid;
         for (size_t j = 0; !passes && j < rerun->process_count; j++)
             passes = may_be(execution, &rerun->processes[j]);
         if (!passes)
@@ -74,8 +74,9 @@ static const char *find_sampled_only_in(const gflops_whole *one, const gflops_wh
         samples += (double)one->functions[i].samples;
     for (size_t i = 0; i < one->function_count; i++) {
         const gflops_function *function = &one->functions[i];
-        bool passes = (double)function->samples < fmax(TELLING_SAMPLES, TELLING_SHARE * samples) ||
-                      function->module[0] == '[';
+        bool passes =
+            (double)function->samples < fmax(SIGNIFICANT_SAMPLES, SIGNIFICANT_SHARE * samples) ||
+            function->module[0] == '[';
         for (size_t j = 0; !passes && j < other->function_count; j++)
             passes =
                 other->functions[j].samples && is_same_function(function, &other->functions[j]);

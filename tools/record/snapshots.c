@@ -17,7 +17,7 @@
 /* Ours come this long after the program's own, so that the regions in them are fresh. */
 #define LAG_SECONDS 0.5
 
-void gflops_snapshots_tell_programs(const gflops_run_request *request, bool wanted)
+void gflops_snapshots_set_environment(const gflops_run_request *request, bool wanted)
 {
     double seconds = wanted ? request->snapshot_seconds : 0;
     if (seconds > 0)

@@ -16,7 +16,7 @@ typedef struct gflops_snapshots {
 } gflops_snapshots;
 
 /* Has the programs that are started from now on write snapshots of their regions, or none. */
-void gflops_snapshots_tell_programs(const gflops_run_request *request, bool wanted);
+void gflops_snapshots_set_environment(const gflops_run_request *request, bool wanted);
 
 /* When the next is due; GFLOPS_NEVER if there are none. */
 uint64_t gflops_snapshots_due(gflops_snapshots *snapshots, const gflops_child *child);

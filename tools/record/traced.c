@@ -194,7 +194,7 @@ static void follow(traced_run *run, gflops_run_result *result)
         gflops_snapshots_deliver(&run->snapshots, result);
     if (request->native_time) {
         gflops_snapshots_await(&run->snapshots);
-        gflops_snapshots_tell_programs(request, false);
+        gflops_snapshots_set_environment(request, false);
         gflops_rerun_run(&run->rerun, request, has_library ? &run->folder : NULL, run->attribution,
                          recording, result);
         gflops_rerun_join(&run->rerun, result);

@@ -119,7 +119,7 @@ static void note_work(uint64_t now)
         most = MAX(most, recent_flop(&task->publisher));
     uint32_t threads = 0;
     GFLOPS_EACH_TASK (task)
-        threads += recent_flop(&task->publisher) > most / GFLOPS_TELLING_SHARE;
+        threads += recent_flop(&task->publisher) > most / GFLOPS_IDLE_THREAD_RATIO;
     EACH_JOINED (each) {
         each->slot->threads = threads;
         each->slot->worked_at = now;
@@ -317,13 +317,14 @@ void gflops_publish_stop(void)
 void gflops_publish_resume(gflops_task *task, bool traced)
 {
     const gflops_publisher *publisher = &task->publisher;
-    bool has_news = directory && directory->changes != changes_seen;
-    if (!has_news && (!publishes || (traced == publisher->running &&
-                                     (!traced || gflops_arch_ticks() - publisher->published_at <
-                                                     INTERVAL_TICKS))))
+    bool directory_changed = directory && directory->changes != changes_seen;
+    if (!directory_changed &&
+        (!publishes ||
+         (traced == publisher->running &&
+          (!traced || gflops_arch_ticks() - publisher->published_at < INTERVAL_TICKS))))
         return;
     gflops_mutex_lock(&gflops_tracer_mutex);
-    if (has_news)
+    if (directory_changed)
         join_new_tables();
     if (publishes && publisher->running)
         publish(task);

@@ -145,7 +145,7 @@ static uint64_t *write_vectors(const launch *l, uint64_t *at)
 }
 
 /* For /proc/self/environ, auxv and stat. A kernel that cannot shows the loader's. */
-static void tell_kernel(const launch *l, const uint64_t *stack, uint64_t *auxv)
+static void inform_kernel(const launch *l, const uint64_t *stack, uint64_t *auxv)
 {
     uintptr_t heap = (uintptr_t)GFLOPS_SYSCALL(brk, 0);
     uintptr_t variables = (uintptr_t)(l->envc ? l->envp[0] : l->strings_end);
@@ -179,7 +179,7 @@ static _Noreturn void start(const launch *l, gflops_task *task)
     size_t words = l->argc + l->envc + 3 + 2 * (count_aux(l) + 2);
     uintptr_t room = (uintptr_t)alloca(words * sizeof(uint64_t) + alignment);
     uint64_t *stack = (uint64_t *)((room + alignment - 1) & -alignment);
-    tell_kernel(l, stack, write_vectors(l, stack));
+    inform_kernel(l, stack, write_vectors(l, stack));
     close(l->given.fd);
     task->cpu.deferred = ~l->given.signal_mask;
     gflops_backend_run(task, l->interpreter.entry ?: l->program.entry, (uintptr_t)stack);

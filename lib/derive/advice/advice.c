@@ -14,9 +14,9 @@
 /* Samples of several threads can add up to a little more than the wall time. */
 #define MOST_SHARE_SAVED 0.99
 /* Of the time, in code that was built for narrow vectors. */
-#define TELLING_NARROW_SHARE 0.25
+#define SIGNIFICANT_NARROW_SHARE 0.25
 /* A smaller gain is not the answer to a row's limit. */
-#define TELLING_SPEEDUP 1.05
+#define SIGNIFICANT_SPEEDUP 1.05
 
 static double saved_at(const gflops_advice_site *site)
 {
@@ -133,7 +133,7 @@ static gflops_advice_list rank_cures(const gflops_explanation *explanation)
     bool gains = false;
     for (size_t i = 0; i < list.count; i++)
         gains |= list.items[i].widens;
-    if (adviser.narrow_seconds >= TELLING_NARROW_SHARE * seconds)
+    if (adviser.narrow_seconds >= SIGNIFICANT_NARROW_SHARE * seconds)
         list.preface = gflops_advice_preface(&adviser.narrow, explanation->machine, gains);
     return list;
 }
@@ -169,7 +169,7 @@ gflops_sentence gflops_explanation_advice(const gflops_explanation *explanation)
 {
     gflops_advice_list list = rank_cures(explanation);
     gflops_sentence hint = gflops_advice_hint(explanation);
-    if (list.count == 0 || (list.items->speedup < TELLING_SPEEDUP && *hint.text))
+    if (list.count == 0 || (list.items->speedup < SIGNIFICANT_SPEEDUP && *hint.text))
         return hint;
     return gflops_sentence_of("%s That %s.", list.items->action.text,
                               gflops_advice_gain(list.items).text);

@@ -74,11 +74,12 @@ static gflops_width instruction_set_width(const char *compiler, gflops_width wid
 /* Both compilers keep to 256 bits on Intel's CPUs, unless they are told. */
 static gflops_width preferred_width(const char *compiler)
 {
-    const char *wish = gflops_producer_find(compiler, "-mprefer-vector-width=");
-    if (wish)
-        return gflops_producer_flag_is(wish, "-mprefer-vector-width=128")   ? GFLOPS_WIDTH_v128
-               : gflops_producer_flag_is(wish, "-mprefer-vector-width=256") ? GFLOPS_WIDTH_v256
-                                                                            : GFLOPS_WIDTH_v512;
+    const char *preferred = gflops_producer_find(compiler, "-mprefer-vector-width=");
+    if (preferred)
+        return gflops_producer_flag_is(preferred, "-mprefer-vector-width=128") ? GFLOPS_WIDTH_v128
+               : gflops_producer_flag_is(preferred, "-mprefer-vector-width=256")
+                   ? GFLOPS_WIDTH_v256
+                   : GFLOPS_WIDTH_v512;
     return gflops_producer_find(compiler, "-mtune=znver") ? GFLOPS_WIDTH_v512 : GFLOPS_WIDTH_v256;
 }
 
@@ -128,7 +129,7 @@ static void guess_flags(gflops_build *build, const char *compiler, const gflops_
     };
 }
 
-gflops_build gflops_build_of(const gflops_source_location *place, const char *compiler,
+static gflops_build build_at(const gflops_source_location *place, const char *compiler,
                              const gflops_tally *traced, const gflops_machine *machine)
 {
     gflops_build build = {
@@ -154,15 +155,19 @@ gflops_build gflops_build_of(const gflops_source_location *place, const char *co
     return build;
 }
 
+gflops_build gflops_build_of(const gflops_function *function, const gflops_machine *machine)
+{
+    gflops_source_location place = {.file = function->file, .module = function->module};
+    return build_at(&place, function->compiler, &function->entry.sources[GFLOPS_SOURCE_TRACE],
+                    machine);
+}
+
 gflops_build gflops_build_of_limit(const gflops_explanation *explanation)
 {
     const gflops_source_location *place = &explanation->place;
     const gflops_function *function = explanation->function ?: explanation->row->function;
     if (function)
-        return gflops_build_of(
-            &(gflops_source_location){.file = function->file, .module = function->module},
-            function->compiler, &function->entry.sources[GFLOPS_SOURCE_TRACE],
-            explanation->machine);
+        return gflops_build_of(function, explanation->machine);
     /* The place has the very text of what it was found in. */
     const gflops_entry *entry = explanation->row->entry;
     const gflops_whole *whole = &explanation->profile->whole;
@@ -173,8 +178,7 @@ gflops_build gflops_build_of_limit(const gflops_explanation *explanation)
     for (size_t i = 0; entry == &explanation->profile->total && i < whole->function_count; i++)
         if (whole->functions[i].module == place->module)
             compiler = whole->functions[i].compiler;
-    return gflops_build_of(place, compiler, gflops_explanation_tally(explanation),
-                           explanation->machine);
+    return build_at(place, compiler, gflops_explanation_tally(explanation), explanation->machine);
 }
 
 gflops_build_flags gflops_build_flags_join(gflops_build_flags a, gflops_build_flags b)

@@ -40,9 +40,7 @@ typedef struct gflops_build {
 
 gflops_code_origin gflops_code_origin_of(const char *module, const char *compiler);
 
-/* The code at a place, with its compiler (or NULL) and its traced counts. */
-gflops_build gflops_build_of(const gflops_source_location *place, const char *compiler,
-                             const gflops_tally *traced, const gflops_machine *machine);
+gflops_build gflops_build_of(const gflops_function *function, const gflops_machine *machine);
 
 /* Of the code that has a row's limit. */
 gflops_build gflops_build_of_limit(const gflops_explanation *explanation);

@@ -6,7 +6,7 @@
 #include "lib/derive/advice/shape.h"
 
 /* Of the accesses. */
-#define TELLING_INDIRECT_SHARE 0.2
+#define SIGNIFICANT_INDIRECT_SHARE 0.2
 /* A smaller difference between two times is not worth a sentence. */
 #define NOTABLE_RATIO 1.25
 
@@ -20,7 +20,7 @@ typedef struct subject {
 static bool is_indirect(const gflops_mix *mix)
 {
     return mix->indirect_loads + mix->indirect_stores >
-           TELLING_INDIRECT_SHARE * gflops_mix_moving_accesses(mix);
+           SIGNIFICANT_INDIRECT_SHARE * gflops_mix_moving_accesses(mix);
 }
 
 static const char *hint_on_memory(const subject *s)
@@ -42,7 +42,7 @@ static const char *hint_on_chain(const subject *s)
 {
     const gflops_mix *mix = &s->mix;
     const gflops_timings *timings = &s->explanation->machine->timings;
-    gflops_means one = {s->explanation->machine, .speedup = 1};
+    gflops_resources one = {s->explanation->machine, .speedup = 1};
     if (mix->chain_store * timings->nanoseconds[GFLOPS_TIMING_chain_store] >
         gflops_mix_bounds(mix, &one).chain / 4)
         return "The value goes through memory in each iteration. Keep it in a local variable.";

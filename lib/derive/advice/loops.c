@@ -47,10 +47,10 @@ typedef struct loop_case {
 static gflops_offer offer_of(const loop_case *c, gflops_cure cure, double seconds_after)
 {
     const gflops_loop_explanation *loop = c->loop;
-    gflops_factor limit = loop->ladder.limit;
+    gflops_factor limit = loop->breakdown.limit;
     return (gflops_offer){
         .cure = cure,
-        .limit = limit < GFLOPS_FACTOR_unexplained ? limit : loop->ladder.chief,
+        .limit = limit < GFLOPS_FACTOR_unexplained ? limit : loop->breakdown.chief,
         .site = {loop->function, loop->place, c->wall * loop->seconds, c->wall * seconds_after},
         .build = c->build,
     };
@@ -80,7 +80,7 @@ static double vectorized_seconds(const loop_case *c)
 {
     gflops_mix mix = *c->mix;
     if ((c->build.lacking.native || c->build.lacking.contract) &&
-        c->loop->means.machine->timings.nanoseconds[GFLOPS_TIMING_fma_scalar] > 0)
+        c->loop->resources.machine->timings.nanoseconds[GFLOPS_TIMING_fma_scalar] > 0)
         gflops_mix_fuse(&mix);
     if (gflops_mix_width(&mix) < c->widest || mix.reductions > 0)
         gflops_mix_vectorize(&mix, c->widest);
@@ -114,9 +114,10 @@ static double overlap_tests(const loop_case *c)
     return c->build.is_fortran ? 0 : gflops_loop_overlap_tests(c->loop);
 }
 
-static bool leans_on_dram(const loop_case *c)
+static bool is_near_dram_roof(const loop_case *c)
 {
-    double seconds = gflops_mix_bounds(c->mix, c->measured.means).memory[GFLOPS_LEVEL_DRAM] / 1e9;
+    double seconds =
+        gflops_mix_bounds(c->mix, c->measured.resources).memory[GFLOPS_LEVEL_DRAM] / 1e9;
     return seconds >= MOST_DRAM_SHARE * c->loop->seconds;
 }
 
@@ -135,7 +136,7 @@ static bool try_vectorizing(const loop_case *c)
     gflops_offer offer = offer_of(c, cure, vectorized_seconds(c));
     offer.flags = gflops_build_flags_join(flags, flags_for_width(&c->build));
     offer.may_overlap = overlap_tests(c) > (c->mix->indirect_loads > 0 ? 0 : MOST_OVERLAP_TESTS);
-    if ((c->mix->inner_branches > 0 || leans_on_dram(c)) &&
+    if ((c->mix->inner_branches > 0 || is_near_dram_roof(c)) &&
         offer.site.seconds < LEAST_RISKY_SPEEDUP * offer.site.seconds_after)
         return false;
     return offer_if_worthwhile(c, offer);
@@ -148,7 +149,7 @@ static void try_widening(const loop_case *c)
     /* Vectors that are narrower than the build allows have another reason, such as a short loop. */
     bool can_gain = c->build.width < c->widest ? gflops_mix_width(c->mix) >= c->build.width
                                                : gflops_mix_width(c->mix) == c->widest;
-    if (can_gain && !leans_on_dram(c) && *gflops_build_flags_text(offer.flags).text)
+    if (can_gain && !is_near_dram_roof(c) && *gflops_build_flags_text(offer.flags).text)
         offer_if_worthwhile(c, offer);
 }
 
@@ -228,7 +229,7 @@ static void try_vector_math(const loop_case *c)
     /* The loop's own divisions and traffic take their time still. */
     gflops_mix mix = *c->mix;
     gflops_mix_vectorize(&mix, width);
-    gflops_bounds bounds = gflops_mix_bounds(&mix, c->measured.means);
+    gflops_bounds bounds = gflops_mix_bounds(&mix, c->measured.resources);
     double seconds = fmax(kept * c->loop->seconds, gflops_bounds_time(&bounds) / 1e9);
     gflops_offer offer = offer_of(c, GFLOPS_CURE_vector_math, seconds + kept * own->math_seconds);
     offer.site.seconds += c->wall * own->math_seconds;
@@ -276,7 +277,7 @@ static void advise_on_plain_loop(const loop_case *c)
 static void advise_on_undecoded(const loop_case *c)
 {
     const gflops_mix *mix = c->mix;
-    gflops_factor limit = c->loop->ladder.limit;
+    gflops_factor limit = c->loop->breakdown.limit;
     if (limit == GFLOPS_FACTOR_unexplained)
         return;
     if (limit == GFLOPS_FACTOR_latency) {
@@ -307,7 +308,7 @@ static void advise_on_blas(const loop_case *c)
     gflops_mix mix = *c->mix;
     if (c->build.width >= c->widest || gflops_mix_flop(&mix) == 0)
         return;
-    gflops_bounds bounds = gflops_mix_bounds(&mix, c->measured.means);
+    gflops_bounds bounds = gflops_mix_bounds(&mix, c->measured.resources);
     double share = fmin(bounds.mix / 1e9 / c->loop->seconds, TUNED_SHARE_OF_PEAK);
     bool is_tuned = share >= LEAST_TUNED_SHARE && gflops_mix_width(&mix) != GFLOPS_WIDTH_scalar;
     mix.entries = 0;
@@ -342,9 +343,9 @@ static void advise_on_loop(gflops_adviser *adviser, const gflops_loop_explanatio
         .adviser = adviser,
         .loop = loop,
         .mix = &loop->mix,
-        .measured = {&loop->mix, &loop->means, loop->seconds},
+        .measured = {&loop->mix, &loop->resources, loop->seconds},
         .build = build,
-        .widest = gflops_bounds_widest(&loop->means.machine->timings),
+        .widest = gflops_bounds_widest(&loop->resources.machine->timings),
         .wall = wall,
     };
     note_if_narrow(&c);
@@ -380,8 +381,8 @@ static void advise_as_one(gflops_adviser *adviser)
         .function = explanation->row->function,
         .place = explanation->place,
         .seconds = explanation->row->entry->seconds / wall,
-        .means = explanation->means,
-        .ladder = {.chief = explanation->chief, .limit = explanation->limit},
+        .resources = explanation->resources,
+        .breakdown = {.chief = explanation->chief, .limit = explanation->limit},
     };
     gflops_mix_derive(&loop.mix, gflops_explanation_tally(explanation), NULL, explanation->machine);
     advise_on_loop(adviser, &loop, gflops_build_of_limit(explanation), wall);
@@ -397,6 +398,8 @@ void gflops_advise_on_loops(gflops_adviser *adviser)
     }
     gflops_loop_cursor cursor = {explanation->profile, explanation->row,
                                  .least_seconds = LEAST_SHARE * explanation->seconds};
+    const gflops_function *built = NULL;
+    gflops_build build = {0};
     for (gflops_loop_explanation loop; gflops_loop_next(&cursor, &loop);) {
         const gflops_function *function = loop.function;
         if (gflops_loop_may_wait_for_counters(explanation->profile, function, loop.loop))
@@ -405,10 +408,8 @@ void gflops_advise_on_loops(gflops_adviser *adviser)
         const gflops_thread_time *time = function->entry.thread_time;
         double running = time ? time->seconds[GFLOPS_TIME_running] : NAN;
         double wall = function->entry.seconds / fmin(running, function->thread_seconds);
-        advise_on_loop(adviser, &loop,
-                       gflops_build_of(&loop.place, function->compiler,
-                                       &function->entry.sources[GFLOPS_SOURCE_TRACE],
-                                       explanation->machine),
-                       loop.share * wall);
+        if (function != built)
+            build = gflops_build_of(built = function, explanation->machine);
+        advise_on_loop(adviser, &loop, build, loop.share * wall);
     }
 }

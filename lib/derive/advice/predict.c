@@ -336,8 +336,8 @@ typedef struct estimate {
 
 static estimate estimate_of(const gflops_measured *loop, const gflops_mix *mix)
 {
-    gflops_bounds now = gflops_mix_bounds(loop->mix, loop->means);
-    gflops_bounds bounds = gflops_mix_bounds(mix, loop->means);
+    gflops_bounds now = gflops_mix_bounds(loop->mix, loop->resources);
+    gflops_bounds bounds = gflops_mix_bounds(mix, loop->resources);
     double taken = loop->seconds * 1e9, memory = memory_time(&bounds, &now, taken);
     for (int level = GFLOPS_LEVEL_L2; level < GFLOPS_LEVEL_COUNT; level++)
         bounds.memory[level] = 0;

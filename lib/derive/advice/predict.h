@@ -43,7 +43,7 @@ void gflops_loop_expect_traffic(gflops_loop_explanation *loop, const gflops_prof
 /* A loop as it is. */
 typedef struct gflops_measured {
     const gflops_mix *mix;
-    const gflops_means *means;
+    const gflops_resources *resources;
     double seconds;
 } gflops_measured;
 

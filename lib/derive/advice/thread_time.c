@@ -11,13 +11,13 @@
 #include <string.h>
 
 /* Of the time in which the threads could have computed. Less is part of any program's life. */
-#define TELLING_SHARE 0.1
+#define SIGNIFICANT_SHARE 0.1
 /* A shorter time is a few samples, or any program's start. */
-#define TELLING_SECONDS 0.05
+#define SIGNIFICANT_SECONDS 0.05
 /* Of the resident memory. More faults than this were for pages that the program had had before. */
 #define REFAULT_RATIO 2
 /* A program that spends more in the interpreter leaves little to its libraries. */
-#define TELLING_PYTHON_SHARE 0.3
+#define SIGNIFICANT_PYTHON_SHARE 0.3
 
 static double seconds_in(const gflops_entry *entry, gflops_time_part part)
 {
@@ -34,9 +34,9 @@ static double wall_of(const gflops_explanation *explanation, double seconds)
     return seconds * fmin(entry->seconds / active, 1);
 }
 
-static bool is_telling(const gflops_explanation *explanation, double wall, double share)
+static bool is_significant(const gflops_explanation *explanation, double wall, double share)
 {
-    return wall >= TELLING_SECONDS && wall >= share * explanation->row->entry->seconds;
+    return wall >= SIGNIFICANT_SECONDS && wall >= share * explanation->row->entry->seconds;
 }
 
 static void offer_at(gflops_adviser *adviser, gflops_offer offer, const gflops_function *function)
@@ -81,7 +81,7 @@ static void advise_on_kernel(gflops_adviser *adviser)
     const gflops_explanation *explanation = adviser->explanation;
     const gflops_whole *whole = &explanation->profile->whole;
     double wall = wall_of(explanation, seconds_in(explanation->row->entry, GFLOPS_TIME_kernel));
-    if (!is_telling(explanation, wall, 0))
+    if (!is_significant(explanation, wall, 0))
         return;
     kernel_time calls = {0}, paging = {0};
     for (size_t i = 0; i < whole->function_count; i++) {
@@ -97,7 +97,7 @@ static void advise_on_kernel(gflops_adviser *adviser)
     double in_paging = wall * paging.seconds / (paging.seconds + calls.seconds);
     gflops_offer offer = {GFLOPS_CURE_system_calls, GFLOPS_FACTOR_kernel,
                           .site.seconds = wall - in_paging, .at_most = true};
-    if (is_telling(explanation, offer.site.seconds, TELLING_SHARE))
+    if (is_significant(explanation, offer.site.seconds, SIGNIFICANT_SHARE))
         offer_at(adviser, offer, calls.chief);
 
     /* The peak is that of one process, and the faults are those of all. */
@@ -109,7 +109,7 @@ static void advise_on_kernel(gflops_adviser *adviser)
     double runs = explanation->profile->job ? (double)explanation->profile->job->rank_count : 1;
     double ratio = (double)whole->faulted_bytes / (double)whole->resident_bytes;
     ratio /= fmax(processes / runs, 1);
-    if (is_telling(explanation, in_paging, 0) && ratio >= REFAULT_RATIO && isfinite(ratio))
+    if (is_significant(explanation, in_paging, 0) && ratio >= REFAULT_RATIO && isfinite(ratio))
         offer_at(adviser,
                  (gflops_offer){GFLOPS_CURE_keep_memory, GFLOPS_FACTOR_kernel,
                                 .site.seconds = in_paging, .site.seconds_after = in_paging / ratio},
@@ -130,7 +130,7 @@ static double advise_on_serial_code(gflops_adviser *adviser, double waiting)
         double seconds = function->entry.seconds;
         double gain = fmin(seconds * (1 - 1 / threads), waiting - saved);
         if (function->entry.threads != 1 || !(seconds > 0) ||
-            !is_telling(explanation, gain, TELLING_SHARE / 2) || !is_users(function))
+            !is_significant(explanation, gain, SIGNIFICANT_SHARE / 2) || !is_users(function))
             continue;
         saved += gain;
         offer_at(adviser,
@@ -178,7 +178,7 @@ static void advise_on_mpi(gflops_adviser *adviser, double wall)
     free(callers);
     free(seconds);
     wall *= all > 0 ? 1 - starting / all : 1;
-    if (is_telling(adviser->explanation, wall, TELLING_SHARE))
+    if (is_significant(adviser->explanation, wall, SIGNIFICANT_SHARE))
         offer_at(adviser,
                  (gflops_offer){GFLOPS_CURE_balance_ranks, GFLOPS_FACTOR_mpi, .site.seconds = wall,
                                 .at_most = true},
@@ -205,7 +205,7 @@ static void advise_on_waiting(gflops_adviser *adviser)
     double in_openmp = wall_of(explanation, seconds_in(entry, GFLOPS_TIME_openmp_wait));
     double in_mpi = wall_of(explanation, seconds_in(entry, GFLOPS_TIME_mpi));
     unsigned cores = explanation->machine->cores;
-    if (is_telling(explanation, for_core, TELLING_SHARE)) {
+    if (is_significant(explanation, for_core, SIGNIFICANT_SHARE)) {
         /* The work stays, so with fewer threads only the waits for each other go. */
         bool too_many = !entry->ranks && cores > 0 && entry->threads_at_once > cores;
         double active =
@@ -219,9 +219,9 @@ static void advise_on_waiting(gflops_adviser *adviser)
         if (too_many)
             in_openmp = 0;
     }
-    if (is_telling(explanation, in_openmp, TELLING_SHARE))
+    if (is_significant(explanation, in_openmp, SIGNIFICANT_SHARE))
         in_openmp -= advise_on_serial_code(adviser, in_openmp);
-    if (is_telling(explanation, in_openmp, TELLING_SHARE))
+    if (is_significant(explanation, in_openmp, SIGNIFICANT_SHARE))
         offer_at(
             adviser,
             (gflops_offer){GFLOPS_CURE_balance_threads, GFLOPS_FACTOR_openmp_wait,
@@ -241,8 +241,8 @@ static void advise_on_python(gflops_adviser *adviser)
             seconds += seconds_in(&whole->functions[i].entry, GFLOPS_TIME_running);
     seconds = wall_of(adviser->explanation, seconds);
     /* Importing NumPy alone takes a few tenths of a second. */
-    if (is_telling(adviser->explanation, seconds, TELLING_PYTHON_SHARE) &&
-        seconds > 10 * TELLING_SECONDS)
+    if (is_significant(adviser->explanation, seconds, SIGNIFICANT_PYTHON_SHARE) &&
+        seconds > 10 * SIGNIFICANT_SECONDS)
         offer_at(adviser,
                  (gflops_offer){GFLOPS_CURE_arrays, GFLOPS_FACTOR_instructions,
                                 .site.seconds = seconds, .at_most = true},

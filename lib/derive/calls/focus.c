@@ -235,8 +235,8 @@ int gflops_profile_focus(gflops_profile *profile, const gflops_function_name *na
     return status;
 }
 
-int gflops_profile_tell_of_focus(gflops_profile *merged, const gflops_function_name *name,
-                                 const gflops_focus_survey *survey)
+int gflops_profile_note_focus(gflops_profile *merged, const gflops_function_name *name,
+                              const gflops_focus_survey *survey)
 {
     if (!(merged->focus = strdup(name->text)))
         return -ENOMEM;

@@ -17,7 +17,7 @@ int gflops_profile_focus(gflops_profile *profile, const gflops_function_name *na
                          gflops_focus_survey *survey);
 
 /* Gives the merged profile the function's name, and any warning. Returns 0 or -ENOMEM. */
-int gflops_profile_tell_of_focus(gflops_profile *merged, const gflops_function_name *name,
-                                 const gflops_focus_survey *survey);
+int gflops_profile_note_focus(gflops_profile *merged, const gflops_function_name *name,
+                              const gflops_focus_survey *survey);
 
 #endif

@@ -20,11 +20,11 @@
 #define USUAL_CLOCK_GHZ 3
 
 /* One core's nanoseconds, as the instructions are added up. */
-typedef struct tracing {
+typedef struct bound_sums {
     const gflops_machine *machine;
     gflops_bounds bounds;
     double multipliers, adders, all_units, x87, instructions;
-} tracing;
+} bound_sums;
 
 static double timing(const gflops_timings *timings, gflops_timing_id scalar, gflops_width width)
 {
@@ -57,7 +57,7 @@ static gflops_timing_id divider_timing(const gflops_counter_row *counter)
     return is_double ? GFLOPS_TIMING_sqrt64_scalar : GFLOPS_TIMING_sqrt32_scalar;
 }
 
-static void add_instructions(tracing *sum, const gflops_counter_row *counter, gflops_width width,
+static void add_instructions(bound_sums *sum, const gflops_counter_row *counter, gflops_width width,
                              double count)
 {
     const gflops_timings *timings = &sum->machine->timings;
@@ -90,7 +90,7 @@ static void add_instructions(tracing *sum, const gflops_counter_row *counter, gf
         count * fmax(timings->nanoseconds[subnormal] - timings->nanoseconds[own], 0);
 }
 
-static void add_vector(tracing *sum, const gflops_counter_row *counter, gflops_width width,
+static void add_vector(bound_sums *sum, const gflops_counter_row *counter, gflops_width width,
                        double active, double idle)
 {
     const gflops_timings *timings = &sum->machine->timings;
@@ -112,7 +112,7 @@ static void add_vector(tracing *sum, const gflops_counter_row *counter, gflops_w
 }
 
 /* x87 has no vectors and no FMA, and is held against a peak of its own. */
-static void add_x87(tracing *sum, const gflops_counter_row *counter, double count)
+static void add_x87(bound_sums *sum, const gflops_counter_row *counter, double count)
 {
     const gflops_timings *timings = &sum->machine->timings;
     gflops_roof roof;
@@ -126,7 +126,7 @@ static void add_x87(tracing *sum, const gflops_counter_row *counter, double coun
         sum->bounds.divider += count * timings->nanoseconds[GFLOPS_TIMING_x87_sqrt];
 }
 
-static void add_arithmetic(tracing *sum, const gflops_mix *mix, gflops_precision precision,
+static void add_arithmetic(bound_sums *sum, const gflops_mix *mix, gflops_precision precision,
                            gflops_width width)
 {
     bool is_timed = (precision == GFLOPS_PRECISION_f16 || precision == GFLOPS_PRECISION_f32 ||
@@ -233,27 +233,29 @@ static void share_out(gflops_bounds *bounds, double speedup)
         *times[i] /= speedup;
 }
 
-static void add_traffic(gflops_bounds *bounds, const gflops_mix *mix, const gflops_means *means)
+static void add_traffic(gflops_bounds *bounds, const gflops_mix *mix,
+                        const gflops_resources *resources)
 {
     bounds->traffic_known = mix->traffic_known;
     bounds->roofs_known = true;
     for (int level = GFLOPS_LEVEL_L2; level < GFLOPS_LEVEL_COUNT; level++) {
         /* A roof has the bytes of both directions, and reads alone may get only half of it. */
-        double reading =
-            means->read_share[level] > 0 ? mix->read_share[level] / means->read_share[level] : 0;
-        if (!isnan(means->gbytes_per_second[level]))
+        double reading = resources->read_share[level] > 0
+                             ? mix->read_share[level] / resources->read_share[level]
+                             : 0;
+        if (!isnan(resources->gbytes_per_second[level]))
             bounds->memory[level] =
-                fmax(reading, 1) * mix->traffic[level] / means->gbytes_per_second[level];
+                fmax(reading, 1) * mix->traffic[level] / resources->gbytes_per_second[level];
         else if (mix->traffic[level] > 0)
             bounds->roofs_known = false;
     }
 }
 
-gflops_bounds gflops_mix_bounds(const gflops_mix *mix, const gflops_means *means)
+gflops_bounds gflops_mix_bounds(const gflops_mix *mix, const gflops_resources *resources)
 {
-    const gflops_machine *machine = means->machine;
+    const gflops_machine *machine = resources->machine;
     const gflops_timings *timings = &machine->timings;
-    tracing sum = {.machine = machine, .bounds.unmodelled_flop = mix->other_flop};
+    bound_sums sum = {.machine = machine, .bounds.unmodelled_flop = mix->other_flop};
     for (int precision = 0; precision < GFLOPS_MIX_PRECISIONS; precision++)
         for (gflops_width width = 0; width < GFLOPS_WIDTH_tile; width++)
             add_arithmetic(&sum, mix, precision, width);
@@ -275,16 +277,16 @@ gflops_bounds gflops_mix_bounds(const gflops_mix *mix, const gflops_means *means
         bounds.instructions =
             fmax(bounds.instructions,
                  sum.all_units + others * timings->nanoseconds[GFLOPS_TIMING_mix_scalar]);
-    share_out(&bounds, means->speedup);
-    add_traffic(&bounds, mix, means);
+    share_out(&bounds, resources->speedup);
+    add_traffic(&bounds, mix, resources);
     return bounds;
 }
 
-gflops_bounds gflops_bounds_derive(const gflops_tally *traced, const gflops_means *means)
+gflops_bounds gflops_bounds_derive(const gflops_tally *traced, const gflops_resources *resources)
 {
     gflops_mix mix;
-    gflops_mix_derive(&mix, traced, NULL, means->machine);
-    return gflops_mix_bounds(&mix, means);
+    gflops_mix_derive(&mix, traced, NULL, resources->machine);
+    return gflops_mix_bounds(&mix, resources);
 }
 
 double gflops_bounds_time(const gflops_bounds *bounds)

@@ -38,24 +38,21 @@ typedef struct gflops_bounds {
 } gflops_bounds;
 
 /* What an entry's threads, or its job's cores, have between them. */
-typedef struct gflops_means {
+typedef struct gflops_resources {
     const gflops_machine *machine;                /* which has instruction timings */
     double speedup;                               /* over one core */
     double gbytes_per_second[GFLOPS_LEVEL_COUNT]; /* NaN where a roof is missing */
     double read_share[GFLOPS_LEVEL_COUNT];        /* as in gflops_bandwidth */
     bool disturbed[GFLOPS_LEVEL_COUNT];           /* the roof was measured on a busy machine */
-} gflops_means;
+} gflops_resources;
 
-gflops_means gflops_means_derive(const gflops_entry *entry, const gflops_metrics *metrics,
-                                 const gflops_machine *machine);
+gflops_resources gflops_resources_derive(const gflops_entry *entry, const gflops_metrics *metrics,
+                                         const gflops_machine *machine);
 
-/* What falls to one of so many threads. */
-gflops_means gflops_means_of_one(gflops_means means, unsigned threads);
-
-gflops_bounds gflops_mix_bounds(const gflops_mix *mix, const gflops_means *means);
+gflops_bounds gflops_mix_bounds(const gflops_mix *mix, const gflops_resources *resources);
 
 /* The same for the entry's traced counts, or a part of them. */
-gflops_bounds gflops_bounds_derive(const gflops_tally *traced, const gflops_means *means);
+gflops_bounds gflops_bounds_derive(const gflops_tally *traced, const gflops_resources *resources);
 
 /* The time that they predict: the longest bound, and what comes on top of it. */
 double gflops_bounds_time(const gflops_bounds *bounds);

@@ -3,6 +3,7 @@
 #include "lib/derive/explain/explain.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MOST_UNMODELLED_SHARE 0.1
@@ -42,23 +43,24 @@ static void explain_as_one(gflops_explanation *explanation)
     const gflops_lanes *lanes = &gflops_explanation_tally(explanation)->lanes;
     gflops_timed_bounds work = {
         .bounds = explanation->bounds,
-        .means = &explanation->means,
+        .resources = &explanation->resources,
         .taken = explanation->row->entry->seconds * 1e9,
         .bytes = (double)gflops_lanes_metric(lanes, GFLOPS_METRIC_block_bytes),
         .imbalance = imbalance_of(explanation->row),
     };
-    gflops_ladder ladder = gflops_ladder_descend(&work);
-    memcpy(explanation->factors, ladder.factors, sizeof ladder.factors);
+    gflops_breakdown breakdown = gflops_breakdown_derive(&work);
+    memcpy(explanation->factors, breakdown.factors, sizeof breakdown.factors);
     explanation->bounds = work.bounds;
-    explanation->chief = ladder.chief;
-    explanation->limit = ladder.limit;
-    explanation->level = ladder.level;
-    explanation->memory_unseen = ladder.memory_unseen;
+    explanation->chief = breakdown.chief;
+    explanation->limit = breakdown.limit;
+    explanation->level = breakdown.level;
+    explanation->memory_unseen = breakdown.memory_unseen;
 }
 
 /* What the loops of a row come to. */
 typedef struct loop_sums {
-    double start, reached[GFLOPS_FACTOR_COUNT]; /* the ladders' times, before and after each step */
+    double start,
+        reached[GFLOPS_FACTOR_COUNT]; /* the breakdowns' times, before and after each step */
     double seconds, samples, decoded_seconds, unseen_seconds;
     double at_level[GFLOPS_LEVEL_COUNT];
     struct hottest {
@@ -71,19 +73,19 @@ typedef struct loop_sums {
 static void add_loop(gflops_explanation *explanation, loop_sums *sums,
                      const gflops_loop_explanation *loop)
 {
-    const gflops_ladder *ladder = &loop->ladder;
-    double seconds = loop->share * loop->seconds, time = loop->share * ladder->start;
+    const gflops_breakdown *breakdown = &loop->breakdown;
+    double seconds = loop->share * loop->seconds, time = loop->share * breakdown->start;
     sums->start += time;
     for (int factor = 0; factor < GFLOPS_FACTOR_COUNT; factor++)
-        sums->reached[factor] += time /= ladder->factors[factor];
+        sums->reached[factor] += time /= breakdown->factors[factor];
     sums->seconds += seconds;
     sums->samples += loop->share * (double)loop->samples;
     sums->decoded_seconds += loop->mix.is_decoded ? seconds : 0;
-    sums->unseen_seconds += ladder->memory_unseen ? seconds : 0;
-    sums->at_level[ladder->level] += seconds * (1 - ladder->factors[GFLOPS_FACTOR_memory]);
-    explanation->limit_seconds[ladder->limit] += seconds;
-    if (seconds > sums->hottest[ladder->limit].seconds)
-        sums->hottest[ladder->limit] = (struct hottest){loop->function, loop->loop, seconds};
+    sums->unseen_seconds += breakdown->memory_unseen ? seconds : 0;
+    sums->at_level[breakdown->level] += seconds * (1 - breakdown->factors[GFLOPS_FACTOR_memory]);
+    explanation->limit_seconds[breakdown->limit] += seconds;
+    if (seconds > sums->hottest[breakdown->limit].seconds)
+        sums->hottest[breakdown->limit] = (struct hottest){loop->function, loop->loop, seconds};
 }
 
 /* A function's time has neither the kernel's nor that asleep. Of a thread that is blocked, only the
@@ -203,7 +205,7 @@ static gflops_diagnosis find_obstacle(const gflops_explanation *explanation)
                                                                 : GFLOPS_DIAGNOSIS_NO_TIMINGS;
 }
 
-gflops_explanation gflops_explain(const gflops_profile *profile, const gflops_row *row)
+static gflops_explanation explain_row(const gflops_profile *profile, const gflops_row *row)
 {
     gflops_explanation explanation = {profile, row, &profile->machine,
                                       .limit = GFLOPS_FACTOR_unexplained};
@@ -214,9 +216,9 @@ gflops_explanation gflops_explain(const gflops_profile *profile, const gflops_ro
     if (!gflops_explanation_has_factors(&explanation))
         return explanation;
 
-    explanation.means = gflops_means_derive(row->entry, &row->metrics, &profile->machine);
+    explanation.resources = gflops_resources_derive(row->entry, &row->metrics, &profile->machine);
     explanation.bounds =
-        gflops_bounds_derive(gflops_explanation_tally(&explanation), &explanation.means);
+        gflops_bounds_derive(gflops_explanation_tally(&explanation), &explanation.resources);
     if (explanation.bounds.unmodelled_flop > MOST_UNMODELLED_SHARE * (double)row->metrics.flop ||
         !(explanation.bounds.peak > 0)) {
         explanation.diagnosis = GFLOPS_DIAGNOSIS_NO_MODEL;
@@ -232,10 +234,23 @@ gflops_explanation gflops_explain(const gflops_profile *profile, const gflops_ro
                                 : GFLOPS_DIAGNOSIS_LIMITED;
     explanation.rough =
         profile->machine.timings.disturbed ||
-        (explanation.level > GFLOPS_LEVEL_L1 && explanation.means.disturbed[explanation.level]) ||
+        (explanation.level > GFLOPS_LEVEL_L1 &&
+         explanation.resources.disturbed[explanation.level]) ||
         row->caveats & (GFLOPS_CAVEAT_FEW_SAMPLES | GFLOPS_CAVEAT_TIME_ESTIMATED |
                         GFLOPS_CAVEAT_TIME_SIMULATED | GFLOPS_CAVEAT_PEAK_DISTURBED);
     explanation.place = gflops_source_location_find(profile, &explanation);
+    return explanation;
+}
+
+/* Only going through the loops takes long enough for its result to be kept. */
+gflops_explanation gflops_explain(const gflops_profile *profile, const gflops_row *row)
+{
+    gflops_explanation **kept = row->explained;
+    if (kept && *kept && (*kept)->row == row)
+        return **kept;
+    gflops_explanation explanation = explain_row(profile, row);
+    if (kept && !*kept && explanation.seconds > 0 && (*kept = malloc(sizeof explanation)))
+        **kept = explanation;
     return explanation;
 }
 

@@ -3,7 +3,7 @@
  * The percent of peak is split into factors, one for each cause: scalar code, a dependency chain,
  * memory and so on. Their product is the fraction of the peak that was reached, and what no cause
  * accounts for is the factor "unexplained". bounds.h computes the least time that each resource
- * needs, ladder.h turns those times into factors and picks the limit, loops.h does both for each
+ * needs, factors.h turns those times into factors and picks the limit, loops.h does both for each
  * loop, and sentences.c words the result. docs/internals.md has the method. Callers hold a
  * gflops_guest. */
 #ifndef GFLOPS_DERIVE_EXPLAIN_EXPLAIN_H
@@ -46,7 +46,7 @@ typedef struct gflops_explanation {
     gflops_level level;                  /* of the memory factor */
     bool rough;                          /* the time or a roof is */
     bool memory_unseen; /* it uses some, whose traffic or roofs are unknown or refuted */
-    gflops_means means;
+    gflops_resources resources;
     gflops_bounds bounds;
     gflops_source_location place;
 } gflops_explanation;

@@ -11,7 +11,7 @@
 /* One block's time by the resource. Where the limit is no block's, by its arithmetic. */
 static double need_of(const gflops_explanation *explanation, const gflops_tally *part)
 {
-    gflops_bounds bounds = gflops_bounds_derive(part, &explanation->means);
+    gflops_bounds bounds = gflops_bounds_derive(part, &explanation->resources);
     if (explanation->diagnosis != GFLOPS_DIAGNOSIS_LIMITED)
         return bounds.mix;
     /* The small term decides where the parts do not have the block metric that the whole has. */

@@ -16,7 +16,7 @@ static gflops_sentence describe_bound(const gflops_loop_explanation *loop)
     const gflops_bounds *bounds = &loop->bounds;
     bool counted = (loop->loop ? mix->iterations : mix->entries) > 0;
     const char *unit = !counted ? "in all" : loop->loop ? "an iteration" : "a call";
-    switch (loop->ladder.limit) {
+    switch (loop->breakdown.limit) {
     case GFLOPS_FACTOR_scalar:
         return gflops_sentence_of("The arithmetic is scalar");
     case GFLOPS_FACTOR_width:
@@ -38,12 +38,12 @@ static gflops_sentence describe_bound(const gflops_loop_explanation *loop)
         return gflops_sentence_of("Gathers and scatters move %s elements %s",
                                   each(loop, mix->gathered_elements).text, unit);
     case GFLOPS_FACTOR_memory:
-        return loop->ladder.level == GFLOPS_LEVEL_L1
+        return loop->breakdown.level == GFLOPS_LEVEL_L1
                    ? gflops_sentence_of("There are %s loads and stores %s",
                                         each(loop, mix->loads + mix->stores).text, unit)
                    : gflops_sentence_of("The data %scomes from %s",
                                         loop->traffic_is_guessed ? "probably " : "",
-                                        gflops_level_name(loop->ladder.level));
+                                        gflops_level_name(loop->breakdown.level));
     case GFLOPS_FACTOR_cache_latency:
         if (2 * (mix->conflict_loads + mix->conflict_stores) > mix->irregular_l2_lines)
             return gflops_sentence_of(
@@ -72,12 +72,12 @@ static gflops_sentence describe_bound(const gflops_loop_explanation *loop)
 
 gflops_sentence gflops_loop_sentence(const gflops_loop_explanation *loop)
 {
-    double explained = loop->ladder.factors[GFLOPS_FACTOR_unexplained];
-    if (loop->ladder.limit == GFLOPS_NO_LIMIT)
+    double explained = loop->breakdown.factors[GFLOPS_FACTOR_unexplained];
+    if (loop->breakdown.limit == GFLOPS_NO_LIMIT)
         return gflops_sentence_of("Nothing in its instructions or its data holds it back much.");
-    if (loop->ladder.limit == GFLOPS_FACTOR_calls)
+    if (loop->breakdown.limit == GFLOPS_FACTOR_calls)
         return gflops_sentence_of("%s.", describe_bound(loop).text);
-    if (loop->ladder.limit != GFLOPS_FACTOR_unexplained)
+    if (loop->breakdown.limit != GFLOPS_FACTOR_unexplained)
         return gflops_sentence_of("%s. Its bounds account for %.0f%% of its time.",
                                   describe_bound(loop).text, 100 * fmin(explained, 1));
     if (gflops_bounds_time(&loop->bounds) == 0)

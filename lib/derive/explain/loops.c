@@ -81,50 +81,50 @@ static bool has_short_loops(const gflops_loop_explanation *found)
 }
 
 /* Gives one factor the losses of those before it, from the first on. */
-static void rename_limit(gflops_ladder *ladder, gflops_factor first, gflops_factor limit)
+static void rename_limit(gflops_breakdown *breakdown, gflops_factor first, gflops_factor limit)
 {
     for (gflops_factor factor = first; factor < limit; factor++) {
-        ladder->factors[limit] *= ladder->factors[factor];
-        ladder->factors[factor] = 1;
+        breakdown->factors[limit] *= breakdown->factors[factor];
+        breakdown->factors[factor] = 1;
     }
-    ladder->chief = ladder->limit = limit;
+    breakdown->chief = breakdown->limit = limit;
 }
 
 /* The time in a library of the system is that of calling it, whatever its instructions do. And
  * where there are too many instructions, the structure of the code may tell why. */
-static void look_around(gflops_loop_explanation *found)
+static void name_calls_and_short_loops(gflops_loop_explanation *found)
 {
-    gflops_ladder *ladder = &found->ladder;
+    gflops_breakdown *breakdown = &found->breakdown;
     const gflops_mix *mix = &found->mix;
     const gflops_function *function = found->function;
     bool of_system =
         gflops_code_owner_of(function->module, function->entry.name) == GFLOPS_OWNER_SYSTEM;
     if (gflops_module_is_math(function->module) ||
-        (of_system && ladder->limit != GFLOPS_FACTOR_memory)) {
-        ladder->factors[GFLOPS_FACTOR_calls] = ladder->factors[GFLOPS_FACTOR_unexplained];
-        ladder->factors[GFLOPS_FACTOR_unexplained] = 1;
-        rename_limit(ladder, GFLOPS_FACTOR_scalar, GFLOPS_FACTOR_calls);
+        (of_system && breakdown->limit != GFLOPS_FACTOR_memory)) {
+        breakdown->factors[GFLOPS_FACTOR_calls] = breakdown->factors[GFLOPS_FACTOR_unexplained];
+        breakdown->factors[GFLOPS_FACTOR_unexplained] = 1;
+        rename_limit(breakdown, GFLOPS_FACTOR_scalar, GFLOPS_FACTOR_calls);
     }
-    if (ladder->limit != GFLOPS_FACTOR_instructions)
+    if (breakdown->limit != GFLOPS_FACTOR_instructions)
         return;
     if (mix->instructions <
         SHORT_CALL_INSTRUCTIONS * (mix->calls + (found->loop ? 0 : mix->entries)))
-        rename_limit(ladder, GFLOPS_FACTOR_instructions, GFLOPS_FACTOR_calls);
+        rename_limit(breakdown, GFLOPS_FACTOR_instructions, GFLOPS_FACTOR_calls);
     else if (has_short_loops(found))
-        rename_limit(ladder, GFLOPS_FACTOR_instructions, GFLOPS_FACTOR_short_loops);
+        rename_limit(breakdown, GFLOPS_FACTOR_instructions, GFLOPS_FACTOR_short_loops);
 }
 
-static void descend(gflops_loop_explanation *found)
+static void break_down(gflops_loop_explanation *found)
 {
     gflops_timed_bounds work = {
-        .means = &found->means,
+        .resources = &found->resources,
         .taken = found->seconds * 1e9,
         .bytes = found->mix.traffic[GFLOPS_LEVEL_L1],
         .imbalance = 1,
     };
-    if (gflops_timings_exist(&found->means.machine->timings))
-        work.bounds = gflops_mix_bounds(&found->mix, &found->means);
-    found->ladder = gflops_ladder_descend(&work);
+    if (gflops_timings_exist(&found->resources.machine->timings))
+        work.bounds = gflops_mix_bounds(&found->mix, &found->resources);
+    found->breakdown = gflops_breakdown_derive(&work);
     found->bounds = work.bounds;
 }
 
@@ -136,8 +136,8 @@ static void try_guessed_traffic(gflops_loop_explanation *found)
     for (int level = GFLOPS_LEVEL_L2; level < GFLOPS_LEVEL_COUNT; level++)
         trial.mix.traffic[level] += trial.mix.guessed_traffic[level];
     trial.traffic_is_guessed = true;
-    descend(&trial);
-    if (trial.ladder.limit == GFLOPS_FACTOR_memory)
+    break_down(&trial);
+    if (trial.breakdown.limit == GFLOPS_FACTOR_memory)
         *found = trial;
 }
 
@@ -154,30 +154,38 @@ static void try_with_parent(gflops_loop_explanation *found, const gflops_profile
     double bound = gflops_bounds_time(&found->bounds) +
                    fmin(gflops_bounds_time(&outer.bounds), 1e9 * outer.seconds);
     double explained = bound / (1e9 * (found->seconds + outer.seconds));
-    gflops_ladder *ladder = &found->ladder;
-    if (explained < LEAST_EXPLAINED_NEST || ladder->factors[GFLOPS_FACTOR_unexplained] > explained)
+    gflops_breakdown *breakdown = &found->breakdown;
+    if (explained < LEAST_EXPLAINED_NEST ||
+        breakdown->factors[GFLOPS_FACTOR_unexplained] > explained)
         return;
-    ladder->factors[GFLOPS_FACTOR_short_loops] *=
-        ladder->factors[GFLOPS_FACTOR_unexplained] / explained;
-    ladder->factors[GFLOPS_FACTOR_unexplained] = explained;
-    ladder->chief = ladder->limit = GFLOPS_FACTOR_short_loops;
+    breakdown->factors[GFLOPS_FACTOR_short_loops] *=
+        breakdown->factors[GFLOPS_FACTOR_unexplained] / explained;
+    breakdown->factors[GFLOPS_FACTOR_unexplained] = explained;
+    breakdown->chief = breakdown->limit = GFLOPS_FACTOR_short_loops;
+}
+
+static gflops_resources resources_of(const gflops_function *function, const gflops_machine *machine)
+{
+    gflops_metrics metrics = gflops_metrics_derive(&function->entry, machine);
+    unsigned threads = metrics.peak_threads = metrics.peak_threads ?: 1;
+    gflops_resources resources = gflops_resources_derive(&function->entry, &metrics, machine);
+    resources.speedup /= threads;
+    for (gflops_level level = 0; level < GFLOPS_LEVEL_COUNT; level++)
+        resources.gbytes_per_second[level] /= threads;
+    return resources;
 }
 
 static void find_limit(gflops_loop_explanation *found, const gflops_profile *profile)
 {
     const gflops_entry *entry = &found->function->entry;
-    gflops_metrics metrics = gflops_metrics_derive(entry, &profile->machine);
-    unsigned threads = metrics.peak_threads = metrics.peak_threads ?: 1;
-    found->means =
-        gflops_means_of_one(gflops_means_derive(entry, &metrics, &profile->machine), threads);
     found->traffic_is_guessed = false;
-    descend(found);
-    if (found->ladder.limit == GFLOPS_FACTOR_unexplained)
+    break_down(found);
+    if (found->breakdown.limit == GFLOPS_FACTOR_unexplained)
         try_guessed_traffic(found);
-    if (found->ladder.limit == GFLOPS_FACTOR_unexplained && found->is_innermost &&
+    if (found->breakdown.limit == GFLOPS_FACTOR_unexplained && found->is_innermost &&
         gflops_mix_trip_count(&found->mix) < SHORT_TRIP_COUNT)
         try_with_parent(found, profile);
-    look_around(found);
+    name_calls_and_short_loops(found);
 
     double taken = 1e9 * found->seconds;
     double clock_ghz = entry->clock_ghz > 0 ? entry->clock_ghz : profile->total.clock_ghz;
@@ -186,12 +194,11 @@ static void find_limit(gflops_loop_explanation *found, const gflops_profile *pro
                                         : NAN;
 }
 
-bool gflops_loop_explain(const gflops_profile *profile, const gflops_function *function,
-                         const gflops_function_loop *loop, gflops_loop_explanation *found)
+/* found has its resources already. */
+static void explain_loop(const gflops_profile *profile, const gflops_function *function,
+                         const gflops_function_loop *loop, gflops_cost cost,
+                         gflops_loop_explanation *found)
 {
-    gflops_cost cost = own_time(function, loop);
-    if (cost.samples == 0)
-        return false;
     found->function = function;
     found->loop = loop;
     found->own = loop ? &loop->own : &function->own;
@@ -206,6 +213,16 @@ bool gflops_loop_explain(const gflops_profile *profile, const gflops_function *f
     found->share = 1;
     find_mix(found, &cost.tally, &profile->machine);
     find_limit(found, profile);
+}
+
+bool gflops_loop_explain(const gflops_profile *profile, const gflops_function *function,
+                         const gflops_function_loop *loop, gflops_loop_explanation *found)
+{
+    gflops_cost cost = own_time(function, loop);
+    if (cost.samples == 0)
+        return false;
+    found->resources = resources_of(function, &profile->machine);
+    explain_loop(profile, function, loop, cost, found);
     return true;
 }
 
@@ -238,6 +255,8 @@ bool gflops_loop_next(gflops_loop_cursor *cursor, gflops_loop_explanation *found
         return false;
     uint64_t key = is_region && count > 0 ? key_of(profile, region) : 0;
     for (; cursor->function < count; cursor->function++, cursor->loop = 0) {
+        if (cursor->loop == 0)
+            cursor->resources.machine = NULL;
         const gflops_function *function =
             row->function ?: &profile->whole.functions[cursor->function];
         while (function->samples > 0 && cursor->loop <= function->loop_count) {
@@ -245,11 +264,14 @@ bool gflops_loop_next(gflops_loop_cursor *cursor, gflops_loop_explanation *found
             const gflops_function_loop *loop = index ? &function->loops[index - 1] : NULL;
             double in_row =
                 is_region ? seconds_in(loop ? &loop->own : &function->own, key) : INFINITY;
-            double seconds = in_row > 0 ? own_time(function, loop).seconds : 0;
-            if (fmin(in_row, seconds) < cursor->least_seconds || seconds == 0 ||
-                !gflops_loop_explain(profile, function, loop, found))
+            gflops_cost cost = in_row > 0 ? own_time(function, loop) : (gflops_cost){0};
+            if (cost.samples == 0 || fmin(in_row, cost.seconds) < cursor->least_seconds)
                 continue;
-            found->share = fmin(in_row / seconds, 1);
+            if (!cursor->resources.machine)
+                cursor->resources = resources_of(function, &profile->machine);
+            found->resources = cursor->resources;
+            explain_loop(profile, function, loop, cost, found);
+            found->share = fmin(in_row / cost.seconds, 1);
             return true;
         }
     }

@@ -3,7 +3,7 @@
 #ifndef GFLOPS_DERIVE_EXPLAIN_LOOPS_H
 #define GFLOPS_DERIVE_EXPLAIN_LOOPS_H
 
-#include "lib/derive/explain/ladder.h"
+#include "lib/derive/explain/factors.h"
 #include "lib/derive/view.h"
 
 /* In the profile, which it points into. Any member may be unknown: NULL, or a line of 0. */
@@ -28,9 +28,9 @@ typedef struct gflops_loop_explanation {
     double share; /* of those seconds, the part that is the row's: 1 but for a region */
 
     gflops_mix mix;
-    gflops_means means;            /* of one thread */
+    gflops_resources resources;    /* of one thread */
     gflops_bounds bounds;          /* gflops_mix_bounds of those two, to hold against the seconds */
-    gflops_ladder ladder;          /* which has its limit */
+    gflops_breakdown breakdown;    /* which has its limit */
     bool traffic_is_guessed;       /* only the guess of too short a run accounts for its time */
     double instructions_per_cycle; /* NaN where unknown */
 } gflops_loop_explanation;
@@ -41,6 +41,7 @@ typedef struct gflops_loop_cursor {
     const gflops_row *row;
     double least_seconds; /* passes over the loops that have less of the row's time */
     size_t function, loop;
+    gflops_resources resources; /* of one thread of that function, once they are needed */
 } gflops_loop_cursor;
 
 /* Finds the next loop that samples found running, in no order. Only the total, functions and

@@ -84,7 +84,7 @@ static int64_t begin_span(pid_t tid, const void *frame, simulation wanted, const
     return number > 0 ? number : 0;
 }
 
-static void tell_cause(const char *cause)
+static void warn_of_cause(const char *cause)
 {
     int saved_errno = errno;
     gflops_no_tracer_cause = cause;
@@ -120,7 +120,7 @@ static void begin(gflops_meter *meter, const char *name, const gflops_site_ *sit
     if (self) {
         opening.span = off ? 0 : begin_span(tid, frame, wanted, &cause);
         if (cause)
-            tell_cause(cause);
+            warn_of_cause(cause);
         gflops_leave();
     }
     if (opening.span)

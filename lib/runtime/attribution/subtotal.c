@@ -4,7 +4,7 @@
 
 #include <sys/param.h>
 
-#define SMALL_SHARES_TELL 20
+#define SIGNIFICANT_SUM_RATIO 20
 
 static gflops_wide weight_of(const gflops_subtotal *s)
 {
@@ -18,11 +18,11 @@ static void leave_out_bystanders(const gflops_node *node)
     gflops_wide most = 0, small_shares = 0;
     for (const gflops_record *record = node->records; record; record = record->next)
         most = MAX(most, weight_of(record->subtotal));
-    gflops_wide least = most / GFLOPS_TELLING_SHARE;
+    gflops_wide least = most / GFLOPS_IDLE_THREAD_RATIO;
     for (const gflops_record *record = node->records; record; record = record->next)
         if (weight_of(record->subtotal) < least)
             small_shares += weight_of(record->subtotal);
-    if (small_shares > most / SMALL_SHARES_TELL)
+    if (small_shares > most / SIGNIFICANT_SUM_RATIO)
         least = 0;
     for (const gflops_record *record = node->records; record; record = record->next)
         if (record->subtotal)

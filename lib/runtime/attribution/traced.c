@@ -293,12 +293,12 @@ static void note_region(gflops_thread *self)
                               in_region && !self->lead);
 }
 
-void gflops_traced_tell_region(gflops_thread *thread)
+void gflops_traced_publish_region(gflops_thread *thread)
 {
     if (!gflops_world.tracing || thread != gflops_here.thread || !gflops_tracer_is_resident())
         return;
     note_region(thread);
-    gflops_tracer_tell_region(thread->tid);
+    gflops_tracer_publish_region(thread->tid);
 }
 
 /* A thread that is not traced when it enters cannot pause, and may be taken over before it leaves.

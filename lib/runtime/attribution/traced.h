@@ -30,7 +30,7 @@ void gflops_traced_start(gflops_thread *self);
 void gflops_traced_review(void);
 
 /* After a boundary: time samples of gflops run are now of the thread's innermost region. */
-void gflops_traced_tell_region(gflops_thread *thread);
+void gflops_traced_publish_region(gflops_thread *thread);
 
 /* Empties the giver's traced work into an account of its record, and counts it under the owner's
  * frame at this depth. The owner is NULL for work outside all regions. */

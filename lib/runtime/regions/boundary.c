@@ -137,7 +137,7 @@ uint64_t gflops_boundary_open(gflops_thread *self, const gflops_opening *opening
     }
     if (opening->span)
         gflops_span_push(self, opening->span);
-    gflops_traced_tell_region(self);
+    gflops_traced_publish_region(self);
     gflops_world_unlock();
 
     if (checks_callers)
@@ -179,7 +179,7 @@ void gflops_boundary_pop(gflops_thread *self, gflops_meter *meter, uint64_t now)
     gflops_traced_add_time(self, gflops_top(self), now);
     gflops_frame_pop(self, now);
     gflops_spans_follow(self);
-    gflops_traced_tell_region(self);
+    gflops_traced_publish_region(self);
 }
 
 static void pop_unclosed(gflops_thread *self, unsigned down_to, uint64_t now)

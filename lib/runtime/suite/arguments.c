@@ -112,7 +112,7 @@ static bool read_format(gflops_suite_arguments *request, const char *value, gflo
 
 static bool read_set(gflops_suite_arguments *request, const char *value, gflops_cause *cause)
 {
-    request->selectors[request->selector_count++] = (gflops_selector){GFLOPS_WISH_SET, value};
+    request->selectors[request->selector_count++] = (gflops_selector){GFLOPS_SELECTOR_SET, value};
     return strchr(value, '=') || gflops_cause_set(cause, "'%.40s' is not NAME=VALUES", value);
 }
 
@@ -120,7 +120,7 @@ static bool read_batch(gflops_suite_arguments *request, const char *value, gflop
 {
     (void)cause;
     request->selectors[request->selector_count++] =
-        (gflops_selector){GFLOPS_WISH_BATCH_FILE, value};
+        (gflops_selector){GFLOPS_SELECTOR_BATCH_FILE, value};
     return true;
 }
 
@@ -206,7 +206,7 @@ bool gflops_suite_arguments_parse(gflops_suite_arguments *request, int argc, cha
     for (int at = 1; at < argc; at++) {
         if (argv[at][0] != '-')
             request->selectors[request->selector_count++] =
-                (gflops_selector){GFLOPS_WISH_PROBLEM, argv[at]};
+                (gflops_selector){GFLOPS_SELECTOR_PROBLEM, argv[at]};
         else if (!read_option(request, argc, argv, &at, cause))
             return false;
     }

@@ -6,9 +6,9 @@
 
 typedef struct gflops_selector {
     enum {
-        GFLOPS_WISH_PROBLEM,
-        GFLOPS_WISH_BATCH_FILE,
-        GFLOPS_WISH_SET,
+        GFLOPS_SELECTOR_PROBLEM,
+        GFLOPS_SELECTOR_BATCH_FILE,
+        GFLOPS_SELECTOR_SET,
     } kind;
     const char *text;
 } gflops_selector;

@@ -79,7 +79,7 @@ static bool is_batch_file(const gflops_suite_arguments *request, const struct st
 {
     for (size_t i = 0; i < request->selector_count; i++) {
         struct stat batch;
-        if (request->selectors[i].kind == GFLOPS_WISH_BATCH_FILE &&
+        if (request->selectors[i].kind == GFLOPS_SELECTOR_BATCH_FILE &&
             stat(request->selectors[i].text, &batch) == 0 && batch.st_dev == file->st_dev &&
             batch.st_ino == file->st_ino)
             return true;

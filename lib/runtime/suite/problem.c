@@ -110,7 +110,7 @@ static bool take_settings(run_list_builder *builder, problem *p, gflops_cause *c
     const gflops_suite_arguments *request = builder->request;
     for (size_t i = 0; i < request->selector_count; i++) {
         const char *text = request->selectors[i].text;
-        if (request->selectors[i].kind != GFLOPS_WISH_SET)
+        if (request->selectors[i].kind != GFLOPS_SELECTOR_SET)
             continue;
         char typed[2 * GFLOPS_MAX_NAME];
         size_t length = strcspn(text, "=");
@@ -246,10 +246,10 @@ static bool add_selectors(run_list_builder *builder, gflops_cause *cause)
     bool added = true, named = false;
     for (size_t i = 0; added && i < request->selector_count; i++) {
         const gflops_selector *selector = &request->selectors[i];
-        named |= selector->kind != GFLOPS_WISH_SET;
-        if (selector->kind == GFLOPS_WISH_PROBLEM)
+        named |= selector->kind != GFLOPS_SELECTOR_SET;
+        if (selector->kind == GFLOPS_SELECTOR_PROBLEM)
             added = add_problem(builder, selector->text, cause);
-        else if (selector->kind == GFLOPS_WISH_BATCH_FILE)
+        else if (selector->kind == GFLOPS_SELECTOR_BATCH_FILE)
             added = gflops_batch_file_read(selector->text, add_problem, builder, cause);
     }
     for (size_t i = 0; added && !named && i < builder->suite->family_count; i++)
@@ -263,7 +263,7 @@ static bool check_effects(const run_list_builder *builder, gflops_cause *cause)
     const gflops_suite_arguments *request = builder->request;
     const gflops_run_list *run_list = builder->run_list;
     for (size_t i = 0; i < request->selector_count; i++)
-        if (request->selectors[i].kind == GFLOPS_WISH_SET && !builder->selector_taken[i])
+        if (request->selectors[i].kind == GFLOPS_SELECTOR_SET && !builder->selector_taken[i])
             return gflops_cause_set(cause,
                                     "--set %.70s: no chosen kernel has that parameter, or its "
                                     "values are given already",

@@ -223,7 +223,7 @@ void gflops_tracer_note_region(uint64_t key, bool leads)
     resumption.leads = leads;
 }
 
-void gflops_tracer_tell_region(pid_t tid)
+void gflops_tracer_publish_region(pid_t tid)
 {
     resumption.tid = tid;
     if (pauses == 0)

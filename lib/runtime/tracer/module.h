@@ -28,7 +28,7 @@ void gflops_tracer_resume(pid_t tid);
 /* For the next resumption: see gflops_resumption. */
 void gflops_tracer_note_region(uint64_t key, bool leads);
 /* Tells it at once, unless the thread is paused. */
-void gflops_tracer_tell_region(pid_t tid);
+void gflops_tracer_publish_region(pid_t tid);
 
 /* Whether GFLOPS_TRACER=none has asked for times alone. */
 bool gflops_trace_is_off(void);

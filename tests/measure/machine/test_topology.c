@@ -59,7 +59,7 @@ static void small_cores_are_known_by_their_capacity(void **state)
     gflops_topology_free(&small);
 }
 
-static void a_large_machine_gets_a_ladder(void **state)
+static void a_large_machine_gets_few_thread_counts(void **state)
 {
     write_siblings(*state, 192);
     gflops_topology topology = load(*state, 0, 191);
@@ -133,7 +133,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(cores_come_before_their_siblings),
         SCRATCH_TEST(small_cores_are_known_by_their_capacity),
-        SCRATCH_TEST(a_large_machine_gets_a_ladder),
+        SCRATCH_TEST(a_large_machine_gets_few_thread_counts),
         SCRATCH_TEST(free_memory_is_the_least_that_any_limit_leaves),
         SCRATCH_TEST(the_tightest_v2_ancestor_limits_the_threads),
         SCRATCH_TEST(a_v1_container_sees_its_group_at_the_mount_point),

@@ -62,7 +62,7 @@ static void probe_macros(void)
     print_line(4 * items, gflops_flop(&counts), "threads", "f64 dot on two threads");
 }
 
-static void tell_obstacle(const gflops_counts *counts)
+static void print_obstacle(const gflops_counts *counts)
 {
     char text[1024] = "";
     FILE *file = fmemopen(text, sizeof text - 1, "w");
@@ -93,7 +93,7 @@ static void probe_kernels(bool own_spans)
             kernel->run(&state, ITERATIONS);
         }
         if (counts.incomplete & GFLOPS_INCOMPLETE_NO_TRACER) {
-            tell_obstacle(&counts);
+            print_obstacle(&counts);
             return;
         }
         print_line(ITERATIONS * gflops_kernel_flop_per_iteration(kernel), gflops_flop(&counts),

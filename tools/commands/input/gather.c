@@ -219,7 +219,7 @@ bool gflops_gathering_focus(gflops_gathering *gathering, const char *function,
         survey.unplaced_seconds = of_timed.unplaced_seconds;
     }
     return (status == 0 && gflops_gathering_merge(gathering, merged) &&
-            gflops_profile_tell_of_focus(merged, &name, &survey) == 0) ||
+            gflops_profile_note_focus(merged, &name, &survey) == 0) ||
            gflops_input_out_of_memory(progress);
 }
 

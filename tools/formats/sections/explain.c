@@ -14,8 +14,8 @@
 /* Unless they were asked for, functions are explained from this percentage of flop or time. */
 #define NOTABLE_PERCENT 1
 
-static void add_rung(gflops_table *table, const char *title, double factor, double percent,
-                     gflops_tone tone)
+static void add_factor(gflops_table *table, const char *title, double factor, double percent,
+                       gflops_tone tone)
 {
     gflops_table_add(table, "%s", title);
     gflops_table_tone(table, tone);
@@ -27,7 +27,7 @@ static void add_rung(gflops_table *table, const char *title, double factor, doub
     gflops_table_add_bar(table, percent);
 }
 
-static void print_ladder(const gflops_explanation *explanation, gflops_page *page)
+static void print_factors(const gflops_explanation *explanation, gflops_page *page)
 {
     static const gflops_column columns[] = {
         {.title = "From the peak"},
@@ -43,8 +43,8 @@ static void print_ladder(const gflops_explanation *explanation, gflops_page *pag
         bool chief =
             explanation->diagnosis == GFLOPS_DIAGNOSIS_LIMITED && factor == (int)explanation->chief;
         if (fabs(value - 1) >= NEGLIGIBLE || factor == GFLOPS_FACTOR_unexplained)
-            add_rung(&table, gflops_explanation_title(explanation, factor).text, value, percent,
-                     chief ? GFLOPS_TONE_STRONG : GFLOPS_TONE_PLAIN);
+            add_factor(&table, gflops_explanation_title(explanation, factor).text, value, percent,
+                       chief ? GFLOPS_TONE_STRONG : GFLOPS_TONE_PLAIN);
     }
     gflops_table_print(&table, page);
     gflops_table_free(&table);
@@ -68,7 +68,7 @@ static void print_explanation(const gflops_view *view, const gflops_explanation 
 {
     print_heading(view, explanation, page);
     if (gflops_explanation_has_factors(explanation)) {
-        print_ladder(explanation, page);
+        print_factors(explanation, page);
         if (page->markdown)
             gflops_page_break(page);
     }

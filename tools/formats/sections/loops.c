@@ -113,7 +113,8 @@ static void add_loop(gflops_table *table, const gflops_view *view,
                          : gflops_number_rate(loop->instructions_per_cycle, "").text);
     gflops_table_add(table, "%s", width < GFLOPS_WIDTH_COUNT ? gflops_widths[width].title : "");
     gflops_table_add(table, "%s", counted ? describe_accesses(mix).text : "");
-    gflops_table_add(table, "%s", gflops_report_limit(loop->ladder.limit, loop->ladder.level).text);
+    gflops_table_add(table, "%s",
+                     gflops_report_limit(loop->breakdown.limit, loop->breakdown.level).text);
 }
 
 static bool is_shown(const gflops_view *view, const gflops_function *function)
@@ -263,7 +264,7 @@ static void print_instructions(const gflops_report *report, const gflops_loop_ex
         gflops_page_item(page, GFLOPS_TONE_STRONG, "", "Instructions %s%s: %s, limit: %s",
                          loop->loop ? "of the loop at " : "", name_of(loop).text,
                          gflops_number_seconds(loop->seconds).text,
-                         gflops_report_limit(loop->ladder.limit, loop->ladder.level).text);
+                         gflops_report_limit(loop->breakdown.limit, loop->breakdown.level).text);
         list_instructions(own, count, report->verbose || count <= MOST_INSTRUCTIONS, page);
     }
     free(own);

@@ -2,7 +2,7 @@
 #ifndef GFLOPS_TOOLS_FORMATS_SECTIONS_LOOPS_H
 #define GFLOPS_TOOLS_FORMATS_SECTIONS_LOOPS_H
 
-#include "lib/derive/explain/ladder.h"
+#include "lib/derive/explain/factors.h"
 #include "lib/model/format/number.h"
 #include "tools/formats/sections/report.h"
 

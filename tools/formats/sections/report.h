@@ -7,7 +7,7 @@
 #include "lib/text/table.h"
 
 typedef struct gflops_report {
-    const gflops_view *view;
+    gflops_view *view; /* only the text report changes it, by choosing its rows anew */
     /* What a report for people otherwise sums up or leaves out; JSON always has both. */
     bool every_thread;
     bool call_paths;

@@ -9,11 +9,11 @@
 #include <unistd.h>
 
 /* From here on, a module is worth unpacking the system's debug information for. */
-#define WEIGHTY_OPERATIONS 1e6
-#define WEIGHTY_SECONDS 0.25
+#define SIGNIFICANT_OPERATIONS 1e6
+#define SIGNIFICANT_SECONDS 0.25
 
 /* A call that leads to so much of the time is worth knowing the loop of. */
-#define WEIGHTY_CALL_SHARE 0.001
+#define SIGNIFICANT_CALL_SHARE 0.001
 
 #define MAX_WARNINGS 10
 
@@ -115,7 +115,8 @@ static void weigh_jobs(naming *n)
     for (gflops_call_path path = 1; path <= attribution->paths.count; path++) {
         const gflops_path_node *node = gflops_attribution_node(attribution, path);
         n->names->sites[n->names->site_of_path[path]].is_busy |=
-            node->samples > 0 || inclusive[path] > WEIGHTY_CALL_SHARE * inclusive[GFLOPS_NO_CALLS];
+            node->samples > 0 ||
+            inclusive[path] > SIGNIFICANT_CALL_SHARE * inclusive[GFLOPS_NO_CALLS];
         n->jobs[node->module].seconds += node->seconds;
     }
     for (uint32_t i = 1; i <= attribution->counts.count; i++) {
@@ -191,7 +192,8 @@ static void read_job(void *context, size_t index, unsigned attempt, gflops_sende
         .run_seconds = n->names->inclusive_seconds[GFLOPS_NO_CALLS],
         .path = j->module->path,
         .reach = attempt,
-        .is_significant = j->operations >= WEIGHTY_OPERATIONS || j->seconds >= WEIGHTY_SECONDS,
+        .is_significant =
+            j->operations >= SIGNIFICANT_OPERATIONS || j->seconds >= SIGNIFICANT_SECONDS,
     };
 
     if (j->module->kind == GFLOPS_MODULE_JIT) {

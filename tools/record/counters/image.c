@@ -124,8 +124,8 @@ static const module_reading *module_of(gflops_image_reader *reader, uint32_t num
     return &reader->modules[number];
 }
 
-void gflops_image_tell_modules(gflops_image_reader *reader, gflops_attribution *attribution,
-                               uint64_t ended)
+void gflops_image_add_modules(gflops_image_reader *reader, gflops_attribution *attribution,
+                              uint64_t ended)
 {
     learn_modules(reader);
     reader->space.pid = reader->image->pid;

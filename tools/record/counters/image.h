@@ -44,8 +44,8 @@ bool gflops_image_open(gflops_image_reader *reader, const gflops_shared_layout *
 void gflops_image_close(gflops_image_reader *reader, bool punch);
 
 /* Tells the attribution of the modules that are new; ended is as in gflops_code_mapping. */
-void gflops_image_tell_modules(gflops_image_reader *reader, gflops_attribution *attribution,
-                               uint64_t ended);
+void gflops_image_add_modules(gflops_image_reader *reader, gflops_attribution *attribution,
+                              uint64_t ended);
 
 /* The module with this number has just been seen at the address, where another may have been. */
 void gflops_image_confirm_module(gflops_image_reader *reader, gflops_attribution *attribution,

@@ -1,6 +1,6 @@
 /* The limits that code can have, and the way from a set of bounds to one of them. */
-#ifndef GFLOPS_DERIVE_EXPLAIN_LADDER_H
-#define GFLOPS_DERIVE_EXPLAIN_LADDER_H
+#ifndef GFLOPS_DERIVE_EXPLAIN_FACTORS_H
+#define GFLOPS_DERIVE_EXPLAIN_FACTORS_H
 
 #include "lib/derive/explain/bounds.h"
 
@@ -46,18 +46,18 @@ typedef struct gflops_factor_row {
 /* With a row for GFLOPS_NO_LIMIT. */
 extern const gflops_factor_row gflops_factors[GFLOPS_LIMIT_COUNT];
 
-typedef struct gflops_ladder {
+typedef struct gflops_breakdown {
     double start;                        /* the time at the peak; next to nothing without flop */
     double factors[GFLOPS_FACTOR_COUNT]; /* their product is that over the time taken */
     gflops_factor chief;                 /* the one to fix first, of those that are known */
     gflops_factor limit;                 /* the same, if they account for the time */
     gflops_level level;                  /* of the memory factor */
     bool memory_unseen; /* it uses some, whose traffic or roofs are unknown or refuted */
-} gflops_ladder;
+} gflops_breakdown;
 
 typedef struct gflops_timed_bounds {
     gflops_bounds bounds;
-    const gflops_means *means;
+    const gflops_resources *resources;
     double taken;     /* in nanoseconds */
     double bytes;     /* loaded and stored */
     double imbalance; /* how many times longer it took than if its threads had shared it evenly */
@@ -65,7 +65,7 @@ typedef struct gflops_timed_bounds {
 
 /* Clears roofs_known where a roof is too doubtful to use, and a decoded loop's chain and
  * dependencies where the time taken shows that they overlapped. */
-gflops_ladder gflops_ladder_descend(gflops_timed_bounds *work);
+gflops_breakdown gflops_breakdown_derive(gflops_timed_bounds *work);
 
 /* False where the time taken shows that the chains overlapped. */
 bool gflops_chain_holds(const gflops_bounds *bounds, double taken);
