@@ -71,6 +71,17 @@ static inline unsigned gflops_kind_flop(gflops_kind kind)
     return flop[gflops_kind_counter(kind)];
 }
 
+/* Its flop or its integer operations. Their sum tells who works, and is never shown as a count. */
+static inline unsigned gflops_kind_arithmetic(gflops_kind kind)
+{
+    static const uint8_t arithmetic[] = {
+#define X(name, op, precision, flop) (flop) + GFLOPS_INTEGER_OPS_OF(op, flop),
+        GFLOPS_EACH_COUNTER(X)
+#undef X
+    };
+    return arithmetic[gflops_kind_counter(kind)];
+}
+
 static inline gflops_width gflops_kind_width(gflops_kind kind)
 {
     return (gflops_width)(kind % GFLOPS_KIND_FIRST_IDLE / GFLOPS_COUNTER_COUNT);

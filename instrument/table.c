@@ -15,7 +15,8 @@ const gflops_precision_row gflops_precisions[] = {
 };
 
 const gflops_counter_row gflops_counters[] = {
-#define X(name, op, precision, flop) {#name, GFLOPS_OP_##op, GFLOPS_PRECISION_##precision, flop},
+#define X(name, op, precision, flop) \
+    {#name, GFLOPS_OP_##op, GFLOPS_PRECISION_##precision, flop, GFLOPS_INTEGER_OPS_OF(op, flop)},
     GFLOPS_EACH_COUNTER(X)
 #undef X
 };

@@ -4,6 +4,8 @@
 
 #include <gflops/table.h>
 
+#include <stdbool.h>
+
 typedef enum gflops_operation {
 #define X(name, ...) GFLOPS_OP_##name,
     GFLOPS_OPERATIONS(X, )
@@ -38,6 +40,17 @@ static inline gflops_counter gflops_counter_of(gflops_operation operation,
                                              : full * GFLOPS_OPERATION_COUNT + precision - full);
 }
 
+/* Only a product of integers is a multiply-add without flop. */
+#define GFLOPS_INTEGER_OPS_OF(op, flop) (GFLOPS_OP_##op == GFLOPS_OP_fma && (flop) == 0 ? 2 : 0)
+
+static inline bool gflops_precision_is_integer(gflops_precision precision)
+{
+#define X(name, suffix, title, unit, ...) \
+    | (GFLOPS_FLOP_OF_A_PRODUCT_##unit##_ == 0) << GFLOPS_PRECISION_##name
+    return (0 GFLOPS_PRODUCT_PRECISIONS(X, )) >> precision & 1;
+#undef X
+}
+
 typedef struct gflops_operation_row {
     const char *name;
     unsigned flop;
@@ -53,7 +66,7 @@ typedef struct gflops_counter_row {
     const char *name;
     gflops_operation operation;
     gflops_precision precision;
-    unsigned flop;
+    unsigned flop, integer_ops;
 } gflops_counter_row;
 
 extern const gflops_operation_row gflops_operations[GFLOPS_OPERATION_COUNT];

@@ -11,6 +11,9 @@
 /* The module numbers a counter by its place in gflops_counts, which no release changes. */
 #define ROOM_FOR_PRECISIONS \
     ((offsetof(gflops_counts, sub16) - offsetof(gflops_counts, add16)) / sizeof(uint64_t))
+#define ROW_OF_PRODUCTS                                                                     \
+    ((offsetof(gflops_counts, fmai8) - offsetof(gflops_counts, add16)) / sizeof(uint64_t) / \
+     ROOM_FOR_PRECISIONS)
 
 extern void _gfortran_flush_i4(const int32_t *unit) __attribute__((weak));
 
@@ -99,7 +102,13 @@ void gflops_f_tally64(int32_t counter, int64_t n)
 {
     size_t operation = (uint32_t)counter / ROOM_FOR_PRECISIONS;
     size_t precision = (uint32_t)counter % ROOM_FOR_PRECISIONS;
-    if (operation >= GFLOPS_OPERATION_COUNT || precision >= GFLOPS_FULL_PRECISION_COUNT) {
+    bool is_known = operation < GFLOPS_OPERATION_COUNT && precision < GFLOPS_FULL_PRECISION_COUNT;
+    if (operation == ROW_OF_PRODUCTS) {
+        operation = GFLOPS_OP_fma;
+        precision += GFLOPS_FULL_PRECISION_COUNT;
+        is_known = precision < GFLOPS_PRECISION_COUNT;
+    }
+    if (!is_known) {
         refuse("a call of gflops_tally was left out: its first argument must be a counter, such as "
                "gflops_fma64");
         return;

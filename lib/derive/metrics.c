@@ -54,11 +54,19 @@ static double finite_or_nan(double value)
     return isfinite(value) ? value : NAN;
 }
 
+static double rate_of(const gflops_tally *tally, gflops_wide count, double seconds)
+{
+    return tally->known && seconds > 0 ? finite_or_nan((double)count / 1e9 / seconds) : NAN;
+}
+
 double gflops_tally_gflops(const gflops_tally *tally, double seconds)
 {
-    if (!tally->known || !(seconds > 0))
-        return NAN;
-    return finite_or_nan((double)gflops_tally_flop(tally) / 1e9 / seconds);
+    return rate_of(tally, gflops_tally_flop(tally), seconds);
+}
+
+double gflops_tally_integer_gops(const gflops_tally *tally, double seconds)
+{
+    return rate_of(tally, gflops_tally_integer_ops(tally), seconds);
 }
 
 bool gflops_entry_roof(const gflops_entry *entry, const gflops_machine *machine, gflops_unit unit,
@@ -192,6 +200,7 @@ gflops_metrics gflops_metrics_derive(const gflops_entry *entry, const gflops_mac
     const gflops_tally *tally = &entry->sources[source];
     gflops_metrics metrics = {
         .gflops = gflops_tally_gflops(tally, entry->seconds),
+        .integer_gops = gflops_tally_integer_gops(tally, entry->seconds),
         .peak_gflops = NAN,
         .peak_flop_per_cycle = NAN,
         .clock_ghz = NAN,
@@ -200,6 +209,7 @@ gflops_metrics gflops_metrics_derive(const gflops_entry *entry, const gflops_mac
         .counted = tally->known,
         .source = source,
         .flop = gflops_tally_flop(tally),
+        .integer_ops = gflops_tally_integer_ops(tally),
     };
     derive_traffic(&metrics, entry);
     hold_against_peak(&metrics, entry, machine);

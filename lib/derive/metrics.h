@@ -7,7 +7,7 @@
 
 /* Unknown figures are NaN. */
 typedef struct gflops_metrics {
-    double gflops;
+    double gflops, integer_gops;
     double peak_gflops;                    /* for this mix of precisions and these threads */
     double peak_flop_per_cycle, clock_ghz; /* its two factors, where it was measured per cycle */
     double peak_percent;
@@ -22,7 +22,7 @@ typedef struct gflops_metrics {
     unsigned peak_threads;  /* that the peak is for */
     bool counted;           /* whether source and flop are known */
     gflops_source source;
-    gflops_wide flop;
+    gflops_wide flop, integer_ops;
     uint64_t bytes; /* 0 where no source has any */
     gflops_source bytes_source;
     double gbytes_per_second, flop_per_byte;
@@ -36,6 +36,7 @@ bool gflops_tally_split_widths(const gflops_tally *tally, gflops_width_flop *flo
 
 /* NaN unless the count is known and the time is above zero. */
 double gflops_tally_gflops(const gflops_tally *tally, double seconds);
+double gflops_tally_integer_gops(const gflops_tally *tally, double seconds);
 
 /* The peak that an entry's work on one unit is held against: the machine's for its threads, or
  * in a merged job the sum over the cores that it used; at its own clock, if that is known. False

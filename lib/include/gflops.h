@@ -22,12 +22,14 @@ extern "C" {
 /* A region's figures so far, its children's included. Unknown figures are NaN. */
 typedef struct gflops_region {
     uint64_t calls;
-    uint64_t threads; /* that did floating-point work in it; if none did, that entered it */
+    uint64_t threads; /* that did arithmetic in it; if none did, that entered it */
     uint64_t flop;
     double seconds; /* during which any thread was inside */
     double gflops;
     double peak_percent;
-    uint64_t spare[10];
+    uint64_t integer_ops;
+    double integer_gops; /* 10^9 of those a second */
+    uint64_t spare[8];
     gflops_counts counts;
 } gflops_region;
 
@@ -58,7 +60,8 @@ static inline int gflops_region_get(const char *name, gflops_region *region)
     (void)name;
     if (region) {
         __builtin_memset(region, 0, sizeof *region);
-        region->seconds = region->gflops = region->peak_percent = __builtin_nan("");
+        region->seconds = region->gflops = region->integer_gops = region->peak_percent =
+            __builtin_nan("");
         region->counts = gflops_not_counted_();
     }
     return -ENOENT;

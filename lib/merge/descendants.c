@@ -84,7 +84,7 @@ static size_t region_around(const gflops_profile *ancestor, int64_t pid)
     const gflops_share *all = share_of(&ancestor->total, pid);
     for (size_t i = ancestor->region_count; all && i-- > 0;) {
         const gflops_share *share = share_of(&ancestor->regions[i], pid);
-        if (share && gflops_tally_flop(&share->tally) == gflops_tally_flop(&all->tally))
+        if (share && gflops_tally_arithmetic(&share->tally) == gflops_tally_arithmetic(&all->tally))
             return i;
     }
     return GFLOPS_NO_PARENT;

@@ -31,6 +31,7 @@ gflops_stay gflops_stay_of(size_t region, const gflops_entry *entry, const gflop
         .threads = entry->threads,
         .threads_at_once = entry->threads_at_once,
         .flop = gflops_tally_flop(&entry->sources[source]),
+        .worked = gflops_tally_arithmetic(&entry->sources[source]) > 0,
         .calls = entry->calls,
         .rank = profile->role.index,
         .source = source,
@@ -89,7 +90,7 @@ static int count_threads(gflops_entry *entry, const gflops_stay *stays, size_t c
 {
     int64_t threads = 0;
     for (size_t i = 0; i < count; i++) {
-        bool counts = stays[i].flop > 0 || !any_worked;
+        bool counts = stays[i].worked || !any_worked;
         int64_t at_once = counts ? stays[i].threads_at_once : 0;
         events[2 * i] = (life_event){stays[i].start, 1, at_once};
         events[2 * i + 1] = (life_event){stays[i].end, -1, -at_once};
@@ -150,7 +151,7 @@ int gflops_overlap_settle(gflops_entry *entry, const gflops_stay *stays, size_t 
 
     bool any_worked = false, any_undated = false;
     for (size_t i = 0; i < count; i++) {
-        any_worked |= stays[i].flop > 0;
+        any_worked |= stays[i].worked;
         any_undated |= isnan(stays[i].start);
     }
 

@@ -17,7 +17,8 @@ typedef struct gflops_stay {
     double start, end; /* of the process, in seconds from any origin; NaN where unknown */
     double seconds, clock_ghz;
     unsigned threads, threads_at_once;
-    gflops_wide flop; /* one that has none only waited, and raises no peak */
+    gflops_wide flop;
+    bool worked; /* one without arithmetic only waited, and raises no peak */
     uint64_t calls;
     size_t rank; /* its index, where a job is merged */
     gflops_source source;

@@ -39,7 +39,8 @@ static int add_portion(gflops_ranks *ranks, const gflops_entry *entry, const gfl
         portion->calls = gflops_count_add(portion->calls, stays[i].calls, &overflow);
         ranks->seconds_estimated |= stays[i].estimated;
         portion->flop += stays[i].flop;
-        portion->counted &= stays[i].counted && (stays[i].source == source || stays[i].flop == 0);
+        portion->worked |= stays[i].worked;
+        portion->counted &= stays[i].counted && (stays[i].source == source || !stays[i].worked);
     }
     return 0;
 }
@@ -85,11 +86,11 @@ static size_t list_demands(const gflops_ranks *ranks, cpu_demand *demands)
 {
     bool any_worked = false;
     for (size_t i = 0; i < ranks->count; i++)
-        any_worked |= ranks->portions[i].flop > 0;
+        any_worked |= ranks->portions[i].worked;
     size_t count = 0;
     for (size_t i = 0; i < ranks->count; i++) {
         const gflops_portion *portion = &ranks->portions[i];
-        if (portion->flop > 0 || !any_worked)
+        if (portion->worked || !any_worked)
             demands[count++] =
                 (cpu_demand){gflops_job_node_of(ranks->job, portion->rank),
                              ranks->job->ranks[portion->rank].binding, portion->threads};

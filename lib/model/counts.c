@@ -66,6 +66,15 @@ uint64_t gflops_flop(const gflops_counts *counts)
     return narrow(flop_of(&work));
 }
 
+uint64_t gflops_integer_ops(const gflops_counts *counts)
+{
+    gflops_work work = work_of(counts);
+    gflops_wide ops = 0;
+    for (int counter = 0; counter < GFLOPS_COUNTER_COUNT; counter++)
+        ops += (gflops_wide)work.ops[counter] * gflops_counters[counter].integer_ops;
+    return narrow(ops);
+}
+
 bool gflops_counts_equal(const gflops_counts *a, const gflops_counts *b)
 {
     gflops_work first = work_of(a), second = work_of(b);
@@ -248,6 +257,7 @@ int gflops_counts_print(FILE *file, const gflops_counts *counts)
     GFLOPS_GUEST_SCOPE();
 
     gflops_work work = work_of(counts);
+    uint64_t integer_ops = gflops_integer_ops(counts);
     counter_grid grid = {0};
     fill_grid(&grid, &work);
     bool empty = grid.name_width == 0;
@@ -262,6 +272,8 @@ int gflops_counts_print(FILE *file, const gflops_counts *counts)
     else if (!unknown)
         fputs("No floating-point operation was counted.\n", file);
     print_widths(file, counts, flop_of(&work));
+    if (integer_ops > 0)
+        fprintf(file, "Integer operations: %s\n", gflops_number_whole(integer_ops).text);
     if (work.bytes > 0)
         fprintf(file, "Declared bytes: %s\n", gflops_number_whole(work.bytes).text);
     gflops_reasons_print(file, "", counts->incomplete);

@@ -80,6 +80,8 @@ static void write_tally(const gflops_record_writer *writer, const gflops_tally *
         gflops_json_known(writer->json, "flop", tally->known, gflops_tally_flop(tally));
     else if (!tally->known)
         return;
+    if (writer->report && gflops_tally_integer_ops(tally) > 0)
+        gflops_json_whole(writer->json, "integer_ops", gflops_tally_integer_ops(tally));
     gflops_json_begin_object(writer->json, "ops");
     for (unsigned i = 0; i < tally->length; i++)
         write_count(writer, gflops_counters[tally->items[i].counter].name, tally->items[i].count);

@@ -60,6 +60,8 @@ static void the_counters(void **state)
     assert_row(cmp, 13);
     assert_row(cvt, 14);
     assert_row(other, 15);
+    assert_member(gflops_counts, fmai8, COUNTER_OFFSET(19, 0), 8);
+    assert_member(gflops_counts, fmai16, COUNTER_OFFSET(19, 1), 8);
 }
 
 static void a_region(void **state)
@@ -72,6 +74,8 @@ static void a_region(void **state)
     assert_member(gflops_region, seconds, 24, 8);
     assert_member(gflops_region, gflops, 32, 8);
     assert_member(gflops_region, peak_percent, 40, 8);
+    assert_member(gflops_region, integer_ops, 48, 8);
+    assert_member(gflops_region, integer_gops, 56, 8);
     assert_member(gflops_region, counts, 128, COUNTS_SIZE);
 }
 
@@ -85,6 +89,8 @@ static void a_result(void **state)
     assert_member(gflops_result, flop, 24, 8);
     assert_member(gflops_result, allocs, 32, 8);
     assert_member(gflops_result, alloc_bytes, 40, 8);
+    assert_member(gflops_result, integer_ops, 48, 8);
+    assert_member(gflops_result, integer_gops, 56, 8);
     assert_member(gflops_result, counts, 256, COUNTS_SIZE);
 }
 

@@ -19,6 +19,22 @@ static const char *table_of(gflops_counts counts)
     return printed;
 }
 
+static void integer_operations_are_never_flop(void **state)
+{
+    (void)state;
+    gflops_counts counts = {.fma32 = 5, .fmai8 = 300, .fmai16 = 20};
+    assert_int_equal(gflops_flop(&counts), 10);
+    assert_int_equal(gflops_integer_ops(&counts), 640);
+    assert_string_equal(table_of(counts), "Flop Counter: 10 flop\n"
+                                          "┌─────┬─────────┬──────┬───────┐\n"
+                                          "│     │ Float32 │ Int8 │ Int16 │\n"
+                                          "├─────┼─────────┼──────┼───────┤\n"
+                                          "│ fma │       5 │  300 │    20 │\n"
+                                          "└─────┴─────────┴──────┴───────┘\n"
+                                          "Integer operations: 640\n");
+    assert_int_equal(gflops_integer_ops(&(gflops_counts){.fmai8 = UINT64_MAX}), UINT64_MAX);
+}
+
 static void prints_only_the_rows_and_columns_in_use(void **state)
 {
     (void)state;
@@ -192,6 +208,7 @@ static void the_simulator_is_taken_off_a_time(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(integer_operations_are_never_flop),
         cmocka_unit_test(prints_only_the_rows_and_columns_in_use),
         cmocka_unit_test(tells_nothing_from_unknown),
         cmocka_unit_test(weighs_each_operation),

@@ -67,7 +67,7 @@ static const char help[] =
     "  -r, --reverse          turn the order round\n"
     "\n"
     "Which roofs, for a roofline (by default those of most of the work):\n"
-    "      --precision NAME   f16, bf16, f32, f64, f80 or f128\n"
+    "      --precision NAME   f16, bf16, f32, f64, f80, f128, int8 or int16\n"
     "      --threads N        the roofs of N threads together\n"
     "\n"
     "Times:\n"

@@ -94,9 +94,13 @@ static void write_figures(const gflops_record_writer *writer, const gflops_profi
     gflops_json_known(json, "calls", !row->function || entry->calls > 0, entry->calls);
     gflops_write_plain(json, NULL, gflops_sources[metrics->source].schema,
                        &entry->sources[metrics->source]);
+    /* A tally has this key only where there are any, and an entry always. */
+    if (metrics->integer_ops == 0)
+        gflops_json_known(json, "integer_ops", metrics->counted, 0);
     write_widths(writer, &entry->sources[GFLOPS_SOURCE_TRACE]);
     gflops_json_known(json, "self_flop", row->self_known, row->self_flop);
     gflops_json_real(json, "gflops", metrics->gflops);
+    gflops_json_real(json, "integer_gops", metrics->integer_gops);
     gflops_json_real(json, "peak_gflops", metrics->peak_gflops);
     gflops_json_real(json, "peak_flop_per_cycle", metrics->peak_flop_per_cycle);
     gflops_json_real(json, "clock_ghz", metrics->clock_ghz);

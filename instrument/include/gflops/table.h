@@ -32,12 +32,12 @@
     X(f80, 80, "Float80", __VA_ARGS__)     \
     X(f128, 128, "Float128", __VA_ARGS__)
 
-/* X(name, suffix, column title, unit, ...): precisions that a CPU has for multiply-adds alone, such
- * as X(int8, i8, "Int8", integer, ...) or X(tf32, tf32, "TF32", flop, ...). Each has one counter,
- * fma and its suffix. There is room for eight. Integer operations are never flop. */
-#ifndef GFLOPS_PRODUCT_PRECISIONS
-#define GFLOPS_PRODUCT_PRECISIONS(X, ...)
-#endif
+/* X(name, suffix, column title, unit, ...): precisions that a CPU has for multiply-adds alone. Each
+ * has one counter of products, fma and its suffix. A product is 2 of the unit, which is flop or
+ * integer: integer operations are never flop. There is room for eight. */
+#define GFLOPS_PRODUCT_PRECISIONS(X, ...)     \
+    X(int8, i8, "Int8", integer, __VA_ARGS__) \
+    X(int16, i16, "Int16", integer, __VA_ARGS__)
 
 /* X(name, bits, ...): the vector widths that the tracer tells apart. A tile is a matrix unit's. */
 #define GFLOPS_WIDTHS(X, ...) \

@@ -122,7 +122,7 @@ static block_set cycle_around(unsigned member, block_set inner)
 static bool is_agreed(block_set loop)
 {
     EACH_BLOCK (number, loop)
-        if (graph.blocks[number].code.has_flop && innermost_loop(number) != loop)
+        if (graph.blocks[number].code.has_arithmetic && innermost_loop(number) != loop)
             return false;
     return true;
 }

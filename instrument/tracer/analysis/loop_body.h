@@ -31,7 +31,7 @@ typedef struct gflops_block_outline {
     uintptr_t start, end;
     uintptr_t taken, fallen; /* where it leads, or 0 */
     size_t length;           /* in instructions */
-    bool has_flop;
+    bool has_arithmetic;
     bool is_closed; /* its last instruction does not simply go on to the next */
     bool ends_in_call;
 } gflops_block_outline;

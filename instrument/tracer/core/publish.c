@@ -60,7 +60,7 @@ static bool make_room(gflops_publisher *publisher, size_t length)
     return true;
 }
 
-/* Returns its flop. */
+/* Returns its flop and integer operations. */
 static int64_t gather_slot(gflops_task *task, uint32_t number)
 {
     const gflops_slot *slot = &gflops_slots->slots[number];
@@ -73,7 +73,7 @@ static int64_t gather_slot(gflops_task *task, uint32_t number)
     for (const gflops_item *item = items; item < items + slot->item_count; item++) {
         gflops_backlog_add(&pending, item->kind, executions * item->count);
         if (item->kind < GFLOPS_KIND_FIRST_IDLE)
-            flop += executions * item->count * gflops_kind_flop(item->kind);
+            flop += executions * item->count * gflops_kind_arithmetic(item->kind);
     }
     return flop;
 }

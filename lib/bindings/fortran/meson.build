@@ -30,7 +30,10 @@ foreach row : range(binding_table['operations'].length())
   components += ', '.join(names + 'spare_@0@(@1@)'.format(operation, spare['precisions']))
 endforeach
 components += 'spare_operations(@0@)'.format(spare['operations'] * binding_room['precisions'])
+number = binding_room['operations'] * binding_room['precisions']
 foreach suffix : binding_table['product_precisions']
+  counters += f'  integer(c_int32_t), parameter :: gflops_fma@suffix@ = @number@'
+  number += 1
   components += 'fma' + suffix
 endforeach
 components += 'spare_products(@0@)'.format(spare['product_precisions'])

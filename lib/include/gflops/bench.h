@@ -24,7 +24,9 @@ typedef struct gflops_result {
     uint64_t flop;
     double allocs;      /* calls of malloc, new and their kin, on any thread */
     double alloc_bytes; /* as requested */
-    uint64_t spare[26];
+    uint64_t integer_ops;
+    double integer_gops; /* 10^9 of those a second */
+    uint64_t spare[24];
     gflops_counts counts;
 } gflops_result;
 
@@ -87,7 +89,7 @@ static inline gflops_result gflops_no_result_(void)
     gflops_result result;
     __builtin_memset(&result, 0, sizeof result);
     result.gflops = result.peak_percent = result.seconds = __builtin_nan("");
-    result.allocs = result.alloc_bytes = __builtin_nan("");
+    result.allocs = result.alloc_bytes = result.integer_gops = __builtin_nan("");
     result.counts = gflops_not_counted_();
     return result;
 }

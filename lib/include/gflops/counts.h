@@ -76,6 +76,7 @@ enum {
 #define GFLOPS_WIDTH_FIELD_(width, ...) uint64_t flop_##width;
 
 /* One uint64_t per operation and precision, named by both: add64, mul32, fma16, fmabf16, sqrt80.
+ * fmai8 and fmai16 are the products in integer dot products and multiply-adds.
  * Spare members are 0, and let later releases add counters without moving these. */
 typedef struct gflops_counts {
     gflops_source source;
@@ -98,6 +99,9 @@ typedef struct gflops_counts {
 
 /* The weighted total: fma and muladd are 2 flop; cmp, cvt and other are 0. Stops at UINT64_MAX. */
 GFLOPS_API uint64_t gflops_flop(const gflops_counts *counts);
+
+/* 2 for each product of fmai8 and fmai16. They are never part of the flop. */
+GFLOPS_API uint64_t gflops_integer_ops(const gflops_counts *counts);
 
 /* Prints the total and a table of the non-zero counters, then the widths and why the counts are
  * incomplete, where there are any. Returns 0, or a negative errno value. */
@@ -124,6 +128,12 @@ static inline gflops_counts gflops_not_counted_(void)
 }
 
 static inline uint64_t gflops_flop(const gflops_counts *counts)
+{
+    (void)counts;
+    return 0;
+}
+
+static inline uint64_t gflops_integer_ops(const gflops_counts *counts)
 {
     (void)counts;
     return 0;

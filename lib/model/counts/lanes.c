@@ -165,3 +165,11 @@ gflops_width_flop gflops_lanes_flop(const gflops_lanes *lanes)
     }
     return split;
 }
+
+gflops_wide gflops_lanes_arithmetic(const gflops_lanes *lanes)
+{
+    gflops_wide sum = 0;
+    for (unsigned i = 0; i < lanes->length && lanes->items[i].kind < GFLOPS_KIND_FIRST_IDLE; i++)
+        sum += (gflops_wide)lanes->items[i].count * gflops_kind_arithmetic(lanes->items[i].kind);
+    return sum;
+}

@@ -46,6 +46,9 @@ typedef struct gflops_width_flop {
 
 gflops_width_flop gflops_lanes_flop(const gflops_lanes *lanes);
 
+/* Of the active lanes: see gflops_kind_arithmetic. */
+gflops_wide gflops_lanes_arithmetic(const gflops_lanes *lanes);
+
 typedef struct gflops_width_row {
     const char *name;  /* "v256" */
     const char *title; /* "256-bit" */

@@ -122,6 +122,15 @@ gflops_wide gflops_tally_flop(const gflops_tally *tally)
     return flop;
 }
 
+gflops_wide gflops_tally_integer_ops(const gflops_tally *tally)
+{
+    gflops_wide ops = 0;
+    for (unsigned i = 0; i < tally->length; i++)
+        ops += (gflops_wide)tally->items[i].count *
+               gflops_counters[tally->items[i].counter].integer_ops;
+    return ops;
+}
+
 static uint64_t scaled(uint64_t count, double factor)
 {
     return (uint64_t)((double)count * factor + 0.5);
@@ -133,7 +142,7 @@ void gflops_tally_scale(gflops_tally *tally, double factor)
         return;
     gflops_lanes *lanes = &tally->lanes;
     bool by_lanes =
-        lanes->length > 0 && gflops_lanes_flop(lanes).all_active == gflops_tally_flop(tally);
+        lanes->length > 0 && gflops_lanes_arithmetic(lanes) == gflops_tally_arithmetic(tally);
     unsigned kept = 0;
     for (unsigned i = 0; i < lanes->length; i++)
         if ((lanes->items[i].count = scaled(lanes->items[i].count, factor)) > 0)
@@ -150,5 +159,5 @@ void gflops_tally_scale(gflops_tally *tally, double factor)
             tally->items[kept++] = *item;
     tally->length = kept;
     tally->bytes = scaled(tally->bytes, factor);
-    tally->estimated = gflops_tally_flop(tally) > 0;
+    tally->estimated = gflops_tally_arithmetic(tally) > 0;
 }

@@ -42,5 +42,12 @@ void gflops_tally_scale(gflops_tally *tally, double factor);
 uint64_t gflops_count_add(uint64_t a, uint64_t b, uint32_t *incomplete);
 
 gflops_wide gflops_tally_flop(const gflops_tally *tally);
+gflops_wide gflops_tally_integer_ops(const gflops_tally *tally);
+
+/* See gflops_kind_arithmetic. */
+static inline gflops_wide gflops_tally_arithmetic(const gflops_tally *tally)
+{
+    return gflops_tally_flop(tally) + gflops_tally_integer_ops(tally);
+}
 
 #endif

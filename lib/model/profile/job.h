@@ -61,6 +61,7 @@ gflops_job_title gflops_job_title_of(const gflops_job *job);
 /* One rank's part of an entry, with its threads and children. */
 typedef struct gflops_portion {
     gflops_wide flop;
+    bool worked; /* it has flop or integer operations */
     size_t rank; /* index in the job's ranks */
     uint64_t calls;
     double seconds;

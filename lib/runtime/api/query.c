@@ -98,6 +98,8 @@ static void describe(gflops_region *region, gflops_entry *entry, gflops_machine 
     region->calls = entry->calls;
     region->threads = entry->threads;
     region->flop = gflops_flop(&region->counts);
+    region->integer_ops = gflops_integer_ops(&region->counts);
+    region->integer_gops = metrics.integer_gops;
     region->seconds = entry->seconds;
     region->gflops = metrics.gflops;
     region->peak_percent = metrics.peak_percent;
@@ -107,7 +109,8 @@ int gflops_region_get(const char *name, gflops_region *region)
 {
     if (!region)
         return -EINVAL;
-    *region = (gflops_region){.seconds = NAN, .gflops = NAN, .peak_percent = NAN};
+    *region =
+        (gflops_region){.seconds = NAN, .gflops = NAN, .peak_percent = NAN, .integer_gops = NAN};
     region->counts.incomplete = GFLOPS_INCOMPLETE_NOT_COUNTED;
     if (!gflops_enter())
         return refusal_status();

@@ -110,7 +110,7 @@ void gflops_spans_receive(gflops_thread *thread, unsigned depth, gflops_thread *
     span->incomplete |= gflops_lanes_merge(&span->lanes, &giver->traced);
     if (span->keeps_hotspots)
         gflops_top_k_merge(&span->hotspots, &giver->hotspots);
-    if (gflops_lanes_flop(&giver->traced).all_active == 0)
+    if (gflops_lanes_arithmetic(&giver->traced) == 0)
         return;
     count_worker(span, giver);
     if (span->keeps_hotspots)

@@ -8,7 +8,7 @@
 
 static gflops_wide weight_of(const gflops_subtotal *s)
 {
-    return s ? gflops_lanes_flop(&s->traced).all_active + gflops_work_sum(&s->work) : 0;
+    return s ? gflops_lanes_arithmetic(&s->traced) + gflops_work_sum(&s->work) : 0;
 }
 
 /* A pool, or a notebook, has threads that only compute a timeout now and then. Many small shares

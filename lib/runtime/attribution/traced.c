@@ -160,7 +160,7 @@ static outcome read_tracer(purpose why)
         for (size_t i = 0; why != DISCARD && i < reading.length; i++)
             if (hand_out(&items[i], from) && !gflops_kind_is_idle(items[i].kind) &&
                 gflops_kind_is_lanes(items[i].kind))
-                unscoped_flop += items[i].count * gflops_kind_flop(items[i].kind);
+                unscoped_flop += items[i].count * gflops_kind_arithmetic(items[i].kind);
     } while (reading.next);
     return (outcome){reading.spans, unscoped_flop};
 }

@@ -96,7 +96,7 @@ static void store(const gflops_benchmark *benchmark, uint64_t delay)
 gflops_result gflops_bench_finish(gflops_bench_ *bench, FILE *file)
 {
     GFLOPS_GUEST_SCOPE();
-    gflops_result result = {NAN, NAN, NAN, .allocs = NAN, .alloc_bytes = NAN};
+    gflops_result result = {NAN, NAN, NAN, .allocs = NAN, .alloc_bytes = NAN, .integer_gops = NAN};
     result.counts.incomplete = GFLOPS_INCOMPLETE_NOT_COUNTED | GFLOPS_INCOMPLETE_LIMIT;
     if (!bench)
         return result;
@@ -129,6 +129,8 @@ gflops_result gflops_bench_finish(gflops_bench_ *bench, FILE *file)
     result.peak_percent = metrics.peak_percent;
     result.seconds = benchmark.entry.seconds;
     result.flop = gflops_flop(&result.counts);
+    result.integer_ops = gflops_integer_ops(&result.counts);
+    result.integer_gops = metrics.integer_gops;
     result.allocs = benchmark.allocs;
     result.alloc_bytes = benchmark.alloc_bytes;
 

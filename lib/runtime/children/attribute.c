@@ -266,7 +266,7 @@ static void take_threads(const credit *c)
 {
     uint64_t work = 0;
     for (const portion *p = c->portions; p < c->portions + 2; p++)
-        work += gflops_work_sum(&p->work) + (uint64_t)gflops_lanes_flop(&p->lanes).all_active;
+        work += gflops_work_sum(&p->work) + (uint64_t)gflops_lanes_arithmetic(&p->lanes);
     unsigned threads = atomic_exchange(&c->slot->threads, 0);
     if (work > c->account->most_work) {
         c->account->most_work = work;

@@ -214,9 +214,29 @@ LIST(halves_and_tiles,
      IS("vfmaddcsh %xmm2, %xmm1, %xmm0{%k2}", "scalar: 4 mul16 3 add16 1 sub16 for 1 of k2")
      IS("vdpbf16ps %zmm2, %zmm1, %zmm0", "v512: 32 fmabf16")
      IS("vdpbf16ps %xmm2, %xmm1, %xmm0{%k3}", "v128: 2 fmabf16 for 4 of k3")
-     IS("tdpbf16ps %tmm7, %tmm5, %tmm2", "tile: 2 fmabf16 for tmm2 and tmm5")
-     IS("tdpbssd %tmm7, %tmm5, %tmm2", "nothing")
-     IS("vpdpbusd %zmm2, %zmm1, %zmm0", "nothing"))
+     IS("tdpbf16ps %tmm7, %tmm5, %tmm2", "tile: 2 fmabf16 for tmm2 and tmm5"))
+
+LIST(integer_products,
+     IS("pmaddwd %mm1, %mm0", "v64: 4 fmai16")
+     IS("pmaddubsw (%rax), %mm0", "v64: 8 fmai8")
+     IS("pmaddwd %xmm1, %xmm0", "v128: 8 fmai16")
+     IS("pmaddubsw %xmm9, %xmm0", "v128: 16 fmai8")
+     IS("vpmaddwd (%rax), %ymm1, %ymm0", "v256: 16 fmai16")
+     IS("vpmaddubsw %zmm2, %zmm1, %zmm0", "v512: 64 fmai8")
+     IS("vpmaddubsw %zmm2, %zmm1, %zmm0{%k2}", "v512: 2 fmai8 for 32 of k2")
+     IS("vpmaddwd %xmm2, %xmm1, %xmm0{%k2}{z}", "v128: 2 fmai16 for 4 of k2")
+     IS(".byte 0xc4, 0xe2, 0x75, 0x50, 0xc2", "v256: 32 fmai8") /* AVX-VNNI's vpdpbusd */
+     IS("vpdpbusd (%rax){1to16}, %zmm1, %zmm0", "v512: 64 fmai8")
+     IS("vpdpbusds %ymm2, %ymm1, %ymm0{%k1}", "v256: 4 fmai8 for 8 of k1")
+     IS("vpdpwssds %zmm2, %zmm1, %zmm0", "v512: 32 fmai16")
+     IS(".byte 0x62, 0xf2, 0x5f, 0x48, 0x52, 0x00", "v512: 128 fmai16") /* vp4dpwssd */
+     IS("tdpbssd %tmm7, %tmm5, %tmm2", "tile: 4 fmai8 for tmm2 and tmm5")
+     IS("vpmacsww %xmm3, %xmm2, %xmm1, %xmm0", "v128: 8 fmai16")
+     IS("vpmacsswd %xmm3, %xmm2, %xmm1, %xmm0", "v128: 4 fmai16")
+     IS("vpmadcswd %xmm3, %xmm2, %xmm1, %xmm0", "v128: 8 fmai16")
+     IS("vpmacsdd %xmm3, %xmm2, %xmm1, %xmm0", "nothing")
+     IS("pmullw %xmm1, %xmm0", "nothing")
+     IS("vpmadd52luq %zmm2, %zmm1, %zmm0", "nothing"))
 
 #ifdef GFLOPS_HAVE_ZYDIS_4_1
 /* Older assemblers lack tdpfp16ps, vcvtneeph2ps, vcvtneobf162ps, vbcstnebf162ps, VEX's
@@ -227,6 +247,8 @@ LIST(newer_sets,
      IS(".byte 0xc4, 0xe2, 0x7b, 0xb0, 0x00", "v128: 4 cvtbf16")
      IS(".byte 0xc4, 0xe2, 0x7e, 0xb1, 0x00", "scalar: 1 cvtbf16")
      IS(".byte 0xc4, 0xe2, 0x7e, 0x72, 0xc1", "v256: 8 cvt32")
+     IS(".byte 0xc4, 0xe2, 0x77, 0x50, 0xc2", "v256: 32 fmai8") /* vpdpbssd */
+     IS(".byte 0xc4, 0xe2, 0x70, 0xd2, 0xc2", "v128: 8 fmai16") /* vpdpwuud */
      IS(".byte 0xc4, 0xe2, 0xf5, 0xb4, 0xc2", "nothing"))
 #endif
 /* clang-format on */
@@ -287,6 +309,7 @@ int main(void)
         cmocka_unit_test(conversions),
         cmocka_unit_test(avx512),
         cmocka_unit_test(halves_and_tiles),
+        cmocka_unit_test(integer_products),
 #ifdef GFLOPS_HAVE_ZYDIS_4_1
         cmocka_unit_test(newer_sets),
 #endif

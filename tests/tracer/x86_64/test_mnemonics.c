@@ -97,6 +97,17 @@ static int precision_of_suffix(const ZydisDecodedInstruction *instruction,
                          : GFLOPS_PRECISION_f64;
 }
 
+/* The precision of an integer multiply-add, by its name; else -1. */
+static int integer_precision(const ZydisDecodedInstruction *instruction)
+{
+    static const char *const of_bytes[] = {"*pmaddubsw", "vpdpb*", "tdpb[su][su]d"};
+    static const char *const of_words[] = {"*pmaddwd", "vp*dpw*", "vpma*cs*w[wd]"};
+    const char *name = name_of(instruction->mnemonic);
+    return is_listed(name, of_bytes, LENGTH(of_bytes))   ? GFLOPS_PRECISION_int8
+           : is_listed(name, of_words, LENGTH(of_words)) ? GFLOPS_PRECISION_int16
+                                                         : -1;
+}
+
 /* Zydis has no element type for bf16, and gives none to 3DNow! or to ROUNDSS and ROUNDSD. */
 static bool is_floating(const ZydisDecodedInstruction *instruction,
                         const ZydisDecodedOperand *operands)
@@ -114,6 +125,8 @@ static bool is_floating(const ZydisDecodedInstruction *instruction,
 static int expected_precision(const ZydisDecodedInstruction *instruction,
                               const ZydisDecodedOperand *operands)
 {
+    if (integer_precision(instruction) >= 0)
+        return integer_precision(instruction);
     if (strstr(name_of(instruction->mnemonic), "dpbf16") ||
         strstr(name_of(instruction->mnemonic), "bf162ps"))
         return GFLOPS_PRECISION_bf16;
@@ -134,7 +147,8 @@ static unsigned expected_lanes(const ZydisDecodedInstruction *instruction,
                                const ZydisDecodedOperand *operands)
 {
     static const char *const compound[] = {
-        "*dp*", "*addsubp?", "vf*c[ps]h", "v4f*", "vcvtne2*", "vcvtne[eo]*", "pf*", "pi2f?",
+        "*dp*",        "*addsubp?", "vf*c[ps]h", "v4f*",   "vcvtne2*",
+        "vcvtne[eo]*", "pf*",       "pi2f?",     "*pmad*", "vpmacs*",
     };
     if (instruction->mnemonic == ZYDIS_MNEMONIC_CVTSI2SS)
         return 1; /* Zydis takes a source of 64 bits for two of 32 */
@@ -162,7 +176,7 @@ static void look_at(const uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH])
                                            &instruction, operands)))
         return;
     observation *seen = &observations[instruction.mnemonic];
-    bool floating = is_floating(&instruction, operands);
+    bool floating = is_floating(&instruction, operands) || integer_precision(&instruction) >= 0;
     seen->decoded = true;
     if (!gflops_x86_is_checked(&instruction, bytes)) {
         seen->unchecked |= instruction.encoding != ZYDIS_INSTRUCTION_ENCODING_VEX ||

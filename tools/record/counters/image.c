@@ -161,11 +161,12 @@ static gflops_item item_of(const gflops_image_reader *reader, const gflops_slot 
     return item.kind < GFLOPS_KIND_COUNT ? item : (gflops_item){0};
 }
 
+/* Which threads work is all that this tells, so integer operations count as flop. */
 static double flop_of(gflops_item item)
 {
     if (item.kind >= GFLOPS_KIND_FIRST_IDLE)
         return 0;
-    return (double)item.count * gflops_counters[gflops_kind_counter(item.kind)].flop;
+    return (double)item.count * gflops_kind_arithmetic(item.kind);
 }
 
 static bool learn_items(gflops_image_reader *reader, uint32_t count)

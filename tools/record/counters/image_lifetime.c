@@ -215,7 +215,7 @@ static bool take_work(gflops_image_lifetime *life, gflops_attribution *attributi
     if (gflops_tally_set_lanes(tally, &lanes, &entry->incomplete) != 0)
         entry->incomplete |= GFLOPS_INCOMPLETE_LIMIT;
     gflops_lanes_free(&lanes);
-    return gflops_tally_flop(tally) > 0;
+    return gflops_tally_arithmetic(tally) > 0;
 }
 
 static void note_untraced(const gflops_image *image, gflops_process_table *process_table,

@@ -82,7 +82,7 @@ void gflops_process_table_add(gflops_process_table *process_table, gflops_execut
     gflops_profile *profile = &process_table->result->profile;
     add_work(process_table, &profile->total, &execution->entry);
 
-    bool is_idle = gflops_tally_flop(&execution->entry.sources[GFLOPS_SOURCE_TRACE]) == 0;
+    bool is_idle = gflops_tally_arithmetic(&execution->entry.sources[GFLOPS_SOURCE_TRACE]) == 0;
     /* As between a shell's fork and its exec. */
     if (is_idle && execution->ending == GFLOPS_ENDING_EXEC && execution->parent_pid) {
         gflops_execution_free(execution);

@@ -12,7 +12,7 @@ enum {
  * the length's bits, it rightly gives 512. */
 static unsigned vector_bits(const ZydisDecodedInstruction *instruction, gflops_shape shape)
 {
-    if (shape == GFLOPS_SHAPE_MMX)
+    if (shape == GFLOPS_SHAPE_MMX || instruction->meta.category == ZYDIS_CATEGORY_MMX)
         return 64;
     return instruction->avx.vector_length ? instruction->avx.vector_length : 128;
 }
@@ -78,6 +78,9 @@ static void add_lane(gflops_effect *effect, const ZydisDecodedInstruction *instr
         break;
     case GFLOPS_WORK_FOUR_TIMES:
         add_term(effect, row->operation, precision, width, 4);
+        break;
+    case GFLOPS_WORK_EIGHT_TIMES:
+        add_term(effect, row->operation, precision, width, 8);
         break;
     case GFLOPS_WORK_ADD_SUB:
         add_term(effect, GFLOPS_OP_add, precision, width, 1);

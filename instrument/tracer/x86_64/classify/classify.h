@@ -35,8 +35,8 @@ typedef struct gflops_effect {
     uint8_t tiles[2]; /* 0 to 7: the destination, and the first source */
 } gflops_effect;
 
-/* False for an instruction that does no floating-point arithmetic. That answer takes one look into
- * a table. Needs no operands decoded. */
+/* False for an instruction that does no floating-point arithmetic and no integer multiply-add.
+ * That answer takes one look into a table. Needs no operands decoded. */
 bool gflops_x86_classify(const ZydisDecodedInstruction *instruction, gflops_effect *effect);
 
 #endif

@@ -50,6 +50,10 @@
         SCALAR(VCVT##real##2USI, cvt, precision), SCALAR(VCVTT##real##2USI, cvt, precision), \
         SCALAR(VCVTSI2##real, cvt, precision), SCALAR(VCVTUSI2##real, cvt, precision)
 
+/* A dot product into lanes of 32 bits, and its twin that saturates. */
+#define DOTS(name, work, precision) \
+    ROW(name, work, fma, precision, VECTOR, 32), ROW(name##S, work, fma, precision, VECTOR, 32)
+
 const gflops_mnemonic_row gflops_x86_mnemonics[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
     TWIN_FAMILIES(ADD, add),
     TWIN_FAMILIES(SUB, sub),
@@ -94,6 +98,33 @@ const gflops_mnemonic_row gflops_x86_mnemonics[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
     SCALAR(VBCSTNESH2PS, cvt, f16),
     SCALAR(VBCSTNEBF162PS, cvt, bf16),
 #endif
+
+    /* Integers count by their products, in the precision of the factors. */
+    ROW(PMADDUBSW, TWICE, fma, int8, VECTOR, 16),
+    ROW(VPMADDUBSW, TWICE, fma, int8, VECTOR, 16),
+    ROW(PMADDWD, TWICE, fma, int16, VECTOR, 32),
+    ROW(VPMADDWD, TWICE, fma, int16, VECTOR, 32),
+    DOTS(VPDPBUSD, FOUR_TIMES, int8),
+    DOTS(VPDPWSSD, TWICE, int16),
+    DOTS(VP4DPWSSD, EIGHT_TIMES, int16),
+#ifdef GFLOPS_HAVE_ZYDIS_4_1
+    DOTS(VPDPBSSD, FOUR_TIMES, int8),
+    DOTS(VPDPBSUD, FOUR_TIMES, int8),
+    DOTS(VPDPBUUD, FOUR_TIMES, int8),
+    DOTS(VPDPWSUD, TWICE, int16),
+    DOTS(VPDPWUSD, TWICE, int16),
+    DOTS(VPDPWUUD, TWICE, int16),
+#endif
+    ROW(TDPBSSD, FOUR_TIMES, fma, int8, TILE, 32),
+    ROW(TDPBSUD, FOUR_TIMES, fma, int8, TILE, 32),
+    ROW(TDPBUSD, FOUR_TIMES, fma, int8, TILE, 32),
+    ROW(TDPBUUD, FOUR_TIMES, fma, int8, TILE, 32),
+    VECTOR(VPMACSWW, fma, int16, 16),
+    VECTOR(VPMACSSWW, fma, int16, 16),
+    VECTOR(VPMACSWD, fma, int16, 32),
+    VECTOR(VPMACSSWD, fma, int16, 32),
+    ROW(VPMADCSWD, TWICE, fma, int16, VECTOR, 32),
+    ROW(VPMADCSSWD, TWICE, fma, int16, VECTOR, 32),
 
     ROW(VFMULCPH, COMPLEX_MUL, mul, f16, VECTOR, 32),
     ROW(VFCMULCPH, COMPLEX_MUL, mul, f16, VECTOR, 32),

@@ -13,6 +13,7 @@ typedef enum gflops_lane_work {
     GFLOPS_WORK_ONCE, /* the row's operation, so many times */
     GFLOPS_WORK_TWICE,
     GFLOPS_WORK_FOUR_TIMES,
+    GFLOPS_WORK_EIGHT_TIMES,
     GFLOPS_WORK_ADD_SUB,     /* the lane is a pair: one sum and one difference */
     GFLOPS_WORK_DOT,         /* the lane is 128 bits, whose products the immediate picks */
     GFLOPS_WORK_RANGE,       /* the immediate picks the minimum or the maximum */

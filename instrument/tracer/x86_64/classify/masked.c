@@ -53,15 +53,7 @@ static unsigned lanes_of(const ZydisDecodedInstruction *in, const ZydisDecodedOp
         return effect.lanes;
     if (memory->mem.type == ZYDIS_MEMOP_TYPE_VSIB)
         return gflops_x86_gathered(in, memory);
-    switch (in->mnemonic) {
-    case ZYDIS_MNEMONIC_VPDPBUSD:
-    case ZYDIS_MNEMONIC_VPDPBUSDS:
-    case ZYDIS_MNEMONIC_VPDPWSSD:
-    case ZYDIS_MNEMONIC_VPDPWSSDS:
-        return memory->size / 32;
-    default:
-        return memory->element_count;
-    }
+    return memory->element_count;
 }
 
 static gflops_mask opmask_of(const ZydisDecodedInstruction *in, const ZydisDecodedOperand *memory)

@@ -7,6 +7,7 @@
 #include "instrument/tracer/x86_64/decode/address.h"
 #include "instrument/tracer/x86_64/decode/memo.h"
 #include "instrument/tracer/x86_64/decode/soft_float.h"
+#include "instrument/tracer/x86_64/decode/widening.h"
 
 #include <linux/rseq.h>
 
@@ -408,4 +409,5 @@ void gflops_x86_decode(gflops_run *run, uintptr_t pc, const gflops_mapping *sour
 {
     decode_run(run, pc, source);
     gflops_x86_find_soft_float(run, source);
+    gflops_x86_find_widening(run, source);
 }

@@ -98,6 +98,12 @@ static inline unsigned gflops_step_flop(const gflops_step *step)
     return flop;
 }
 
+/* Whether it has flop or integer operations. */
+static inline bool gflops_step_has_arithmetic(const gflops_step *step)
+{
+    return step->computes && gflops_kind_arithmetic(step->effect.terms->kind) > 0;
+}
+
 static inline bool gflops_step_bytes_vary(const gflops_step *step)
 {
     return step->repeats || step->searches || step->mask.kind != GFLOPS_MASK_NONE;

@@ -68,13 +68,13 @@ const gflops_block_analysis *gflops_block_analyze(const gflops_step *first, cons
         return &analysis;
     list_sums(bearer);
 
-    bool has_flop = false;
+    bool has_arithmetic = false;
     for (const gflops_step *step = bearer; step < end; step++) {
-        has_flop |= gflops_step_flop(step) > 0;
+        has_arithmetic |= gflops_step_has_arithmetic(step);
         if (gflops_step_flop(step) > 0 && step->effect.scaling == GFLOPS_SCALING_FIXED)
             analysis.last_flop = step;
     }
-    if (has_flop)
+    if (has_arithmetic)
         list_links(source);
     return &analysis;
 }

@@ -4,7 +4,7 @@ static void add_step(gflops_block_outline *outline, const gflops_step *step)
 {
     outline->length++;
     outline->end = gflops_step_end(step);
-    outline->has_flop |= gflops_step_flop(step) > 0;
+    outline->has_arithmetic |= gflops_step_has_arithmetic(step);
     outline->is_closed = step->form != GFLOPS_FORM_PLAIN || step->ends_code;
     outline->ends_in_call =
         step->form == GFLOPS_FORM_CALL || step->form == GFLOPS_FORM_INDIRECT_CALL;

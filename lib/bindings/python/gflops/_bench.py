@@ -27,6 +27,8 @@ class Result:
     allocs: float | None
     alloc_bytes: float | None
     counts: Counts
+    integer_ops: int | None
+    integer_gops: float | None
     _text: str = field(repr=False)
 
     def __str__(self) -> str:
@@ -67,5 +69,7 @@ def bench(function: Callable[P, object], /, *args: P.args, **kwargs: P.kwargs) -
         allocs=_known(raw.allocs),
         alloc_bytes=_known(raw.alloc_bytes),
         counts=counts,
+        integer_ops=counts.integer_ops,
+        integer_gops=raw.integer_gops if time_only else _known(raw.integer_gops),
         _text=text,
     )

@@ -48,6 +48,11 @@ class Counts:
         """The weighted total: fma is 2 flop; cmp, cvt and other are 0."""
         return _library.flop(self._raw) if self._is_known() else None
 
+    @property
+    def integer_ops(self) -> int | None:
+        """2 for each product of fmai8 and fmai16. They are never part of the flop."""
+        return _library.integer_ops(self._raw) if self._is_known() else None
+
     def _is_known(self) -> bool:
         reasons = self.incomplete
         return _BLIND.isdisjoint(reasons) or TIME_ONLY in reasons or bool(self.ops)

@@ -16,7 +16,7 @@ PACKAGE = Path(__file__).resolve().parent
 BUILD: dict[str, Any] = json.loads((PACKAGE / "build.json").read_text(encoding="utf-8"))
 
 SOURCES = ("macros", "trace", "hardware")
-PRODUCTS = [f"fma{suffix}" for suffix in BUILD["products"] if suffix]
+PRODUCTS = [f"fma{suffix}" for suffix in BUILD["products"]]
 COUNTERS = (*(op + end for op in BUILD["operations"] for end in BUILD["precisions"]), *PRODUCTS)
 WIDTHS = tuple(f"flop_{width}" for width in BUILD["widths"])
 INTERLEAVED = 1 << 18  # GFLOPS_INCOMPLETE_INTERLEAVED
@@ -58,7 +58,9 @@ class RawResult(ctypes.Structure):
         ("flop", c_uint64),
         ("allocs", c_double),
         ("alloc_bytes", c_double),
-        ("spare", c_uint64 * 26),
+        ("integer_ops", c_uint64),
+        ("integer_gops", c_double),
+        ("spare", c_uint64 * 24),
         ("counts", RawCounts),
     ]
 
@@ -108,6 +110,9 @@ bench_finish: Callable[[c_void_p, int], RawResult] = _function(
 )
 bench_free = _function("gflops_bench_free", None, POINTER(c_void_p))
 flop: Callable[[RawCounts], int] = _function("gflops_flop", c_uint64, POINTER(RawCounts))
+integer_ops: Callable[[RawCounts], int] = _function(
+    "gflops_integer_ops", c_uint64, POINTER(RawCounts)
+)
 counts_print: Callable[[int, RawCounts], int] = _function(
     "gflops_counts_print", c_int, c_void_p, POINTER(RawCounts)
 )

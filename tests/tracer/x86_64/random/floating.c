@@ -1,4 +1,5 @@
-/* Random floating-point instructions, each with a note of what it counts. */
+/* Random floating-point instructions and integer multiply-adds, each with a note of what it counts.
+ */
 #include "tests/tracer/x86_64/random/builder.h"
 
 #define M(name) ZYDIS_MNEMONIC_##name
@@ -167,22 +168,29 @@ static void avx_with_two_operations(builder *b)
     counts(noted, gflops_kind_of(OP(add), GFLOPS_PRECISION_f32, GFLOPS_WIDTH_v256), 4);
 }
 
-/* The mask is set just before, so that the note can say which lanes are active. A comparison then
- * overwrites it. */
+/* The mask is set just before, so that the note can say which lanes are active. */
+static operand any_mask(builder *b, unsigned *bits)
+{
+    unsigned mask = below(b, 8);
+    operand k = named(ZYDIS_REGISTER_K0 + mask);
+    *bits = UINT32_MAX;
+    if (mask) {
+        operand carrier = general(free_register(b), 4);
+        *bits = one_in(b, 8) ? 0 : (uint16_t)any_bits(b);
+        EMIT(b, MOV, carrier, immediate(*bits));
+        EMIT(b, KMOVW, k, carrier);
+    }
+    return k;
+}
+
+/* A comparison overwrites its mask. */
 static void avx512(builder *b)
 {
     static const family comparisons = FAMILY(VCMP, cmp);
     if (!__builtin_cpu_supports("avx512vl"))
         return;
-    unsigned mask = below(b, 8), bits = UINT16_MAX;
-    operand k = named(ZYDIS_REGISTER_K0 + mask);
-    if (mask) {
-        operand carrier = general(free_register(b), 4);
-        bits = one_in(b, 8) ? 0 : (uint16_t)any_bits(b);
-        EMIT(b, MOV, carrier, immediate(bits));
-        EMIT(b, KMOVW, k, carrier);
-    }
-
+    unsigned bits;
+    operand k = any_mask(b, &bits);
     bool compares = one_in(b, 4);
     const family *from = compares ? &comparisons : &PICK(b, vex_families);
     form f = any_form(b, from, 16u << below(b, 3));
@@ -197,6 +205,48 @@ static void avx512(builder *b)
     unsigned active = __builtin_popcount(bits & ((1u << f.lanes) - 1));
     counts(noted, f.kind, active);
     counts(noted, gflops_kind_idle(f.kind), f.lanes - active);
+}
+
+static gflops_kind products_of(unsigned element, unsigned bytes)
+{
+    return gflops_kind_of(OP(fma), element == 1 ? GFLOPS_PRECISION_int8 : GFLOPS_PRECISION_int16,
+                          width_of(bytes));
+}
+
+/* The pmaddwd counts unless it takes the sums of the pmaddubsw. */
+static void integer_pairs(builder *b)
+{
+    operand sums = vector_among(b, 16, 8), factor = named(ZYDIS_REGISTER_XMM8 + below(b, 8));
+    if (!__builtin_cpu_supports("ssse3"))
+        return;
+    bool widens = one_in(b, 2);
+    counts(EMIT(b, PMADDUBSW, sums, vector(b, 16)), products_of(1, 16), 16);
+    EMIT(b, PCMPEQW, factor, factor);
+    if (widens)
+        EMIT(b, PADDW, factor, sums);
+    else
+        EMIT(b, PAND, sums, factor);
+    note *noted = EMIT(b, PMADDWD, factor, widens ? factor : sums);
+    counts(noted, products_of(2, 16), widens ? 0 : 8);
+}
+
+static void masked_integers(builder *b)
+{
+    static const struct {
+        ZydisMnemonic mnemonic;
+        unsigned element, lane; /* bytes */
+    } forms[] = {{M(VPMADDUBSW), 1, 2}, {M(VPDPBUSD), 1, 4}, {M(VPDPWSSDS), 2, 4}};
+    if (!__builtin_cpu_supports("avx512vl") || !__builtin_cpu_supports("avx512vnni"))
+        return;
+    unsigned bits, which = below(b, LENGTH(forms)), bytes = 16u << below(b, 3);
+    operand k = any_mask(b, &bits);
+    note *noted = APPEND(b, forms[which].mnemonic, vector_among(b, bytes, 32), k,
+                         vector_among(b, bytes, 32), source(b, bytes, bytes));
+    unsigned lanes = bytes / forms[which].lane, each = forms[which].lane / forms[which].element;
+    unsigned active = __builtin_popcount(bits & UINT32_MAX >> (32 - lanes));
+    gflops_kind kind = products_of(forms[which].element, bytes);
+    counts(noted, kind, active * each);
+    counts(noted, gflops_kind_idle(kind), (lanes - active) * each);
 }
 
 /* Four registers of the stack are in use before and after. */
@@ -244,6 +294,8 @@ void build_floating(builder *b)
         avx_with_two_operations,
         avx512,
         x87,
+        integer_pairs,
+        masked_integers,
     };
     PICK(b, kinds)(b);
 }
