@@ -319,10 +319,10 @@ static bool begins_restartable_sequence(const gflops_step *lea, const gflops_ste
            descriptor.post_commit_offset < GFLOPS_MIN_PAGE;
 }
 
-static void decode_afresh(gflops_step *step, const uint8_t *bytes, size_t available,
-                          bool count_bytes, bool is_mutable)
+static void decode_afresh(gflops_step *step, size_t available, bool count_bytes, bool is_mutable)
 {
-    *step = (gflops_step){.bytes = bytes};
+    const uint8_t *bytes = step->bytes;
+    *step = (gflops_step){.pc = step->pc, .bytes = bytes};
     ZydisDecodedInstruction in;
     ZydisDecoderContext context;
     if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(decoder(), &context, bytes, available, &in)) ||
@@ -334,7 +334,7 @@ static void decode_afresh(gflops_step *step, const uint8_t *bytes, size_t availa
     describe(step, &in);
     if (is_mutable || count_bytes)
         describe_memory(step, &in, &context, count_bytes);
-    gflops_memo_keep(step, &in);
+    gflops_memo_keep(step, &in, count_bytes);
 }
 
 static bool counts_bytes(void)
@@ -351,12 +351,12 @@ void gflops_x86_decode_step(gflops_step *step, uintptr_t pc, uint8_t *copy,
     else
         memcpy(copy, (const void *)pc, available);
 
-    if (available < 16 || !gflops_memo_recall(step, copy) ||
-        (source->is_mutable && !step->memory_known))
-        decode_afresh(step, copy, available < 16 ? available : GFLOPS_ARCH_INSTRUCTION_BYTES,
-                      counts_bytes(), source->is_mutable);
     step->pc = pc;
     step->bytes = copy;
+    if (available < 16 || !gflops_memo_recall(step, counts_bytes()) ||
+        (source->is_mutable && !step->memory_known))
+        decode_afresh(step, available < 16 ? available : GFLOPS_ARCH_INSTRUCTION_BYTES,
+                      counts_bytes(), source->is_mutable);
     step->target = target_of(step);
 }
 
@@ -377,7 +377,6 @@ static void decode_run(gflops_run *run, uintptr_t pc, const gflops_mapping *sour
     uintptr_t until = pc + GFLOPS_MIN_PAGE - 16;
     size_t code_bytes = 0, branches = 0;
     bool short_of_slots = gflops_slots_are_short();
-    gflops_memo_expect(counts_bytes());
     run->count = 0;
     for (uintptr_t at = pc;;) {
         gflops_step *step = &run->steps[run->count++];

@@ -104,6 +104,15 @@ static inline bool gflops_step_has_arithmetic(const gflops_step *step)
     return step->computes && gflops_kind_arithmetic(step->effect.terms->kind) > 0;
 }
 
+/* Of 16 bytes each, which hold any instruction. */
+static inline bool gflops_x86_same_bytes(const uint8_t *first, const uint8_t *second)
+{
+    uint64_t a[2], b[2];
+    __builtin_memcpy(a, first, sizeof a);
+    __builtin_memcpy(b, second, sizeof b);
+    return a[0] == b[0] && a[1] == b[1];
+}
+
 static inline bool gflops_step_bytes_vary(const gflops_step *step)
 {
     return step->repeats || step->searches || step->mask.kind != GFLOPS_MASK_NONE;

@@ -2,6 +2,7 @@
 
 #include "instrument/tracer/analysis/chain.h"
 #include "instrument/tracer/x86_64/inspect/loop_body.h"
+#include "instrument/tracer/x86_64/inspect/operands.h"
 
 static gflops_block_analysis analysis;
 
@@ -18,9 +19,7 @@ static void list_sums(const gflops_step *bearer)
 {
     size_t loads = 0, stores = 0, bytes = 0;
     for (const gflops_step *step = analysis.first; step < analysis.end; step++) {
-        gflops_detail detail;
-        gflops_x86_detail(step, &detail);
-        gflops_bytes_moved moved = gflops_x86_bytes_moved(&detail);
+        gflops_bytes_moved moved = gflops_operands_of(step)->moved;
         loads += moved.read > 0;
         stores += moved.written > 0;
         bytes += moved.read + moved.written;

@@ -306,26 +306,24 @@ static void describe_values(gflops_flow *flow, const gflops_step *step, const gf
         flow->source_count = 0;
 }
 
-void gflops_flow_describe(gflops_flow *flow, const gflops_step *step)
+void gflops_flow_describe(gflops_flow *flow, const gflops_step *step, const gflops_detail *detail)
 {
-    gflops_detail detail;
-    gflops_x86_detail(step, &detail);
-    const ZydisDecodedInstruction *in = &detail.instruction;
+    const ZydisDecodedInstruction *in = &detail->instruction;
     *flow = (gflops_flow){
         .pc = step->pc,
-        .sum = sum_of(&detail),
-        .general_written = (uint16_t)gflops_x86_registers_written(&detail),
+        .sum = sum_of(detail),
+        .general_written = (uint16_t)gflops_x86_registers_written(detail),
         .destination = GFLOPS_HOME_NONE,
         .link = GFLOPS_NO_LINK,
         .addend = GFLOPS_MAX_SOURCES,
         .is_opaque = IS_AMONG(in->mnemonic, restorers),
     };
-    describe_memory(flow, step, &detail);
+    describe_memory(flow, step, detail);
 
     bool is_x87 =
         in->meta.category == ZYDIS_CATEGORY_X87_ALU || in->meta.category == ZYDIS_CATEGORY_FCMOV;
     if (is_x87)
         describe_stack(flow, in);
-    if (take_operands(flow, &detail))
-        describe_values(flow, step, &detail, is_x87);
+    if (take_operands(flow, detail))
+        describe_values(flow, step, detail, is_x87);
 }

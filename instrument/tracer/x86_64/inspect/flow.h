@@ -4,6 +4,6 @@
 
 #include "instrument/tracer/x86_64/decode/decode.h"
 
-void gflops_flow_describe(gflops_flow *flow, const gflops_step *step);
+void gflops_flow_describe(gflops_flow *flow, const gflops_step *step, const gflops_detail *detail);
 
 #endif

@@ -1,5 +1,7 @@
 #include "instrument/tracer/x86_64/inspect/loop_body.h"
 
+#include "instrument/tracer/x86_64/inspect/operands.h"
+
 static void add_step(gflops_block_outline *outline, const gflops_step *step)
 {
     outline->length++;
@@ -29,7 +31,7 @@ uintptr_t gflops_backend_describe_flow(gflops_flow *flow, uintptr_t pc,
     gflops_step step;
     uint8_t copy[GFLOPS_STEP_COPY_BYTES];
     gflops_x86_decode_step(&step, pc, copy, source);
-    gflops_flow_describe(flow, &step);
+    *flow = gflops_operands_of(&step)->flow;
     return gflops_step_end(&step);
 }
 

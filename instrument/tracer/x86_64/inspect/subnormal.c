@@ -7,7 +7,7 @@
 #include "instrument/tracer/core/backend.h"
 #include "instrument/tracer/x86_64/cpu/cpu.h"
 #include "instrument/tracer/x86_64/cpu/registers.h"
-#include "instrument/tracer/x86_64/inspect/flow.h"
+#include "instrument/tracer/x86_64/inspect/operands.h"
 
 #define VECTOR_REGISTERS GFLOPS_HOME_STACK
 #define X87_BYTES 10
@@ -96,7 +96,7 @@ static void read_block(const gflops_subnormal_check *check, uintptr_t now)
         uint8_t copy[GFLOPS_STEP_COPY_BYTES];
         gflops_x86_decode_step(&step, gflops_step_end(&step), copy, &source);
         gflops_flow *flow = &block.flows[block.length];
-        gflops_flow_describe(flow, &step);
+        *flow = gflops_operands_of(&step)->flow;
         block.formats[block.length++] = format_of(&step);
         block.done += step.pc < now;
         block.general_written |= flow->general_written;

@@ -2,7 +2,7 @@
 
 #include "instrument/tracer/base/program.h"
 #include "instrument/tracer/cache/burst.h"
-#include "instrument/tracer/x86_64/decode/address.h"
+#include "instrument/tracer/x86_64/inspect/operands.h"
 
 #define IN_JOURNAL(member) ((uint32_t)offsetof(gflops_task, journal.member))
 
@@ -52,11 +52,9 @@ static void list_probes(gflops_step *first, const gflops_step *end)
     while (end > first && end[-1].reach != GFLOPS_REACH_PROBED)
         end--;
     for (gflops_step *step = first; step < end; step++) {
-        gflops_detail detail;
-        gflops_x86_detail(step, &detail);
-        gflops_address found[GFLOPS_STEP_ADDRESSES];
-        size_t count =
-            step->reach == GFLOPS_REACH_PROBED ? gflops_x86_addresses(&detail, found) : 0;
+        const gflops_operand_summary *operands = gflops_operands_of(step);
+        const gflops_address *found = operands->addresses;
+        size_t count = step->reach == GFLOPS_REACH_PROBED ? operands->address_count : 0;
         for (const gflops_address *a = found; a < found + count; a++)
             *plan.end++ = (probe){step,
                                   *a,
@@ -64,7 +62,7 @@ static void list_probes(gflops_step *first, const gflops_step *end)
                                   a->index < 0 ? NULL : writers[a->index],
                                   writers[GFLOPS_RCX],
                                   .is_needed = true};
-        for (unsigned left = gflops_x86_registers_written(&detail); left; left &= left - 1)
+        for (unsigned left = operands->flow.general_written; left; left &= left - 1)
             writers[__builtin_ctz(left)] = step;
     }
 }
