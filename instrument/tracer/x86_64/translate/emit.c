@@ -65,15 +65,23 @@ static void emit_rex(gflops_emitter *e, bool wide, unsigned reg, unsigned index,
         *e->at++ = (uint8_t)(0x40 | rex);
 }
 
+static size_t immediate_bytes(unsigned opcode)
+{
+    return opcode == 0x81 || opcode == 0xc7 ? 4
+                                            : opcode == 0x80 || opcode == 0x83 || opcode == 0xc6;
+}
+
+/* The offset is given relative to eip, which reaches all 32 bits from anywhere. Zen then hands a
+ * stored value to the next load at once; from an absolute address nearby that takes 8 cycles. */
 void gflops_emit_on_task(gflops_emitter *e, bool wide, unsigned opcode, unsigned reg,
                          uint32_t offset)
 {
-    GFLOPS_EMIT(e, 0x65);
+    GFLOPS_EMIT(e, 0x65, 0x67);
     emit_rex(e, wide, reg, 0, 0);
     if (opcode > 0xff)
         GFLOPS_EMIT(e, 0x0f);
-    GFLOPS_EMIT(e, (uint8_t)opcode, (uint8_t)((reg & 7) << 3 | 4), 0x25);
-    gflops_emit_32(e, offset);
+    GFLOPS_EMIT(e, (uint8_t)opcode, (uint8_t)((reg & 7) << 3 | 5));
+    gflops_emit_relative(e, offset, immediate_bytes(opcode));
 }
 
 void gflops_emit_on_array(gflops_emitter *e, bool wide, uint8_t opcode, unsigned reg,
