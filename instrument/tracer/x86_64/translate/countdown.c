@@ -1,5 +1,6 @@
 #include "instrument/tracer/x86_64/translate/countdown.h"
 
+#include "instrument/tracer/cache/burst.h"
 #include "instrument/tracer/core/backend.h"
 
 /* In a block of so many instructions the cost of a countdown is negligible. */
@@ -20,9 +21,16 @@ static uint32_t countdown_of(uint32_t slot)
                       gflops_inspection_countdown(slot) * sizeof(gflops_countdown));
 }
 
-static bool is_watchable(const gflops_block_analysis *analysis, uint32_t slot)
+/* Where bursts are samples of the run, they serve for this too, and other code pays nothing. */
+static bool has_countdowns(const gflops_emitter *e, const gflops_block_analysis *analysis)
 {
-    return analysis->last_flop && gflops_inspection_countdown(slot);
+    return analysis->last_flop && (e->probed || !gflops_bursts_are_samples());
+}
+
+static bool is_watchable(const gflops_emitter *e, const gflops_block_analysis *analysis,
+                         uint32_t slot)
+{
+    return has_countdowns(e, analysis) && gflops_inspection_countdown(slot);
 }
 
 /* The last step after all the flop that frees the flags, or else that compares, or else the block's
@@ -40,9 +48,10 @@ static const gflops_step *best_place(const gflops_block_analysis *analysis)
 
 /* Short blocks outside loops, as libm has them, would pay too dearly. They are watched only where
  * there is a reason by the time that they are translated. */
-const gflops_step *gflops_countdown_place(const gflops_block_analysis *analysis, uint32_t slot)
+const gflops_step *gflops_countdown_place(const gflops_emitter *e,
+                                          const gflops_block_analysis *analysis, uint32_t slot)
 {
-    const gflops_step *place = analysis->last_flop ? best_place(analysis) : NULL;
+    const gflops_step *place = has_countdowns(e, analysis) ? best_place(analysis) : NULL;
     if (!place)
         return NULL;
     bool is_cheap = place->frees_flags || place->form == GFLOPS_FORM_RETURN;
@@ -84,7 +93,7 @@ void gflops_countdown_decrement(gflops_emitter *e, bool flags_are_dead)
 void gflops_countdown_decrement_distance(gflops_emitter *e, const gflops_block_analysis *analysis,
                                          uint32_t slot, bool flags_are_dead)
 {
-    if (!is_watchable(analysis, slot))
+    if (!is_watchable(e, analysis, slot))
         return;
     if (flags_are_dead) {
         gflops_emit_on_task(e, true, SUBTRACT_FROM_MEMORY, GFLOPS_RAX, countdown_of(slot));
@@ -97,10 +106,11 @@ void gflops_countdown_decrement_distance(gflops_emitter *e, const gflops_block_a
     store_and_exit_if_expired(e, slot, 0);
 }
 
-const gflops_step *gflops_countdown_place_in_loop(const gflops_block_analysis *analysis,
+const gflops_step *gflops_countdown_place_in_loop(const gflops_emitter *e,
+                                                  const gflops_block_analysis *analysis,
                                                   uint32_t slot)
 {
-    if (!analysis->scales || !is_watchable(analysis, slot) ||
+    if (!analysis->scales || !is_watchable(e, analysis, slot) ||
         analysis->end - analysis->first > MAX_COMPARING_STEPS)
         return NULL;
     const gflops_step *place = best_place(analysis);

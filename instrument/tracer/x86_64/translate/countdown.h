@@ -7,7 +7,8 @@
 
 /* The step before which a block with this slot decrements its countdown, or NULL if it is not
  * watched. */
-const gflops_step *gflops_countdown_place(const gflops_block_analysis *analysis, uint32_t slot);
+const gflops_step *gflops_countdown_place(const gflops_emitter *e,
+                                          const gflops_block_analysis *analysis, uint32_t slot);
 
 /* There, after the block's counter has been raised. */
 void gflops_countdown_decrement(gflops_emitter *e, bool flags_are_dead);
@@ -20,7 +21,8 @@ void gflops_countdown_decrement_distance(gflops_emitter *e, const gflops_block_a
 /* A loop whose value can shrink towards subnormal also compares its register, in each iteration,
  * with the value at which the countdown expires. That is free, since the loop waits for its chain
  * anyway. This is the step to do so before, or NULL. */
-const gflops_step *gflops_countdown_place_in_loop(const gflops_block_analysis *analysis,
+const gflops_step *gflops_countdown_place_in_loop(const gflops_emitter *e,
+                                                  const gflops_block_analysis *analysis,
                                                   uint32_t slot);
 
 #define GFLOPS_COUNTDOWN_MEASURE_BYTES 47

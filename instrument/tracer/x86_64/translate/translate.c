@@ -92,7 +92,7 @@ static void translate_block(gflops_emitter *e, const gflops_step *first, const g
     e->state.slot = gflops_count_slot(analysis, 1);
     e->state.block = (uint16_t)(first->pc - work.run.steps->pc);
     const gflops_step *counter = e->state.slot ? place_for_counter(first, end) : NULL;
-    const gflops_step *countdown = gflops_countdown_place(analysis, e->state.slot);
+    const gflops_step *countdown = gflops_countdown_place(e, analysis, e->state.slot);
     if (countdown && !counter)
         counter = first;
 
@@ -174,7 +174,8 @@ static void analyze_loop(const gflops_step *end, const gflops_loop *loop)
     work.loop_analysis = gflops_block_analyze(work.run.steps, end, work.source);
     work.loop_slot = gflops_count_slot(work.loop_analysis,
                                        (uint32_t)(loop->step < 0 ? -loop->step : loop->step));
-    work.loop_countdown = gflops_countdown_place_in_loop(work.loop_analysis, work.loop_slot);
+    work.loop_countdown =
+        gflops_countdown_place_in_loop(&work.emitter, work.loop_analysis, work.loop_slot);
 }
 
 static bool branches_to_head(void)

@@ -1,6 +1,10 @@
 /* One function works on subnormal numbers, and a later one on others. */
+#include <time.h>
+
 #define N 4096
-#define RUNS 6
+#define RUNS 8
+/* Long enough for a few bursts. */
+#define TICKS (CLOCKS_PER_SEC / 5)
 #define KERNEL __attribute__((noinline))
 
 double x[N], y[N];
@@ -21,12 +25,14 @@ int main(int argc, char **argv)
 {
     (void)argv;
     for (int i = 0; i < N; i++)
-        x[i] = 1e-310;
-    for (int run = 0; run < RUNS * argc; run++)
-        tiny(argc, N * argc);
+        x[i] = 1e-320;
+    for (clock_t start = clock(); clock() - start < TICKS;)
+        for (int run = 0; run < RUNS; run++)
+            tiny(argc, N * argc);
     for (int i = 0; i < N; i++)
         y[i] = 1;
-    for (int run = 0; run < RUNS * argc; run++)
-        ordinary(argc, N * argc);
+    for (clock_t start = clock(); clock() - start < TICKS;)
+        for (int run = 0; run < RUNS; run++)
+            ordinary(argc, N * argc);
     return 0;
 }
