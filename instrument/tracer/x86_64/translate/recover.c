@@ -97,6 +97,14 @@ bool gflops_backend_locate(const gflops_fragment *fragment, gflops_registers *re
     uintptr_t offset = registers->pc - (uintptr_t)fragment->start;
     const gflops_point *point = point_at(fragment, offset);
     registers->pc = gflops_point_pc(point, offset, registers->general[GFLOPS_RAX]);
+    if (point->stack_fix == GFLOPS_STACK_CALLED) {
+        registers->pc = fragment->pc + point->block - 1;
+        registers->general[GFLOPS_RSP] += sizeof(uintptr_t);
+    }
+    /* A sample falls on the instruction after the one that took the time. These follow a call and a
+     * ret, which the host would have made too. */
+    if (point->stack_fix == GFLOPS_STACK_CALLED || point->stack_fix == GFLOPS_STACK_LANDED)
+        return true;
     return !(point->fixes & ADDED_CODE) && point->stack_fix == GFLOPS_STACK_RIGHT;
 }
 
