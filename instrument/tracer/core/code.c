@@ -85,8 +85,8 @@ static gflops_zone *add_zone(uintptr_t pc, size_t size)
         gflops_kernel_unmap(zone->entries, index_size);
         return NULL;
     }
-    /* A whole program soon fills megabytes, and jumps all over them. */
-    if (gflops_program)
+    /* A large program jumps all over its megabytes. A small one would only wait for their zeros. */
+    if (gflops_program && current->code_bytes >= HUGE_PAGE)
         GFLOPS_SYSCALL(madvise, base, size, MADV_HUGEPAGE);
     zone->base = zone->next = (uint8_t *)base;
     zone->links = zone->end = (gflops_link *)(zone->base + size);
