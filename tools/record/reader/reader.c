@@ -6,17 +6,22 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define MAX_PATIENCE 1800.0
+#define MAX_WORKERS 4
+/* So much may be found ahead of the job that we are listening to. */
+#define PIPE_BYTES (1 << 20)
 
 typedef enum message_type {
     FINDING,
@@ -36,15 +41,15 @@ struct gflops_sender {
     FILE *pipe;
 };
 
-typedef struct listener {
-    int fd;
-    double timeout;
-} listener;
-
-typedef struct read_position {
-    size_t job;
+/* A child that takes every so many jobs, from one on. */
+typedef struct worker {
+    size_t job, stride;
     unsigned attempt;
-} read_position;
+    pid_t pid; /* 0 while there is none */
+    int fd;
+    FILE *pipe;
+    double timeout;
+} worker;
 
 static void *or_exit(void *memory)
 {
@@ -131,12 +136,12 @@ static void become_expendable(void)
         dup2(nowhere, STDERR_FILENO);
 }
 
-static _Noreturn void read_jobs(const gflops_symbol_reader *reading, read_position at, int fd)
+static _Noreturn void read_jobs(const gflops_symbol_reader *reading, worker at, int fd)
 {
     /* The command may have been started with its standard descriptors closed. */
     gflops_sender sender = {or_exit(fdopen(fcntl(fd, F_DUPFD, STDERR_FILENO + 1), "w"))};
     become_expendable();
-    for (; at.job < reading->job_count; at = (read_position){.job = at.job + 1}) {
+    for (; at.job < reading->job_count; at.job += at.stride, at.attempt = 0) {
         reading->read(reading->context, at.job, at.attempt, &sender);
         send_now(&sender, (message){.type = JOB_DONE});
     }
@@ -145,7 +150,7 @@ static _Noreturn void read_jobs(const gflops_symbol_reader *reading, read_positi
 
 static ssize_t read_patiently(void *cookie, char *buffer, size_t size)
 {
-    const listener *from = cookie;
+    const worker *from = cookie;
     double deadline = 1e-9 * (double)gflops_clock_nanoseconds() + from->timeout;
     for (;;) {
         double left = deadline - 1e-9 * (double)gflops_clock_nanoseconds();
@@ -167,68 +172,98 @@ static bool read_text(FILE *pipe, uint32_t length, char *buffer, const char **te
     return true;
 }
 
-/* Goes on until every job is done, or the child fails. */
-static void listen_to(const gflops_symbol_reader *reading, read_position *at, FILE *pipe,
-                      listener *from)
+/* Until the worker's job is done. False if it fails. */
+static bool listen_to(const gflops_symbol_reader *reading, worker *w)
 {
     char name[GFLOPS_FINDING_MAX_TEXT + 1], file[GFLOPS_FINDING_MAX_TEXT + 1];
     message m;
-    while (at->job < reading->job_count && fread(&m, sizeof m, 1, pipe) == 1) {
-        if (m.type == JOB_DONE) {
-            *at = (read_position){.job = at->job + 1};
-            from->timeout = GFLOPS_READER_TIMEOUT;
-        } else if (m.type == PATIENCE) {
-            from->timeout = m.timeout < MAX_PATIENCE ? m.timeout : MAX_PATIENCE;
-        } else if (m.type == FINDING && read_text(pipe, m.name_length, name, &m.finding.name) &&
-                   read_text(pipe, m.file_length, file, &m.finding.file)) {
-            reading->take(reading->context, at->job, &m.finding);
-        } else {
-            return;
-        }
+    w->timeout = GFLOPS_READER_TIMEOUT;
+    while (fread(&m, sizeof m, 1, w->pipe) == 1) {
+        if (m.type == JOB_DONE)
+            return true;
+        if (m.type == PATIENCE)
+            w->timeout = m.timeout < MAX_PATIENCE ? m.timeout : MAX_PATIENCE;
+        else if (m.type == FINDING && read_text(w->pipe, m.name_length, name, &m.finding.name) &&
+                 read_text(w->pipe, m.file_length, file, &m.finding.file))
+            reading->take(reading->context, w->job, &m.finding);
+        else
+            break;
     }
+    return false;
 }
 
-static int run_child(const gflops_symbol_reader *reading, read_position *at)
+static int start(const gflops_symbol_reader *reading, worker *w)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return -errno;
-    listener from = {ends[0], GFLOPS_READER_TIMEOUT};
-    FILE *pipe = fopencookie(&from, "r", (cookie_io_functions_t){.read = read_patiently});
-    pid_t child = pipe ? fork() : -1;
+    fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES);
+    w->fd = ends[0];
+    w->pipe = fopencookie(w, "r", (cookie_io_functions_t){.read = read_patiently});
+    pid_t child = w->pipe ? fork() : -1;
     int status = child < 0 ? -errno : 0;
     if (child == 0) {
         close(ends[0]);
-        read_jobs(reading, *at, ends[1]);
+        read_jobs(reading, *w, ends[1]);
     }
     close(ends[1]);
-
     if (child > 0) {
-        listen_to(reading, at, pipe, &from);
-        /* Let it end by itself: a `gflops run` around us would take a kill for lost work. */
-        if (at->job == reading->job_count)
-            fgetc(pipe);
-        if (waitpid(child, NULL, WNOHANG) == 0) {
-            kill(child, SIGKILL);
-            TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-        }
+        w->pid = child;
+        return 0;
     }
-    if (pipe)
-        fclose(pipe);
+    if (w->pipe)
+        fclose(w->pipe);
     close(ends[0]);
     return status;
 }
 
+static void stop(const gflops_symbol_reader *reading, worker *w)
+{
+    if (!w->pid)
+        return;
+    /* Let it end by itself: a `gflops run` around us would take a kill for lost work. */
+    if (w->job >= reading->job_count)
+        fgetc(w->pipe);
+    if (waitpid(w->pid, NULL, WNOHANG) == 0) {
+        kill(w->pid, SIGKILL);
+        TEMP_FAILURE_RETRY(waitpid(w->pid, NULL, 0));
+    }
+    fclose(w->pipe);
+    close(w->fd);
+    w->pid = 0;
+}
+
+static int finish_job(const gflops_symbol_reader *reading, worker *w)
+{
+    for (; w->attempt < reading->attempt_count; w->attempt++) {
+        int status = w->pid ? 0 : start(reading, w);
+        if (status < 0)
+            return status;
+        if (listen_to(reading, w))
+            break;
+        stop(reading, w);
+        reading->forget(reading->context, w->job, w->attempt);
+    }
+    w->job += w->stride;
+    w->attempt = 0;
+    return 0;
+}
+
+/* The findings are taken in the order of the jobs, whoever is done first. */
 int gflops_reader_run(const gflops_symbol_reader *reading)
 {
-    read_position at = {0};
-    while (at.job < reading->job_count) {
-        int status = run_child(reading, &at);
-        if (status < 0 || at.job == reading->job_count)
-            return status;
-        reading->forget(reading->context, at.job, at.attempt);
-        if (++at.attempt == reading->attempt_count)
-            at = (read_position){.job = at.job + 1};
+    cpu_set_t cpus;
+    bool has_one_cpu = sched_getaffinity(0, sizeof cpus, &cpus) == 0 && CPU_COUNT(&cpus) == 1;
+    size_t count = MIN(reading->job_count, has_one_cpu ? 1 : MAX_WORKERS);
+    worker workers[MAX_WORKERS];
+    for (size_t i = 0; i < count; i++) {
+        workers[i] = (worker){.job = i, .stride = count};
+        start(reading, &workers[i]);
     }
-    return 0;
+    int status = 0;
+    for (size_t job = 0; job < reading->job_count && status == 0; job++)
+        status = finish_job(reading, &workers[job % count]);
+    for (size_t i = 0; i < count; i++)
+        stop(reading, &workers[i]);
+    return status;
 }

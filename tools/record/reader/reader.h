@@ -1,4 +1,4 @@
-/* Reads files that cannot be trusted in a child process, which tells what it finds. A crash or a
+/* Reads files that cannot be trusted in child processes, which tell what they find. A crash or a
  * hang costs one attempt at one job. */
 #ifndef GFLOPS_TOOLS_RECORD_READER_READER_H
 #define GFLOPS_TOOLS_RECORD_READER_READER_H
