@@ -2,6 +2,9 @@ if have_tracer
   test('space', executable('test_space', 'test_address_space.c',
     dependencies: [layer_deps['record'], cmocka_dep]),
     suite: 'run', env: test_env)
+  test('load', executable('test_load', 'test_load.c',
+    dependencies: [layer_deps['record'], m_dep, cmocka_dep]),
+    suite: 'run', env: test_env)
 endif
 
 # What is traced is built as a user's program is, whatever the build's sanitizers.

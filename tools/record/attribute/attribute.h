@@ -88,7 +88,9 @@ typedef struct gflops_sample {
     gflops_call_path path; /* of an earlier sample, for one without a stack; or 0 */
 } gflops_sample;
 
-/* Returns the sample's path, or 0 if it has no place. */
+/* 0 if it has no place. Adding a sample returns the same. */
+gflops_call_path gflops_attribution_path_of(gflops_attribution *attribution,
+                                            const gflops_sample *sample);
 gflops_call_path gflops_attribution_add_sample(gflops_attribution *attribution,
                                                const gflops_sample *sample);
 

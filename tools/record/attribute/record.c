@@ -179,12 +179,17 @@ static void add_to_rows(gflops_attribution *attribution, gflops_call_path path,
         gflops_rounds_add(&attribution->rounds, sample->round - back, path, each);
 }
 
+gflops_call_path gflops_attribution_path_of(gflops_attribution *attribution,
+                                            const gflops_sample *sample)
+{
+    return sample->depth > 0 ? path_to(attribution, calls_of(attribution, sample), sample->stack[0])
+                             : sample->path;
+}
+
 gflops_call_path gflops_attribution_add_sample(gflops_attribution *attribution,
                                                const gflops_sample *sample)
 {
-    gflops_call_path path = sample->path;
-    if (sample->depth > 0)
-        path = path_to(attribution, calls_of(attribution, sample), sample->stack[0]);
+    gflops_call_path path = gflops_attribution_path_of(attribution, sample);
     add_part(path ? &gflops_attribution_node(attribution, path)->parts : &attribution->unplaced,
              sample);
     if (sample->region)

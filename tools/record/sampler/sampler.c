@@ -25,6 +25,18 @@ uint64_t gflops_sampler_take_rounds(const gflops_sampler *sampler, int64_t *nano
     return rounds;
 }
 
+static bool is_added_wait(gflops_sampler *sampler, const gflops_sample *sample, uint64_t rounds,
+                          gflops_call_path *path)
+{
+    if (sample->part != GFLOPS_TIME_running || sampler->added_waits < (double)rounds)
+        return false;
+    *path = gflops_attribution_path_of(sampler->attribution, sample);
+    if (!gflops_attribution_is_wait(sampler->attribution, *path))
+        return false;
+    sampler->added_waits -= (double)rounds;
+    return true;
+}
+
 gflops_call_path gflops_sampler_add(gflops_sampler *sampler, const gflops_observation *seen)
 {
     gflops_frames frames;
@@ -58,7 +70,8 @@ gflops_call_path gflops_sampler_add(gflops_sampler *sampler, const gflops_observ
             .clock_ghz = part == GFLOPS_TIME_running ? seen->clock_ghz : 0,
             .path = seen->path,
         };
-        path = gflops_attribution_add_sample(sampler->attribution, &sample);
+        if (!is_added_wait(sampler, &sample, seen->rounds[part], &path))
+            path = gflops_attribution_add_sample(sampler->attribution, &sample);
         round -= seen->rounds[part];
     }
     return path;

@@ -16,6 +16,9 @@ typedef struct gflops_sampler {
     gflops_attribution *attribution;
     uint64_t period; /* in nanoseconds */
     gflops_unwinder unwinder;
+    /* Rounds in which a thread waited for one that the tracer held up. So many waits are left out.
+     */
+    double added_waits;
 } gflops_sampler;
 
 gflops_sampler gflops_sampler_make(gflops_attribution *attribution, unsigned hertz);

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Enough for a quarter of a second in which we get no core. */
@@ -113,8 +114,12 @@ static void observe(gflops_timer_samples *samples, gflops_sampled_threads *threa
     bool is_added = raw->kind == GFLOPS_SAMPLE_OVERHEAD || raw->kind == GFLOPS_SAMPLE_TRANSLATION;
     bool in_overhead = is_added && !in_wait;
     round_split split = split_rounds(sampler, thread, threads->pid, raw, in_program);
-    gflops_load_add(&samples->load, raw->time / sampler->period, split.on_core + split.preempted,
-                    in_overhead);
+    uint64_t round = raw->time / sampler->period;
+    uint64_t by_us = gflops_sampler_take_rounds(sampler, &samples->own_time_left,
+                                                in_overhead ? 0 : split.preempted);
+    split.preempted -= by_us;
+    threads->overhead_rounds += by_us;
+    sampler->added_waits += gflops_load_add_preemption(&samples->load, round, by_us);
 
     gflops_observation seen = {raw->pc ? where : NULL, raw->time,
                                .clock_ghz = raw->clock_khz / 1e6};
@@ -143,6 +148,12 @@ static void observe(gflops_timer_samples *samples, gflops_sampled_threads *threa
         seen.rounds[in_program ? GFLOPS_TIME_running : GFLOPS_TIME_kernel] = split.on_core;
     }
     thread->path = gflops_sampler_add(sampler, &seen) ?: thread->path;
+
+    bool waits = gflops_attribution_is_wait(sampler->attribution, thread->path);
+    sampler->added_waits += gflops_load_add(&samples->load, round, split.on_core + split.preempted,
+                                            in_overhead ? GFLOPS_ACTIVITY_OVERHEAD
+                                            : waits     ? GFLOPS_ACTIVITY_WAIT
+                                                        : GFLOPS_ACTIVITY_WORK);
 }
 
 static void add(gflops_timer_samples *samples, gflops_sampled_threads *threads,
@@ -182,12 +193,22 @@ static int compare_times(const void *left, const void *right)
     return (a->time > b->time) - (a->time < b->time);
 }
 
+/* With every core busy, what we do here is done at the program's expense. */
+static void note_own_time(gflops_timer_samples *samples)
+{
+    int64_t now = (int64_t)clock() * (1000000000 / CLOCKS_PER_SEC);
+    samples->own_time_left = MIN(samples->own_time_left, (int64_t)(2 * samples->sampler.period)) +
+                             (samples->own_time ? now - samples->own_time : 0);
+    samples->own_time = now;
+}
+
 void gflops_timer_samples_collect(gflops_timer_samples *samples, gflops_sample_owner *find_owner,
                                   void *context)
 {
     static full_slot full[GFLOPS_MAX_SAMPLE_SLOTS];
 
     gflops_sample_buffer *buffer = samples->buffer;
+    note_own_time(samples);
     size_t count = 0;
     for (uint32_t i = 0; i < samples->plan.sample_slots; i++)
         if (buffer->sample_states[i] == GFLOPS_SLOT_FULL)

@@ -12,6 +12,8 @@ typedef struct gflops_timer_samples {
     gflops_sample_plan plan;
     gflops_sample_buffer *buffer;
     gflops_load load;
+    /* Our own processor time: as last read, and what no thread has yet been preempted for. */
+    int64_t own_time, own_time_left;
 } gflops_timer_samples;
 
 /* For this machine's CPUs, and a buffer of at most so many bytes if possible. */
