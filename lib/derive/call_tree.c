@@ -8,13 +8,15 @@
 
 gflops_amounts gflops_amounts_of(const gflops_cost *cost)
 {
-    return (gflops_amounts){gflops_tally_flop(&cost->tally), cost->tally.bytes, cost->samples,
+    return (gflops_amounts){gflops_tally_flop(&cost->tally), gflops_tally_integer_ops(&cost->tally),
+                            cost->tally.bytes, cost->samples,
                             cost->samples > 0 ? cost->seconds : 0};
 }
 
 void gflops_amounts_add(gflops_amounts *sum, gflops_amounts part)
 {
     sum->flop += part.flop;
+    sum->integer_ops += part.integer_ops;
     sum->bytes += part.bytes;
     sum->samples += part.samples;
     sum->seconds += part.seconds;
@@ -28,6 +30,7 @@ static gflops_wide less(gflops_wide whole, gflops_wide part)
 void gflops_amounts_subtract(gflops_amounts *rest, gflops_amounts part)
 {
     rest->flop = less(rest->flop, part.flop);
+    rest->integer_ops = less(rest->integer_ops, part.integer_ops);
     rest->bytes = less(rest->bytes, part.bytes);
     rest->samples = less(rest->samples, part.samples);
     rest->seconds = rest->samples > 0 ? fmax(rest->seconds - part.seconds, 0) : 0;
@@ -63,7 +66,8 @@ static int add_rests(gflops_call_tree *tree, const gflops_whole *whole, const gf
     gflops_lookup roots = {0};
     size_t root = 0;
     for (size_t i = 0; i < whole->function_count; i++) {
-        if (rests[i].flop == 0 && rests[i].bytes == 0 && rests[i].samples == 0)
+        if (rests[i].flop + rests[i].integer_ops == 0 && rests[i].bytes == 0 &&
+            rests[i].samples == 0)
             continue;
         const gflops_function *function = &whole->functions[i];
         const char *name =

@@ -14,7 +14,7 @@ typedef enum gflops_measure {
 } gflops_measure;
 
 typedef struct gflops_amounts {
-    gflops_wide flop, bytes, samples;
+    gflops_wide flop, integer_ops, bytes, samples;
     double seconds; /* summed over threads */
 } gflops_amounts;
 

@@ -90,7 +90,7 @@ static double product_share(const gflops_tally *tally)
         if (operation == GFLOPS_OP_mul || operation == GFLOPS_OP_fma)
             products += (double)tally->items[i].count;
     }
-    return fmin(2 * products / (double)gflops_tally_flop(tally), 1);
+    return fmin(2 * products / (double)gflops_tally_arithmetic(tally), 1);
 }
 
 /* The clock is only read now and then. No core multiplies faster than its peak, so products that
@@ -105,6 +105,7 @@ static void correct_clock(gflops_metrics *metrics, const gflops_entry *entry,
     if (factor > 1 && factor * metrics->clock_ghz <= highest) {
         metrics->clock_ghz *= factor;
         metrics->peak_gflops *= factor;
+        metrics->peak_integer_gops *= factor;
         metrics->peak_percent = most_percent;
     }
 }
@@ -112,7 +113,7 @@ static void correct_clock(gflops_metrics *metrics, const gflops_entry *entry,
 static void name_peak(gflops_metrics *metrics, const double *flop, const gflops_roof *roofs,
                       double nanoseconds_at_peak)
 {
-    double least_flop = STRAY_FLOP_SHARE * (double)metrics->flop, left_out = 0;
+    double least_flop = STRAY_FLOP_SHARE * gflops_metrics_main_work(metrics).count, left_out = 0;
     for (gflops_unit unit = 0; unit < GFLOPS_UNIT_COUNT; unit++) {
         if (!(metrics->with_peak & 1U << unit)) {
             left_out += flop[unit];
@@ -126,41 +127,65 @@ static void name_peak(gflops_metrics *metrics, const double *flop, const gflops_
     metrics->covers_nearly_all = left_out < least_flop;
 }
 
+/* The work of the floating-point units that have a peak, or of the integer ones. */
+typedef struct covered_work {
+    double count, nanoseconds_at_peak, cycles_at_peak;
+    unsigned units;
+    gflops_peak last;
+} covered_work;
+
+/* A single precision's peak is quoted as it is, without the rounding of two divisions. */
+static gflops_peak peak_of(const covered_work *work)
+{
+    if (work->units == 1)
+        return (gflops_peak){.gflops = work->last.gflops,
+                             .flop_per_cycle = work->last.flop_per_cycle ?: NAN};
+    return (gflops_peak){.gflops = work->units ? work->count / work->nanoseconds_at_peak : NAN,
+                         .flop_per_cycle = work->units ? work->count / work->cycles_at_peak : NAN};
+}
+
 static void hold_against_peak(gflops_metrics *metrics, const gflops_entry *entry,
                               const gflops_machine *machine)
 {
     double flop[GFLOPS_UNIT_COUNT] = {0};
     gflops_entry_split_flop(entry, flop);
 
-    double covered_flop = 0, nanoseconds_at_peak = 0, cycles_at_peak = 0;
+    covered_work reals = {0}, integers = {0};
     gflops_roof roofs[GFLOPS_UNIT_COUNT] = {0};
-    gflops_peak last = {0};
     for (gflops_unit unit = 0; unit < GFLOPS_UNIT_COUNT; unit++) {
+        if (gflops_unit_is_integer(unit) && !metrics->has_integer_work)
+            flop[unit] = 0;
         if (flop[unit] == 0)
             continue;
         if (!gflops_entry_roof(entry, machine, unit, &roofs[unit])) {
             metrics->without_peak |= 1U << unit;
             continue;
         }
-        last = roofs[unit].peak;
+        covered_work *work = gflops_unit_is_integer(unit) ? &integers : &reals;
+        work->last = roofs[unit].peak;
         metrics->with_peak |= 1U << unit;
-        metrics->peak_given |= strcmp(last.isa, GFLOPS_ISA_GIVEN) == 0;
-        covered_flop += flop[unit];
-        nanoseconds_at_peak += flop[unit] / last.gflops;
-        cycles_at_peak += flop[unit] / (last.flop_per_cycle ?: NAN);
+        metrics->peak_given |= strcmp(work->last.isa, GFLOPS_ISA_GIVEN) == 0;
+        work->units++;
+        work->count += flop[unit];
+        work->nanoseconds_at_peak += flop[unit] / work->last.gflops;
+        work->cycles_at_peak += flop[unit] / (work->last.flop_per_cycle ?: NAN);
     }
-    /* Code turns to tiles for the bulk of its work, so a percentage of the rest would mislead. */
-    if (metrics->without_peak >> gflops_unit_of(0, true))
+    /* Code turns to tiles or integers for the bulk of its work, so a percentage of the rest would
+     * mislead. */
+    if (metrics->without_peak >> gflops_unit_of(0, true) ||
+        (gflops_metrics_are_integer(metrics) && integers.units == 0))
         metrics->with_peak = 0;
     if (metrics->with_peak == 0)
         return;
+    double nanoseconds_at_peak = reals.nanoseconds_at_peak + integers.nanoseconds_at_peak;
     name_peak(metrics, flop, roofs, nanoseconds_at_peak);
 
-    /* A single precision's peak is quoted as it is, without the rounding of two divisions. */
-    bool mixed = __builtin_popcount(metrics->with_peak) > 1;
-    metrics->peak_gflops = mixed ? covered_flop / nanoseconds_at_peak : last.gflops;
-    metrics->peak_flop_per_cycle = mixed ? covered_flop / cycles_at_peak : last.flop_per_cycle ?: NAN;
-    metrics->clock_ghz = metrics->peak_gflops / metrics->peak_flop_per_cycle;
+    gflops_peak real = peak_of(&reals), integer = peak_of(&integers);
+    metrics->peak_gflops = real.gflops;
+    metrics->peak_flop_per_cycle = real.flop_per_cycle;
+    metrics->peak_integer_gops = integer.gflops;
+    metrics->clock_ghz =
+        reals.units ? real.gflops / real.flop_per_cycle : integer.gflops / integer.flop_per_cycle;
     if (entry->seconds > 0)
         metrics->peak_percent = finite_or_nan(nanoseconds_at_peak / 1e7 / entry->seconds);
     if (metrics->peak_percent > 100)
@@ -191,10 +216,12 @@ const char *gflops_metrics_bytes_origin(const gflops_metrics *metrics)
 static bool may_be_on_tiles(const gflops_metrics *metrics, const gflops_machine *machine)
 {
     return metrics->source != GFLOPS_SOURCE_TRACE && gflops_machine_has_matrix_unit(machine) &&
-           metrics->with_peak & (1U << GFLOPS_PRECISION_f16 | 1U << GFLOPS_PRECISION_bf16);
+           metrics->with_peak & (1U << GFLOPS_PRECISION_f16 | 1U << GFLOPS_PRECISION_bf16 |
+                                 1U << GFLOPS_PRECISION_int8);
 }
 
-gflops_metrics gflops_metrics_derive(const gflops_entry *entry, const gflops_machine *machine)
+static gflops_metrics derive(const gflops_entry *entry, const gflops_machine *machine,
+                             bool has_integer_work)
 {
     gflops_source source = gflops_entry_source(entry);
     const gflops_tally *tally = &entry->sources[source];
@@ -204,7 +231,9 @@ gflops_metrics gflops_metrics_derive(const gflops_entry *entry, const gflops_mac
         .peak_gflops = NAN,
         .peak_flop_per_cycle = NAN,
         .clock_ghz = NAN,
+        .peak_integer_gops = NAN,
         .peak_percent = NAN,
+        .has_integer_work = has_integer_work,
         .peak_threads = gflops_entry_peak_threads(entry, machine),
         .counted = tally->known,
         .source = source,
@@ -216,18 +245,43 @@ gflops_metrics gflops_metrics_derive(const gflops_entry *entry, const gflops_mac
 
     double limit = metrics.peak_disturbed ? IMPOSSIBLE_PERCENT_DISTURBED : IMPOSSIBLE_PERCENT;
     if (isnan(metrics.peak_percent) || may_be_on_tiles(&metrics, machine))
-        metrics.impossible = metrics.gflops > IMPOSSIBLE_GFLOPS_PER_THREAD * metrics.peak_threads;
+        metrics.impossible = gflops_metrics_main_work(&metrics).rate >
+                             IMPOSSIBLE_GFLOPS_PER_THREAD * metrics.peak_threads;
     else
         metrics.impossible = metrics.peak_percent > limit;
     return metrics;
 }
 
+gflops_metrics gflops_metrics_derive(const gflops_entry *entry, const gflops_machine *machine)
+{
+    return derive(entry, machine, gflops_entry_has_integer_work(entry));
+}
+
+gflops_metrics gflops_metrics_derive_in(const gflops_profile *profile, const gflops_entry *entry)
+{
+    return derive(entry, &profile->machine,
+                  gflops_entry_has_integer_work(entry) &&
+                      gflops_profile_any_entry(profile, gflops_entry_has_integer_work));
+}
+
+gflops_main_work gflops_metrics_main_work(const gflops_metrics *metrics)
+{
+    if (!gflops_metrics_are_integer(metrics))
+        return (gflops_main_work){(double)metrics->flop, metrics->gflops, metrics->peak_gflops,
+                                  metrics->flop_per_byte};
+    double ops = (double)metrics->integer_ops;
+    return (gflops_main_work){ops, metrics->integer_gops, metrics->peak_integer_gops,
+                              metrics->bytes > 0 ? ops / (double)metrics->bytes : NAN};
+}
+
 gflops_balance gflops_balance_derive(const gflops_entry *entry)
 {
     gflops_balance balance = {.most_over_mean = NAN};
-    gflops_wide sum = 0;
+    gflops_wide sum = 0, (*count_of)(const gflops_tally *) = gflops_entry_has_integer_work(entry)
+                                                                 ? gflops_tally_arithmetic
+                                                                 : gflops_tally_flop;
     for (size_t i = 0; i < entry->share_count; i++) {
-        gflops_wide flop = gflops_tally_flop(&entry->shares[i].tally);
+        gflops_wide flop = count_of(&entry->shares[i].tally);
         if (flop == 0)
             continue;
         if (balance.threads++ == 0 || flop < balance.least)

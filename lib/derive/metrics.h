@@ -10,7 +10,9 @@ typedef struct gflops_metrics {
     double gflops, integer_gops;
     double peak_gflops;                    /* for this mix of precisions and these threads */
     double peak_flop_per_cycle, clock_ghz; /* its two factors, where it was measured per cycle */
-    double peak_percent;
+    double peak_integer_gops;              /* the same for its integer work */
+    double peak_percent;                   /* the shares of those two peaks, added up */
+    bool has_integer_work;                 /* else its integer operations are left out of that */
     unsigned without_peak; /* a bit for each unit that was left out of the percentage */
     bool peak_estimated, peak_disturbed;
     /* Faster than any mix of instructions can run here: the work that was counted was not done. */
@@ -27,6 +29,19 @@ typedef struct gflops_metrics {
     gflops_source bytes_source;
     double gbytes_per_second, flop_per_byte;
 } gflops_metrics;
+
+/* Where there is room for one count, rate or peak, a row with more integer work than flop shows
+ * that of its integer operations. */
+static inline bool gflops_metrics_are_integer(const gflops_metrics *metrics)
+{
+    return metrics->has_integer_work && metrics->integer_ops > metrics->flop;
+}
+
+typedef struct gflops_main_work {
+    double count, rate, peak, per_byte;
+} gflops_main_work;
+
+gflops_main_work gflops_metrics_main_work(const gflops_metrics *metrics);
 
 /* That source's counts as the public struct. */
 void gflops_entry_counts(const gflops_entry *entry, gflops_counts *counts);
@@ -46,13 +61,17 @@ bool gflops_entry_roof(const gflops_entry *entry, const gflops_machine *machine,
 
 gflops_metrics gflops_metrics_derive(const gflops_entry *entry, const gflops_machine *machine);
 
+/* For any entry of a profile. A function has integer work only if the total, a region or a
+ * benchmark has. */
+gflops_metrics gflops_metrics_derive_in(const gflops_profile *profile, const gflops_entry *entry);
+
 /* "declared" for the bytes of GF_BYTES, else the source that saw them move. NULL without bytes. */
 const char *gflops_metrics_bytes_origin(const gflops_metrics *metrics);
 
-/* How evenly the threads that did floating-point work shared it. */
+/* How evenly the threads that did arithmetic shared it. */
 typedef struct gflops_balance {
     size_t threads;
-    gflops_wide least, most; /* flop */
+    gflops_wide least, most; /* flop, with any integer work */
     double most_over_mean;
 } gflops_balance;
 

@@ -21,9 +21,9 @@
 #define PARTIAL GFLOPS_INCOMPLETE_MARK
 #define ROUGH "~"
 
-#define OF_RATE (GFLOPS_FIGURE_RATE | GFLOPS_FIGURE_PERCENT)
+#define OF_RATE (GFLOPS_FIGURE_RATE | GFLOPS_FIGURE_INTEGER_RATE | GFLOPS_FIGURE_PERCENT)
 #define OF_BYTES (GFLOPS_FIGURE_BANDWIDTH | GFLOPS_FIGURE_INTENSITY)
-#define OF_COUNT (GFLOPS_FIGURE_FLOP | OF_RATE | OF_BYTES)
+#define OF_COUNT (GFLOPS_FIGURE_FLOP | GFLOPS_FIGURE_INTEGER_OPS | OF_RATE | OF_BYTES)
 #define OF_TIME (GFLOPS_FIGURE_TIME | OF_RATE | GFLOPS_FIGURE_BANDWIDTH)
 #define OF_PEAK (GFLOPS_FIGURE_PEAK | GFLOPS_FIGURE_PERCENT)
 
@@ -225,7 +225,9 @@ static int note_all_caveats(gflops_view *view, unsigned caveats, unsigned withou
 static unsigned marked_caveats(const gflops_row *row)
 {
     unsigned shown = row->function ? GFLOPS_FIGURE_TIME : GFLOPS_FIGURE_TIME | GFLOPS_FIGURE_FLOP;
-    shown |= row->metrics.flop > 0 && !isnan(row->metrics.gflops) ? OF_RATE : 0;
+    shown |= gflops_metrics_main_work(&row->metrics).count > 0 && !isnan(row->metrics.gflops)
+                 ? OF_RATE
+                 : 0;
     shown |= row->function ? 0 : GFLOPS_FIGURE_PEAK | (row->metrics.bytes > 0 ? OF_BYTES : 0);
     unsigned caveats = 0;
     for (unsigned figure = 1; figure <= shown; figure <<= 1) {

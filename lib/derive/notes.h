@@ -19,6 +19,8 @@ enum {
     GFLOPS_FIGURE_PEAK = 1 << 4,
     GFLOPS_FIGURE_BANDWIDTH = 1 << 5,
     GFLOPS_FIGURE_INTENSITY = 1 << 6,
+    GFLOPS_FIGURE_INTEGER_OPS = 1 << 7,
+    GFLOPS_FIGURE_INTEGER_RATE = 1 << 8,
 };
 
 typedef struct gflops_caveat {

@@ -87,7 +87,8 @@ gflops_peak_need gflops_roofs_need_of(const gflops_entry *entry, const gflops_me
     gflops_peak_need need = {GFLOPS_PRECISION_f64, metrics->peak_threads};
     double most = 0;
     for (gflops_unit unit = 0; unit < GFLOPS_UNIT_COUNT; unit++) {
-        bool eligible = !metrics->with_peak || (metrics->with_peak & (1U << unit));
+        bool eligible = (!metrics->with_peak || (metrics->with_peak & (1U << unit))) &&
+                        gflops_unit_is_integer(unit) == gflops_metrics_are_integer(metrics);
         if (eligible && flop[unit] > most) {
             most = flop[unit];
             need.unit = unit;

@@ -19,7 +19,7 @@ typedef struct gflops_roofs {
 
 void gflops_roofs_find(gflops_roofs *roofs, const gflops_machine *machine, gflops_peak_need need);
 
-/* The precision that has most of a row's flop, among those with a peak if any has one, and the
+/* The precision that has most of a row's main work, among those with a peak if any has one, and the
  * threads of its peak. */
 gflops_peak_need gflops_roofs_need_of(const gflops_entry *entry, const gflops_metrics *metrics);
 

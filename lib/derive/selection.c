@@ -273,6 +273,8 @@ static void select_callers(const gflops_selection *selection, gflops_view *view)
         const gflops_row *row = &view->function_rows[i];
         const gflops_inclusive *inclusive = &view->inclusive[i];
         bool calls = inclusive->sum.flop > row->metrics.flop ||
+                     (view->total.metrics.has_integer_work &&
+                      inclusive->sum.integer_ops > row->metrics.integer_ops) ||
                      inclusive->sum.samples > (double)row->function->samples;
         if (calls && !inclusive->is_internal && matches(selection, row))
             view->callers[view->caller_count++] = row;

@@ -73,7 +73,7 @@ static unsigned caveats_of(const gflops_profile *profile, const gflops_entry *en
 
 gflops_row gflops_row_derive(const gflops_profile *profile, const gflops_entry *entry)
 {
-    gflops_metrics metrics = gflops_metrics_derive(entry, &profile->machine);
+    gflops_metrics metrics = gflops_metrics_derive_in(profile, entry);
     return (gflops_row){
         .entry = entry,
         .metrics = metrics,
@@ -186,7 +186,7 @@ static int derive_rows(gflops_view *view)
         gflops_row *row = &view->benchmark_rows[i];
         *row = derive_row(view, &profile->benchmarks[i].entry);
         row->benchmark = &profile->benchmarks[i];
-        if (row->metrics.flop > 0 && row->entry->seconds == 0)
+        if (row->metrics.flop + row->metrics.integer_ops > 0 && row->entry->seconds == 0)
             row->caveats |= GFLOPS_CAVEAT_IMPOSSIBLE;
         if (row->benchmark->kernel && gflops_benchmark_statistics(row->benchmark).are_unstable)
             row->caveats |= GFLOPS_CAVEAT_UNSTABLE;

@@ -34,7 +34,8 @@ bool gflops_loop_may_wait_for_counters(const gflops_profile *profile,
     const gflops_executed *ran = loop ? loop->own.executed : NULL;
     const gflops_thread_time *time = function->entry.thread_time;
     if (profile->whole.timing != GFLOPS_RUN_TIMING_TRACED || !ran || !time ||
-        gflops_tally_flop(&loop->cost.tally) == 0 || ran->inner_branches < ran->iterations / 2)
+        gflops_tally_arithmetic(&loop->cost.tally) == 0 ||
+        ran->inner_branches < ran->iterations / 2)
         return false;
     double running = time->seconds[GFLOPS_TIME_running] / function->thread_seconds;
     double cycles = loop->cost.seconds * running * function->entry.clock_ghz * 1e9;
@@ -71,8 +72,8 @@ static void weigh_samples(const gflops_view *view, gflops_row *row, uint64_t sam
         return;
 
     gflops_metrics *metrics = &row->metrics;
-    metrics->gflops = metrics->gbytes_per_second = NAN;
-    metrics->peak_gflops = metrics->peak_percent = NAN;
+    metrics->gflops = metrics->integer_gops = metrics->gbytes_per_second = NAN;
+    metrics->peak_gflops = metrics->peak_integer_gops = metrics->peak_percent = NAN;
     metrics->with_peak = metrics->peak_units = metrics->without_peak = 0;
     row->caveats &= ~GFLOPS_CAVEATS_OF_PEAK;
 }
@@ -137,8 +138,13 @@ double gflops_view_time_percent(const gflops_view *view, const gflops_cost *cost
 
 double gflops_view_weight(const gflops_view *view, const gflops_cost *cost)
 {
+    const gflops_metrics *total = &view->total.metrics;
+    double integers =
+        total->has_integer_work
+            ? 100 * (double)gflops_tally_integer_ops(&cost->tally) / (double)total->integer_ops
+            : 0;
     return fmax(fmax(gflops_view_flop_percent(view, cost), gflops_view_time_percent(view, cost)),
-                0);
+                integers);
 }
 
 static int add_to_module(gflops_view *view, gflops_lookup *lookup, const gflops_function *function)

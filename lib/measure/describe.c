@@ -39,11 +39,12 @@ static bool is_first_of_isa(const gflops_kernel *kernel)
     return first == kernel;
 }
 
+/* Those of integer kernels would make a machine differ from itself in older profiles. */
 static void list_isas(char *list, size_t size)
 {
     for (const gflops_kernel *kernel = NULL; (kernel = gflops_kernel_next(kernel));) {
         size_t length = strlen(list);
-        if (is_first_of_isa(kernel))
+        if (is_first_of_isa(kernel) && !gflops_precision_is_integer(kernel->precision))
             snprintf(list + length, size - length, "%s%s", length ? " " : "", kernel->isa);
     }
 }

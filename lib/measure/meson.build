@@ -10,7 +10,7 @@ measure_sources = files(
   'timing/team.c',
 )
 
-# An assembler that lacks the newest instructions costs only the f16 and bf16 kernels.
+# An assembler that lacks the newest instructions costs only the f16, bf16 and integer kernels.
 machine_family = host_machine.cpu_family()
 if machine_family == 'x86_64'
   measure_sources += files(

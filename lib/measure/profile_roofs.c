@@ -14,7 +14,9 @@ static unsigned units_lacking(const gflops_entry *entry, const gflops_machine *m
     unsigned units = 0;
     gflops_roof roof;
     for (gflops_unit unit = 0; unit < GFLOPS_UNIT_COUNT; unit++)
-        if (flop[unit] > 0 && !gflops_machine_roof(machine, (gflops_peak_need){unit, 1}, &roof))
+        if (flop[unit] > 0 &&
+            (!gflops_unit_is_integer(unit) || gflops_entry_has_integer_work(entry)) &&
+            !gflops_machine_roof(machine, (gflops_peak_need){unit, 1}, &roof))
             units |= 1U << unit;
     return units;
 }
@@ -85,4 +87,5 @@ void gflops_profile_require_roofs(gflops_profile *profile, gflops_roof_effort ef
     gflops_memory_recall(machine, &survey, NULL);
     gflops_survey_close(&survey);
     gflops_machine_set_clock(machine, profile->total.clock_ghz);
+    gflops_profile_drop_unused_peaks(profile);
 }

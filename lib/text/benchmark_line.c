@@ -28,7 +28,7 @@ static gflops_number decimal(double value, const char *unit)
 
 static void print_remarks(FILE *file, const gflops_entry *entry, const gflops_metrics *metrics)
 {
-    if (metrics->counted && metrics->flop == 0)
+    if (metrics->counted && metrics->flop == 0 && !metrics->has_integer_work)
         fprintf(file, "  No floating-point operation was counted%s.\n",
                 metrics->source == GFLOPS_SOURCE_MACROS ? ": no GF_ macro added to the flop" : "");
 
@@ -40,7 +40,7 @@ static void print_remarks(FILE *file, const gflops_entry *entry, const gflops_me
         fputs("  The runs were timed under the tracer, which adds to their time.\n", file);
 
     /* With the clock's own cost taken off, work that is gone can leave no time at all. */
-    if (metrics->impossible || (metrics->flop > 0 && entry->seconds <= 0))
+    if (metrics->impossible || (metrics->flop + metrics->integer_ops > 0 && entry->seconds <= 0))
         fprintf(file, "  This rate is impossible: %s.%s\n", gflops_impossible_sentence,
                 metrics->source == GFLOPS_SOURCE_MACROS ? " GFLOPS_KEEP keeps work." : "");
     else if (metrics->peak_percent > 100)
@@ -70,6 +70,10 @@ int gflops_benchmark_print(FILE *file, const gflops_benchmark *benchmark,
                 scientific(metrics.counted ? (double)metrics.flop : NAN).text,
                 scientific(entry->seconds).text, gflops_number_average(benchmark->allocs).text,
                 gflops_number_average(benchmark->alloc_bytes).text);
+    if (metrics.has_integer_work)
+        fprintf(file, "  %s Gops  (%s integer operations, which the percentage includes)\n",
+                decimal(metrics.integer_gops, "").text,
+                scientific((double)metrics.integer_ops).text);
     const gflops_flop_range *range = &benchmark->flop_range;
     if (range->least < range->most)
         fprintf(file, "  A run did from %s to %s flop.\n", gflops_number_whole(range->least).text,

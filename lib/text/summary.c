@@ -40,8 +40,13 @@ static gflops_number unmarked_figure(const gflops_row *row, unsigned figure)
         return gflops_number_rate(metrics->gbytes_per_second, "");
     case GFLOPS_FIGURE_INTENSITY:
         return gflops_number_significant(metrics->flop_per_byte);
+    case GFLOPS_FIGURE_INTEGER_OPS:
+        return gflops_number_grouped(metrics->integer_ops);
+    case GFLOPS_FIGURE_INTEGER_RATE:
+        return gflops_number_rate(metrics->integer_gops, "");
     default:
-        return gflops_number_rate(metrics->peak_gflops, "");
+        return gflops_number_rate(gflops_metrics_main_work(metrics).peak,
+                                  gflops_metrics_are_integer(metrics) ? " Gops" : "");
     }
 }
 
@@ -66,6 +71,46 @@ void gflops_summary_add_figure(gflops_table *table, const gflops_row *row, unsig
     gflops_figure shown = gflops_summary_figure(row, figure);
     gflops_table_add(table, "%s", shown.text);
     gflops_table_tone(table, shown.tone);
+}
+
+gflops_rates_text gflops_summary_rates_text(const gflops_row *row, unsigned figure)
+{
+    const gflops_metrics *metrics = &row->metrics;
+    bool of_peak = figure == GFLOPS_FIGURE_PEAK;
+    double integer = of_peak ? metrics->peak_integer_gops : metrics->integer_gops;
+    double real = of_peak ? metrics->peak_gflops : metrics->gflops;
+    bool with_integer = metrics->has_integer_work && integer > 0, with_real = !with_integer;
+    for (gflops_unit unit = 0; unit < GFLOPS_UNIT_COUNT; unit++)
+        with_real |= real > 0 && !gflops_unit_is_integer(unit) &&
+                     (!metrics->peak_units || metrics->peak_units >> unit & 1);
+
+    gflops_marks marks = gflops_marks_of(row, figure);
+    gflops_rates_text rates = {""};
+    char *end = rates.text;
+    if (with_real)
+        end += sprintf(end, "%s%s GFlops", marks.text, gflops_number_rate(real, "").text);
+    if (with_integer)
+        sprintf(end, "%s%s%s Gops", with_real ? " and " : "", marks.text,
+                gflops_number_rate(integer, "").text);
+    return rates;
+}
+
+bool gflops_summary_shows_integers(const gflops_view *view)
+{
+    for (size_t i = 0; i < gflops_view_shown_count(view); i++)
+        if (gflops_view_shown(view, i)->metrics.has_integer_work)
+            return true;
+    return false;
+}
+
+void gflops_summary_add_integers(gflops_table *table, const gflops_row *row)
+{
+    for (unsigned figure = GFLOPS_FIGURE_INTEGER_OPS; figure <= GFLOPS_FIGURE_INTEGER_RATE;
+         figure <<= 1)
+        if (row->metrics.integer_ops > 0)
+            gflops_summary_add_figure(table, row, figure);
+        else
+            gflops_table_add(table, "%s", "");
 }
 
 void gflops_summary_add_rates(gflops_table *table, const gflops_row *row)
@@ -94,7 +139,9 @@ const gflops_row *gflops_summary_common_peak(const gflops_view *view)
         common = common ?: row;
         if (common->metrics.peak_units != metrics->peak_units ||
             common->metrics.peak_threads != metrics->peak_threads ||
-            fabs(metrics->peak_gflops / common->metrics.peak_gflops - 1) > SAME_PEAK_TOLERANCE)
+            fabs(gflops_metrics_main_work(metrics).peak /
+                     gflops_metrics_main_work(&common->metrics).peak -
+                 1) > SAME_PEAK_TOLERANCE)
             return NULL;
     }
     return common;
@@ -141,6 +188,7 @@ static void add_figures(gflops_table *table, const gflops_row *row)
                          gflops_number_grouped(row->self_flop).text);
     else
         gflops_table_add(table, GFLOPS_UNKNOWN_TEXT);
+    gflops_summary_add_integers(table, row);
     gflops_summary_add_rates(table, row);
     if (metrics->peak_units)
         gflops_table_add(table, "%s × %u", gflops_unit_list_of(metrics->peak_units).text,
@@ -169,6 +217,7 @@ void gflops_summary_print_regions(const gflops_view *view, gflops_page *page, bo
         {.title = "Time", .numeric = true, .drop_rank = 1},
         {.title = "Flop", .numeric = true, .drop_rank = 4},
         {.title = "Self flop", .numeric = true, .drop_rank = 9, .hidden = brief || !nested},
+        GFLOPS_INTEGER_COLUMNS(gflops_summary_shows_integers(view)),
         {.title = "Flop/B", .numeric = true, .drop_rank = 3, .hidden = !moved},
         {.title = "GB/s", .numeric = true, .drop_rank = 2, .hidden = !moved},
         {.title = "GFlops", .numeric = true},
@@ -219,9 +268,8 @@ void gflops_summary_print_notes(const gflops_view *view, gflops_page *page)
 {
     const gflops_row *row = gflops_summary_common_peak(view);
     if (row)
-        gflops_page_item(page, GFLOPS_TONE_FAINT, "",
-                         "The peak is %s GFlops, for %s on %u thread%s.",
-                         gflops_summary_figure(row, GFLOPS_FIGURE_PEAK).text,
+        gflops_page_item(page, GFLOPS_TONE_FAINT, "", "The peak is %s, for %s on %u thread%s.",
+                         gflops_summary_rates_text(row, GFLOPS_FIGURE_PEAK).text,
                          gflops_unit_list_of(row->metrics.peak_units).text,
                          row->metrics.peak_threads, row->metrics.peak_threads == 1 ? "" : "s");
     const char *bytes = gflops_summary_bytes_sentence(view);

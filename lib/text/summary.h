@@ -30,6 +30,24 @@ typedef struct gflops_figure {
 gflops_figure gflops_summary_figure(const gflops_row *row, unsigned figure);
 void gflops_summary_add_figure(gflops_table *table, const gflops_row *row, unsigned figure);
 
+/* "1.20 GFlops and 412.30 Gops", or for a row without integer work "1.20 GFlops". The figure is
+ * GFLOPS_FIGURE_RATE or GFLOPS_FIGURE_PEAK. */
+typedef struct gflops_rates_text {
+    char text[2 * sizeof(gflops_figure) + 32];
+} gflops_rates_text;
+gflops_rates_text gflops_summary_rates_text(const gflops_row *row, unsigned figure);
+
+/* Whether a row that is shown has integer work. Only then has a table columns for it. */
+bool gflops_summary_shows_integers(const gflops_view *view);
+
+/* Adds two cells, for these columns. They are empty for a row without integer operations. */
+void gflops_summary_add_integers(gflops_table *table, const gflops_row *row);
+#define GFLOPS_INTEGER_COLUMNS(shown)                                              \
+    {.title = "Integer ops", .numeric = true, .drop_rank = 4, .hidden = !(shown)}, \
+    {                                                                              \
+        .title = "Gops", .numeric = true, .hidden = !(shown)                       \
+    }
+
 /* Adds six cells: flop per byte, GB/s, GFlops, percent of peak, its bar, and the peak. */
 void gflops_summary_add_rates(gflops_table *table, const gflops_row *row);
 

@@ -21,7 +21,7 @@ static void check_kernel(const gflops_kernel *kernel, uint64_t iterations)
         assert_int_equal(counter->precision, kernel->precision);
         assert_int_equal(gflops_kind_width(kind) == GFLOPS_WIDTH_tile,
                          gflops_kernel_is_matrix(kernel));
-        flop += counts.of[kind] * counter->flop;
+        flop += counts.of[kind] * gflops_kind_arithmetic(kind);
     }
     uint64_t declared = iterations * gflops_kernel_flop_per_iteration(kernel);
     if (flop != declared)

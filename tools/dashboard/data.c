@@ -25,7 +25,8 @@ static const struct figure {
     {"time", GFLOPS_FIGURE_TIME},           {"flop", GFLOPS_FIGURE_FLOP},
     {"rate", GFLOPS_FIGURE_RATE},           {"percent", GFLOPS_FIGURE_PERCENT},
     {"peak", GFLOPS_FIGURE_PEAK},           {"bandwidth", GFLOPS_FIGURE_BANDWIDTH},
-    {"intensity", GFLOPS_FIGURE_INTENSITY},
+    {"intensity", GFLOPS_FIGURE_INTENSITY}, {"integers", GFLOPS_FIGURE_INTEGER_OPS},
+    {"gops", GFLOPS_FIGURE_INTEGER_RATE},
 };
 #define FIGURE_COUNT (sizeof figures / sizeof *figures)
 

@@ -47,7 +47,7 @@ static void write_cost(const inside_writer *writer, const gflops_cost *cost, boo
     write_text(json, "flop_mark", gflops_marks_of(&row, GFLOPS_FIGURE_FLOP).text);
     write_figure(json, "time", gflops_view_time_percent(writer->view, cost));
     write_text(json, "time_mark", gflops_marks_of(&row, GFLOPS_FIGURE_TIME).text);
-    write_text(json, "width", gflops_report_width(&cost->tally).text);
+    write_text(json, "width", gflops_report_width(&row).text);
     if (with_peak && row.metrics.peak_percent > 0)
         write_text(json, "peak", gflops_summary_figure(&row, GFLOPS_FIGURE_PERCENT).text);
 }

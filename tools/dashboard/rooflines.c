@@ -37,7 +37,7 @@ static unsigned find_precisions(const gflops_roofline *roofline)
     for (size_t i = 0; i < machine->peak_count; i++)
         precisions |= 1U << machine->peaks[i].precision;
     for (const gflops_dot *dot = roofline->dots; dot < roofline->dots + roofline->count; dot++)
-        if (dot->row->metrics.flop > 0)
+        if (dot->work.count > 0)
             precisions |= 1U << gflops_unit_precision(dot->need.unit);
     return precisions ?: 1U << GFLOPS_PRECISION_f64;
 }
@@ -124,7 +124,7 @@ void gflops_dashboard_write_dot(gflops_json *json, const gflops_view *view, size
     gflops_dot dot = gflops_dot_of(view, index);
     gflops_precision precision = gflops_unit_precision(dot.need.unit);
     gflops_json_string(json, "precision",
-                       dot.row->metrics.flop > 0 ? gflops_precisions[precision].name : NULL);
+                       dot.work.count > 0 ? gflops_precisions[precision].name : NULL);
     gflops_json_whole(json, "threads", dot.need.threads);
     gflops_json_bool(json, "mixed", dot.is_mixed || dot.need.unit != (gflops_unit)precision);
     gflops_json_string(json, "absence", dot.absence);

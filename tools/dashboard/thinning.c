@@ -28,8 +28,8 @@ bool gflops_dashboard_choose_functions(gflops_lookup *chosen, const gflops_view 
     bool done = identities;
     for (size_t i = 0; done && i < view->function_count; i++) {
         const gflops_row *row = view->functions[i];
-        if (row->metrics.flop > 0 || gflops_function_has_rate(row->function) ||
-            gflops_dashboard_lists(view, row))
+        if (row->metrics.flop > 0 || row->metrics.has_integer_work ||
+            gflops_function_has_rate(row->function) || gflops_dashboard_lists(view, row))
             done = gflops_lookup_add(chosen, identities[row - view->function_rows].key, 0) == 0;
     }
     free(identities);

@@ -7,6 +7,7 @@
 #include "lib/base/text.h"
 #include "lib/derive/call_tree.h"
 #include "lib/model/format/number.h"
+#include "lib/text/summary.h"
 #include "tools/formats/sections/report.h"
 
 #include <errno.h>
@@ -16,7 +17,7 @@
 
 typedef struct callgrind_writer {
     FILE *file;
-    bool flop, bytes, time; /* the events that there are */
+    bool flop, bytes, time, integers; /* the events that there are */
     gflops_lookup names;
     int status;
 } callgrind_writer;
@@ -79,6 +80,8 @@ static void write_amounts(const callgrind_writer *writer, gflops_amounts amounts
                 gflops_number_whole(gflops_amounts_measure(amounts, GFLOPS_MEASURE_TIME)).text);
     if (writer->bytes)
         fprintf(file, " %s", gflops_number_whole(amounts.bytes).text);
+    if (writer->integers)
+        fprintf(file, " %s", gflops_number_whole(amounts.integer_ops).text);
     putc('\n', file);
 }
 
@@ -97,7 +100,7 @@ static void write_function(callgrind_writer *writer, const gflops_function *func
 
     putc('\n', writer->file);
     write_place(writer, false, function, function->entry.name);
-    if (rest.flop > 0 || rest.bytes > 0 || rest.samples > 0)
+    if (rest.flop + rest.integer_ops > 0 || rest.bytes > 0 || rest.samples > 0)
         write_cost(writer, 0, rest);
     for (size_t i = 0; i < function->line_count; i++) {
         const gflops_line *line = &function->lines[i];
@@ -138,8 +141,9 @@ static void write_header(callgrind_writer *writer, const gflops_view *view, bool
     }
     if (has_calls)
         fputs("desc: Note: Calls were not counted; each call path stands as one.\n", file);
-    fprintf(file, "positions: line\nevents:%s%s%s\nsummary:", writer->flop ? " Flop" : "",
-            writer->time ? " Samples Microseconds" : "", writer->bytes ? " Bytes" : "");
+    fprintf(file, "positions: line\nevents:%s%s%s%s\nsummary:", writer->flop ? " Flop" : "",
+            writer->time ? " Samples Microseconds" : "", writer->bytes ? " Bytes" : "",
+            writer->integers ? " IntegerOps" : "");
 
     gflops_amounts sum = {0};
     for (size_t i = 0; i < profile->whole.function_count; i++) {
@@ -157,6 +161,7 @@ int gflops_report_callgrind(const gflops_report *report, FILE *file)
     callgrind_writer writer = {
         .file = file,
         .flop = traced->known,
+        .integers = gflops_summary_shows_integers(view),
         .bytes = traced->bytes > 0,
         .time = view->samples > 0 || !traced->known,
     };

@@ -46,6 +46,10 @@ static void write_compared_entry(gflops_json *json, const char *key,
     write_known(json, "flop", metrics->counted, metrics->flop);
     gflops_json_real(json, "gflops", metrics->gflops);
     gflops_json_real(json, "peak_gflops", metrics->peak_gflops);
+    if (metrics->has_integer_work) {
+        gflops_json_whole(json, "integer_ops", metrics->integer_ops);
+        gflops_json_real(json, "integer_gops", metrics->integer_gops);
+    }
     gflops_json_real(json, "peak_percent", metrics->peak_percent);
     gflops_json_reasons(json, "incomplete", gflops_reason_next, side->incomplete);
     gflops_json_begin_array(json, "caveats");

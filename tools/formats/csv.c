@@ -8,6 +8,7 @@
 #include "lib/model/format/number.h"
 #include "lib/model/profile/benchmark.h"
 #include "lib/model/profile/job.h"
+#include "lib/text/summary.h"
 #include "lib/text/table.h"
 #include "tools/formats/sections/cost.h"
 #include "tools/formats/sections/hardware.h"
@@ -50,7 +51,8 @@ typedef struct csv_writer {
     bool whole;                      /* and after them those of gflops run */
     bool job;                        /* and those of ranks */
     const gflops_machine *simulated; /* and then those of traffic, unless this is NULL */
-    gflops_hardware_survey hardware; /* whose columns are the very last */
+    gflops_hardware_survey hardware;
+    bool integers; /* whose columns are the very last */
     /* The current region's path, and where each of its ancestors' ends in it. */
     char *path;
     size_t capacity;
@@ -201,6 +203,11 @@ static int write_row(const csv_writer *csv, const char *kind, const char *name, 
     if (csv->simulated)
         gflops_report_write_traffic_fields(file, csv->simulated, row);
     gflops_report_csv_hardware(file, &csv->hardware, row->entry);
+    if (csv->integers) {
+        write_whole(file, metrics->counted, metrics->integer_ops);
+        write_real(file, place.per_thread ? NAN : metrics->integer_gops);
+        write_real(file, place.per_thread ? NAN : metrics->peak_integer_gops);
+    }
     fputs(GFLOPS_CSV_END_OF_ROW, file);
     return status ? -ENOMEM : 0;
 }
@@ -233,12 +240,14 @@ static int extend_path(csv_writer *csv, const gflops_row *row)
 
 static int write_titles(csv_writer *csv, const gflops_view *view)
 {
+    csv->integers = gflops_summary_shows_integers(view);
     for (size_t i = 0; i < gflops_view_shown_count(view); i++) {
         const gflops_row *row = gflops_view_shown(view, i);
         const gflops_tally *tally = &row->entry->sources[row->metrics.source];
         csv->traced |= row->metrics.source == GFLOPS_SOURCE_TRACE;
         for (unsigned item = 0; item < tally->length; item++)
-            csv->used[tally->items[item].counter] = true;
+            csv->used[tally->items[item].counter] =
+                csv->integers || !gflops_counters[tally->items[item].counter].integer_ops;
     }
 
     fputs(TITLES, csv->file);
@@ -259,6 +268,8 @@ static int write_titles(csv_writer *csv, const gflops_view *view)
         fputs(GFLOPS_TRAFFIC_TITLES, csv->file);
     csv->hardware = gflops_hardware_survey_of(view);
     int status = gflops_report_csv_hardware_titles(csv->file, &csv->hardware);
+    if (csv->integers)
+        fputs(",integer_ops,integer_gops,peak_integer_gops", csv->file);
     fputs(GFLOPS_CSV_END_OF_ROW, csv->file);
     return status;
 }

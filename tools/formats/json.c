@@ -102,6 +102,7 @@ static void write_figures(const gflops_record_writer *writer, const gflops_profi
     gflops_json_real(json, "gflops", metrics->gflops);
     gflops_json_real(json, "integer_gops", metrics->integer_gops);
     gflops_json_real(json, "peak_gflops", metrics->peak_gflops);
+    gflops_json_real(json, "peak_integer_gops", metrics->peak_integer_gops);
     gflops_json_real(json, "peak_flop_per_cycle", metrics->peak_flop_per_cycle);
     gflops_json_real(json, "clock_ghz", metrics->clock_ghz);
     gflops_json_known(json, "peak_threads", metrics->with_peak, metrics->peak_threads);
@@ -130,6 +131,8 @@ static void write_cost(const gflops_record_writer *writer, const gflops_view *vi
     gflops_json_known(json, "bytes", row.metrics.bytes > 0, row.metrics.bytes);
     gflops_json_real(json, "flop_per_byte", row.metrics.flop_per_byte);
     gflops_json_real(json, "gflops_per_thread", row.metrics.gflops);
+    if (row.metrics.integer_ops > 0)
+        gflops_json_real(json, "integer_gops_per_thread", row.metrics.integer_gops);
     gflops_json_real(json, "peak_percent", row.metrics.peak_percent);
     gflops_report_write_estimate(json, &view->profile->machine, &row);
     write_doubts(json, &row);
@@ -192,6 +195,8 @@ static void write_inclusive(gflops_json *json, const gflops_view *view, const gf
     gflops_json_begin_object(json, "inclusive");
     gflops_json_known(json, "flop", view->total.entry->sources[GFLOPS_SOURCE_TRACE].known,
                       sum->flop);
+    if (sum->integer_ops > 0)
+        gflops_json_whole(json, "integer_ops", sum->integer_ops);
     gflops_json_bool(json, "flop_estimated", inclusive->estimated);
     gflops_json_real(json, "seconds", sum->seconds);
     gflops_json_bool(json, "seconds_estimated", inclusive->time_estimated);
@@ -327,6 +332,9 @@ static void write_timeline(gflops_json *json, const gflops_timeline *timeline)
         gflops_json_real(json, "start", start);
         gflops_write_plain(json, NULL, &gflops_step_schema, step);
         gflops_json_real(json, "gflops", gflops_tally_gflops(&step->tally, step->end - start));
+        if (gflops_tally_integer_ops(&step->tally) > 0)
+            gflops_json_real(json, "integer_gops",
+                             gflops_tally_integer_gops(&step->tally, step->end - start));
         gflops_json_end_object(json);
     }
     gflops_json_end_array(json);

@@ -23,7 +23,8 @@ typedef struct file_walk {
 double gflops_listing_share(const gflops_function *function, const gflops_cost *cost)
 {
     gflops_cost all = gflops_function_cost(function);
-    double flop = (double)gflops_tally_flop(&cost->tally) / (double)gflops_tally_flop(&all.tally);
+    double flop =
+        (double)gflops_tally_arithmetic(&cost->tally) / (double)gflops_tally_arithmetic(&all.tally);
     return fmax(fmax(flop, cost->seconds / all.seconds), 0);
 }
 

@@ -91,8 +91,8 @@ static gflops_svg_text title_of(gflops_svg *svg, const gflops_view *view)
     const gflops_metrics *metrics = &view->total.metrics;
     size_t length = strlen(title.text);
     if (!isnan(metrics->gflops))
-        snprintf(title.text + length, sizeof title.text - length, ": %s GFlops",
-                 gflops_summary_figure(&view->total, GFLOPS_FIGURE_RATE).text);
+        snprintf(title.text + length, sizeof title.text - length, ": %s",
+                 gflops_summary_rates_text(&view->total, GFLOPS_FIGURE_RATE).text);
     length = strlen(title.text);
     if (!isnan(metrics->peak_percent))
         snprintf(title.text + length, sizeof title.text - length, ", %s of peak",
@@ -208,6 +208,9 @@ static void list_absent(sheet *page)
         gflops_svg_text name = gflops_svg_name(&page->svg, roofline->view, dot->row);
         gflops_figure time = gflops_summary_figure(dot->row, GFLOPS_FIGURE_TIME);
         gflops_figure rate = gflops_summary_figure(dot->row, GFLOPS_FIGURE_RATE);
+        if (gflops_metrics_are_integer(&dot->row->metrics))
+            snprintf(rate.text, sizeof rate.text, "%.24s Gops",
+                     gflops_summary_figure(dot->row, GFLOPS_FIGURE_INTEGER_RATE).text);
         gflops_figure percent = gflops_summary_figure(dot->row, GFLOPS_FIGURE_PERCENT);
         draw_list_row(
             page, "absent",

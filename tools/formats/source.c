@@ -1,12 +1,14 @@
 /* The report as annotated source: for each function shown, the lines that did its work, and the
  * instructions of its hottest loops. */
 #include "lib/derive/calls/short_name.h"
+#include "lib/derive/whole_program_view.h"
 #include "tools/formats/listing.h"
 #include "tools/formats/sections/cost.h"
 #include "tools/formats/sections/loops.h"
 
 enum {
-    NUMBER = GFLOPS_COST_COLUMN_COUNT,
+    FIRST_INTEGER = GFLOPS_COST_COLUMN_COUNT,
+    NUMBER = FIRST_INTEGER + 2,
     SOURCE,
     COLUMN_COUNT
 };
@@ -22,7 +24,7 @@ typedef struct source_printer {
 
 static void add_blanks(gflops_table *table)
 {
-    for (int i = 0; i < GFLOPS_COST_COLUMN_COUNT; i++)
+    for (int i = 0; i < NUMBER; i++)
         gflops_table_add(table, "%s", "");
 }
 
@@ -46,6 +48,7 @@ static void add_line(void *context, const gflops_listed_line *line)
         gflops_row row = gflops_view_cost_row(printer->view, line->cost,
                                               printer->function->entry.incomplete, &entry);
         gflops_report_add_cost(table, printer->view, &row, line->cost);
+        gflops_summary_add_integers(table, &row);
     } else {
         add_blanks(table);
     }
@@ -79,11 +82,16 @@ static void print_lines(const gflops_report *report, const gflops_function *func
         .view = report->view,
         .function = function,
         .page = page,
+        .columns[FIRST_INTEGER] =
+            {.title = "Integer ops",
+             .numeric = true,
+             .hidden = !gflops_view_function_row(report->view, function)->metrics.has_integer_work},
+        .columns[FIRST_INTEGER + 1] = {.title = "Gops", .hidden = true},
         .columns[NUMBER] = {.title = "Line", .numeric = true},
         .columns[SOURCE] = {.title = "Source", .elastic = true, .prose = true, .kept_width = 72},
     };
     gflops_report_cost_columns(printer.columns, report->view, "Time");
-    printer.columns[NUMBER - 1].hidden = true;
+    printer.columns[FIRST_INTEGER - 1].hidden = true;
     int status = gflops_listing_walk(&(gflops_listing){
         .profile = report->view->profile,
         .function = function,

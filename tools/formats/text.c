@@ -50,6 +50,7 @@ void gflops_report_benchmarks(const gflops_view *view, gflops_page *page)
         {.title = "Runs", .numeric = true, .drop_rank = 8},
         {.title = "Time/run", .numeric = true, .drop_rank = 1},
         {.title = "Flop/run", .numeric = true, .drop_rank = 4},
+        GFLOPS_INTEGER_COLUMNS(gflops_summary_shows_integers(view)),
         {.title = "Flop/B", .numeric = true, .drop_rank = 3, .hidden = !moved},
         {.title = "GB/s", .numeric = true, .drop_rank = 2, .hidden = !moved},
         {.title = "GFlops", .numeric = true},
@@ -66,6 +67,7 @@ void gflops_report_benchmarks(const gflops_view *view, gflops_page *page)
         gflops_table_add(&table, "%s", gflops_number_grouped(row->entry->calls).text);
         gflops_summary_add_figure(&table, row, GFLOPS_FIGURE_TIME);
         gflops_summary_add_figure(&table, row, GFLOPS_FIGURE_FLOP);
+        gflops_summary_add_integers(&table, row);
         gflops_summary_add_rates(&table, row);
         gflops_table_add(&table, "%s", gflops_number_average(row->benchmark->allocs).text);
         gflops_table_add(&table, "%s", gflops_number_average(row->benchmark->alloc_bytes).text);
@@ -102,7 +104,7 @@ static bool has_operations(const gflops_row *total, gflops_source source)
 }
 
 /* A row for each counter, since six precisions of long counts side by side fit no terminal. */
-static void print_operations(const gflops_row *total, gflops_source source, gflops_page *page)
+static void print_operations(const gflops_view *view, gflops_source source, gflops_page *page)
 {
     static const gflops_column columns[] = {
         {.title = "Operation"},
@@ -111,6 +113,7 @@ static void print_operations(const gflops_row *total, gflops_source source, gflo
         {.title = "Flop", .numeric = true, .drop_rank = 2},
         {.title = "Share", .numeric = true, .drop_rank = 1},
     };
+    const gflops_row *total = &view->total;
     const gflops_tally *tally = &total->entry->sources[source];
     gflops_page_heading(page, "Operations in total (source: %s)", gflops_sources[source].key);
     if (tally->length == 0) {
@@ -122,7 +125,9 @@ static void print_operations(const gflops_row *total, gflops_source source, gflo
     gflops_table table = {.columns = columns, .column_count = LENGTH(columns)};
     for (int weighted = 1; weighted >= 0; weighted--)
         for (unsigned i = 0; i < tally->length; i++)
-            if ((gflops_counters[tally->items[i].counter].flop > 0) == weighted)
+            if ((gflops_counters[tally->items[i].counter].flop > 0) == weighted &&
+                (!gflops_counters[tally->items[i].counter].integer_ops ||
+                 gflops_summary_shows_integers(view)))
                 add_operation(&table, total, tally, &tally->items[i]);
     gflops_table_print(&table, page);
     gflops_table_free(&table);
@@ -135,11 +140,14 @@ static void add_roof(gflops_table *table, const gflops_machine *machine, gflops_
         return;
     gflops_table_add(table, "%s", gflops_unit_name(need.unit));
     gflops_table_add(table, "%u", need.threads);
-    gflops_table_add(table, "%s", gflops_number_rate(roof.peak.gflops, "").text);
+    bool is_integer = gflops_unit_is_integer(need.unit);
+    gflops_table_add(table, "%s",
+                     gflops_number_rate(roof.peak.gflops, is_integer ? " Gops" : "").text);
     char factors[96] = "";
     if (roof.peak.flop_per_cycle > 0)
-        snprintf(factors, sizeof factors, ", %.4g flop per cycle at %.3g GHz",
-                 roof.peak.flop_per_cycle, roof.peak.gflops / roof.peak.flop_per_cycle);
+        snprintf(factors, sizeof factors, ", %.4g %s per cycle at %.3g GHz",
+                 roof.peak.flop_per_cycle, is_integer ? "operations" : "flop",
+                 roof.peak.gflops / roof.peak.flop_per_cycle);
     if (strcmp(roof.peak.isa, GFLOPS_ISA_GIVEN) == 0)
         gflops_table_add(table, "GFLOPS_PEAK");
     else
@@ -267,7 +275,7 @@ static int print_report(const gflops_report *report, gflops_page page)
     gflops_report_callers(report, &page);
     for (int source = 0; source < GFLOPS_SOURCE_COUNT; source++)
         if (has_operations(&view->total, source))
-            print_operations(&view->total, source, &page);
+            print_operations(view, source, &page);
     if (!gflops_report_nodes(report, &page))
         print_machine(view, &page);
     print_memory(view, &page);

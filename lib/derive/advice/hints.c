@@ -29,7 +29,7 @@ static const char *hint_on_memory(const subject *s)
         return "Number the data so that what is used together lies together, and store indices "
                "and values in smaller types.";
     if (s->explanation->level == GFLOPS_LEVEL_L1 && s->explanation->limit == GFLOPS_FACTOR_memory)
-        return "Load and store less for each flop: compute a tile of results in registers, or "
+        return "Load and store less for each operation: compute a tile of results in registers, or "
                "merge loops over the same data.";
     if (gflops_mix_wastes_lines(&s->mix))
         return "Most of each cache line goes unused. Lay out the data, or order or block the "
@@ -95,11 +95,34 @@ static const char *const general_hints[GFLOPS_LIMIT_COUNT] = {
     [GFLOPS_FACTOR_blocked] = "Overlap the waits for input, output and locks with computing.",
 };
 
+/* For a loop of integer multiply-adds. */
+static const char *hint_on_integers(const subject *s)
+{
+    bool is_library = s->build.origin >= GFLOPS_ORIGIN_INSTALLED;
+    switch (s->explanation->limit) {
+    case GFLOPS_FACTOR_width:
+        return is_library ? "Let the library use this CPU's widest integer dot products: choose "
+                            "another of its engines, or lift a cap on its instruction set."
+                          : "Use this CPU's widest integer dot products (VNNI): build with "
+                            "-march=native -mprefer-vector-width=512, or use their intrinsics.";
+    case GFLOPS_FACTOR_latency:
+        return is_library ? NULL : "Keep four or more sums, and add them up after the loop.";
+    case GFLOPS_FACTOR_instructions:
+        return is_library ? NULL
+                          : "Arrange the data beforehand so that dot products (VNNI) can take it "
+                            "as it is: unsigned bytes times signed ones.";
+    default:
+        return NULL;
+    }
+}
+
 static gflops_sentence hint_on_limit(const subject *s)
 {
     gflops_factor limit = s->explanation->limit;
     bool of_memory = limit == GFLOPS_FACTOR_memory || limit == GFLOPS_FACTOR_cache_latency;
     const char *hint = general_hints[limit];
+    if (!hint && gflops_mix_is_integer(&s->mix))
+        hint = hint_on_integers(s);
     if (hint)
         return gflops_sentence_of("%s", hint);
     if (s->build.origin >= GFLOPS_ORIGIN_INSTALLED)

@@ -348,6 +348,9 @@ static void advise_on_loop(gflops_adviser *adviser, const gflops_loop_explanatio
         .widest = gflops_bounds_widest(&loop->resources.machine->timings),
         .wall = wall,
     };
+    /* The cures rest on how compilers treat floating point. hints.c has what to try instead. */
+    if (gflops_mix_is_integer(&loop->mix))
+        return;
     note_if_narrow(&c);
     if (loop->mix.subnormal_share > 0)
         try_flushing(&c);

@@ -9,7 +9,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* A smaller part of the flop neither gets a warning nor raises the peak. */
+/* In this file integer operations go with the flop. A smaller part of it neither gets a warning nor
+ * raises the peak. */
 #define NOTICEABLE 0.01
 
 /* The part of a stack that is under the focus. */
@@ -74,7 +75,7 @@ static int cut_stacks(focusing *f)
         gflops_stack_sum_add(&function->sum, node->own, part.flop, part.time);
         gflops_stack_sum_add(&f->sum, node->own, part.flop, part.time);
         if (!node->other_thread || node->task != GFLOPS_NO_PARENT || part.flop > 0)
-            function->placed_flop += node->own.flop;
+            function->placed_flop += node->own.flop + node->own.integer_ops;
         if (whole->stacks[i].parent != GFLOPS_NO_PARENT)
             function->placed_bytes += (double)cost->tally.bytes;
         gflops_record_scale(&gflops_stack_schema, &whole->stacks[i],
@@ -113,11 +114,11 @@ static int cut_function(gflops_function *function, focused_function *focused, bo
 {
     gflops_tally *tally = &function->entry.sources[GFLOPS_SOURCE_TRACE];
     const gflops_stack_sum *sum = &focused->sum;
-    double flop = (double)gflops_tally_flop(tally);
+    double flop = (double)gflops_tally_arithmetic(tally);
     double samples = settled(sum->samples / fmax((double)function->samples, 1));
-    gflops_scale scale = {counted && flop > 0 ? settled((double)sum->flop / flop) : samples,
-                          samples,
-                          settled(fmax(sum->thread_seconds / function->thread_seconds, 0))};
+    gflops_scale scale = {
+        counted && flop > 0 ? settled(gflops_stack_sum_arithmetic(sum) / flop) : samples, samples,
+        settled(fmax(sum->thread_seconds / function->thread_seconds, 0))};
     bool has_few_samples = function->samples < GFLOPS_SAMPLES_FOR_TRUST;
     int status = counted ? add_bytes(focused, tally) : 0;
     double seconds = function->entry.seconds;
@@ -134,7 +135,7 @@ static int cut_function(gflops_function *function, focused_function *focused, bo
         *tally = focused->tally;
         focused->tally = (gflops_tally){0};
     } else {
-        tally->estimated |= has_few_samples && gflops_tally_flop(tally) > 0;
+        tally->estimated |= has_few_samples && gflops_tally_arithmetic(tally) > 0;
     }
     return status;
 }
@@ -165,8 +166,8 @@ static int replace_total(focusing *f)
         longest = fmax(longest, entry->seconds);
         most_threads = MAX(most_threads, entry->threads_at_once);
         total.seconds_estimated |= entry->seconds_estimated && entry->seconds > 0;
-        double flop = (double)gflops_tally_flop(&entry->sources[GFLOPS_SOURCE_TRACE]);
-        if (flop > NOTICEABLE * (double)f->sum.flop) {
+        double flop = (double)gflops_tally_arithmetic(&entry->sources[GFLOPS_SOURCE_TRACE]);
+        if (flop > NOTICEABLE * gflops_stack_sum_arithmetic(&f->sum)) {
             total.threads = MAX(total.threads, entry->threads);
             total.threads_at_once = MAX(total.threads_at_once, entry->threads_at_once);
         }
@@ -215,7 +216,7 @@ int gflops_profile_focus(gflops_profile *profile, const gflops_function_name *na
     for (size_t i = 0; f.functions && i < whole->function_count; i++) {
         gflops_function *function = &whole->functions[i];
         focused_function *focused = &f.functions[i];
-        gflops_wide flop = gflops_tally_flop(&function->entry.sources[GFLOPS_SOURCE_TRACE]);
+        gflops_wide flop = gflops_tally_arithmetic(&function->entry.sources[GFLOPS_SOURCE_TRACE]);
         survey->flop += (double)flop;
         if (focused->chosen) {
             survey->has_function |=

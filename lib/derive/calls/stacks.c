@@ -36,7 +36,7 @@ typedef struct function_calls {
     bool has_leader;
     gflops_stack_sum by_workers, by_leaders;
     size_t leader_calls, common_caller;
-    gflops_wide flop_given;
+    gflops_stack_sum given;
     size_t calls_served;
     double samples, seconds[2]; /* of its own code; the time by other_thread, without workers' */
 } function_calls;
@@ -59,6 +59,7 @@ void gflops_stack_sum_add(gflops_stack_sum *sum, gflops_stack_sum part, double f
                           double time_share)
 {
     sum->flop += part_of(part.flop, flop_share);
+    sum->integer_ops += part_of(part.integer_ops, flop_share);
     sum->samples += part.samples * time_share;
     sum->thread_seconds += part.thread_seconds * time_share;
     sum->seconds += part.seconds * time_share;
@@ -148,9 +149,10 @@ static void find_own_sums(stack_study *s)
         node->own =
             (gflops_stack_sum){.samples = (double)cost->samples, .thread_seconds = cost->seconds};
         double samples = fmax(fmax(calls_at(s, i)->samples, (double)all.samples), 1);
-        node->own.flop = whole->stacks_counted
-                             ? gflops_tally_flop(&cost->tally)
-                             : part_of(gflops_tally_flop(&all.tally), node->own.samples / samples);
+        const gflops_tally *tally = whole->stacks_counted ? &cost->tally : &all.tally;
+        double share = whole->stacks_counted ? 1 : node->own.samples / samples;
+        node->own.flop = part_of(gflops_tally_flop(tally), share);
+        node->own.integer_ops = part_of(gflops_tally_integer_ops(tally), share);
         if (node->task == NONE) {
             s->links[node->root].tree_seconds += seconds_at(s, i);
             calls_at(s, i)->seconds[node->other_thread] += cost->seconds;
@@ -206,7 +208,7 @@ static bool leads_workers(const stack_study *s, size_t stack)
 {
     const gflops_stack_sum *workers = &calls_at(s, stack)->by_workers;
     return s->links[stack].is_call_by_leader && s->nodes[stack].outermost &&
-           (workers->flop > 0 || workers->samples > 0);
+           (gflops_stack_sum_arithmetic(workers) > 0 || workers->samples > 0);
 }
 
 static void share_out_workers(stack_study *s)
@@ -227,7 +229,8 @@ static void share_out_workers(stack_study *s)
         gflops_stack_node *node = &s->nodes[i];
         if (!leads_workers(s, i))
             continue;
-        double by_flop = (double)node->all.flop / (double)calls->by_leaders.flop;
+        double by_flop = gflops_stack_sum_arithmetic(&node->all) /
+                         gflops_stack_sum_arithmetic(&calls->by_leaders);
         double by_time = node->all.samples / calls->by_leaders.samples;
         double evenly = 1 / (double)calls->leader_calls;
         node->flop_share = !isnan(by_flop) ? by_flop : !isnan(by_time) ? by_time : evenly;
@@ -242,14 +245,17 @@ static void add_workers(stack_study *s, size_t stack)
     gflops_stack_sum_add(&share, calls->by_workers, s->nodes[stack].flop_share,
                          s->nodes[stack].time_share);
     /* The last takes the rest, so that a caller of them all has the exact count. */
-    gflops_wide rest = calls->by_workers.flop - calls->flop_given;
-    share.flop = ++calls->calls_served == calls->leader_calls ? rest : MIN(share.flop, rest);
-    calls->flop_given += share.flop;
+    bool is_last = ++calls->calls_served == calls->leader_calls;
+    gflops_wide rest = calls->by_workers.flop - calls->given.flop;
+    share.flop = is_last ? rest : MIN(share.flop, rest);
+    rest = calls->by_workers.integer_ops - calls->given.integer_ops;
+    share.integer_ops = is_last ? rest : MIN(share.integer_ops, rest);
+    gflops_stack_sum_add(&calls->given, share, 1, 1);
 
     bool guessed = calls->common_caller != stack;
     for (size_t at = s->stacks[stack].parent; at != NONE; at = s->stacks[at].parent) {
         guessed &= at != calls->common_caller;
-        s->nodes[at].guessed |= calls->by_workers.flop > 0 && guessed;
+        s->nodes[at].guessed |= gflops_stack_sum_arithmetic(&calls->by_workers) > 0 && guessed;
         gflops_stack_sum_add(&s->nodes[at].all, share, 1, 1);
     }
 }
@@ -331,6 +337,8 @@ gflops_inclusive *gflops_inclusive_of(const gflops_profile *profile)
         gflops_cost own = gflops_function_cost(&whole->functions[i]);
         gflops_stack_sum *sum = &all[i].sum;
         sum->flop = sum->flop - MIN(placed[i].flop, sum->flop) + gflops_tally_flop(&own.tally);
+        sum->integer_ops +=
+            gflops_tally_integer_ops(&own.tally) - MIN(placed[i].integer_ops, sum->integer_ops);
         sum->samples += fmax((double)own.samples - placed[i].samples, 0);
         sum->thread_seconds += fmax(own.seconds - placed[i].thread_seconds, 0);
         sum->seconds =

@@ -11,11 +11,16 @@
 #include "lib/model/profile/profile.h"
 
 typedef struct gflops_stack_sum {
-    gflops_wide flop;
+    gflops_wide flop, integer_ops;
     double samples, thread_seconds;
     double seconds;       /* the wall time that it adds to its callers', in a main thread */
     double other_seconds; /* in other threads, which run meanwhile; a worker adds none */
 } gflops_stack_sum;
+
+static inline double gflops_stack_sum_arithmetic(const gflops_stack_sum *sum)
+{
+    return (double)(sum->flop + sum->integer_ops);
+}
 
 typedef struct gflops_stack_node {
     gflops_stack_sum own, all; /* without and with the calls under it, and their workers */

@@ -190,7 +190,7 @@ static gflops_diagnosis find_obstacle(const gflops_explanation *explanation)
     gflops_width_flop widths;
     if (!traced->known)
         return GFLOPS_DIAGNOSIS_NOT_TRACED;
-    if (row->metrics.flop == 0)
+    if (row->metrics.flop == 0 && !row->metrics.has_integer_work)
         return GFLOPS_DIAGNOSIS_NO_FLOP;
     /* Work that varies or was cut short still has the time that belongs to it. */
     uint32_t harmless = GFLOPS_INCOMPLETE_VARYING | GFLOPS_INCOMPLETE_CUT_SHORT;
@@ -219,7 +219,8 @@ static gflops_explanation explain_row(const gflops_profile *profile, const gflop
     explanation.resources = gflops_resources_derive(row->entry, &row->metrics, &profile->machine);
     explanation.bounds =
         gflops_bounds_derive(gflops_explanation_tally(&explanation), &explanation.resources);
-    if (explanation.bounds.unmodelled_flop > MOST_UNMODELLED_SHARE * (double)row->metrics.flop ||
+    if (explanation.bounds.unmodelled_flop >
+            MOST_UNMODELLED_SHARE * gflops_metrics_main_work(&row->metrics).count ||
         !(explanation.bounds.peak > 0)) {
         explanation.diagnosis = GFLOPS_DIAGNOSIS_NO_MODEL;
         return explanation;

@@ -28,11 +28,16 @@ static void add_lanes(gflops_mix *mix, gflops_kind kind, double lanes)
     const gflops_counter_row *counter = &gflops_counters[gflops_kind_counter(kind)];
     gflops_width width = gflops_kind_width(kind);
     bool is_idle = gflops_kind_is_idle(kind);
-    if (counter->precision < GFLOPS_MIX_PRECISIONS && width < GFLOPS_WIDTH_tile)
+    if (counter->integer_ops && width < GFLOPS_WIDTH_tile) {
+        double count = lanes / gflops_mix_lanes(GFLOPS_PRECISION_f32, width) /
+                       (counter->precision == GFLOPS_PRECISION_int8 ? 4 : 2);
+        (is_idle ? mix->idle : mix->active)[GFLOPS_PRECISION_f32][width][GFLOPS_OP_fma] += count;
+        mix->integer_instructions += is_idle ? 0 : count;
+    } else if (counter->precision < GFLOPS_MIX_PRECISIONS && width < GFLOPS_WIDTH_tile)
         (is_idle ? mix->idle : mix->active)[counter->precision][width][counter->operation] +=
             lanes / gflops_mix_lanes(counter->precision, width);
     else if (!is_idle)
-        mix->other_flop += lanes * counter->flop;
+        mix->other_flop += lanes * gflops_kind_arithmetic(kind);
 }
 
 static void add_traffic(gflops_mix *mix, const gflops_tally *traced, const gflops_machine *machine)
@@ -107,6 +112,16 @@ double gflops_mix_flop(const gflops_mix *mix)
     for (gflops_width width = 0; width < GFLOPS_WIDTH_tile; width++)
         flop += flop_at(mix, width);
     return flop;
+}
+
+bool gflops_mix_is_integer(const gflops_mix *mix)
+{
+    double all = 0;
+    for (int precision = 0; precision < GFLOPS_MIX_PRECISIONS; precision++)
+        for (gflops_width width = 0; width < GFLOPS_WIDTH_tile; width++)
+            for (int operation = 0; operation < GFLOPS_OPERATION_COUNT; operation++)
+                all += mix->active[precision][width][operation];
+    return mix->integer_instructions > all / 2;
 }
 
 gflops_width gflops_mix_width(const gflops_mix *mix)

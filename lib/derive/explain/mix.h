@@ -14,6 +14,8 @@ typedef struct gflops_mix {
     /* Instructions. One that has half of its lanes masked off is half active and half idle. */
     double active[GFLOPS_MIX_PRECISIONS][GFLOPS_WIDTH_tile][GFLOPS_OPERATION_COUNT];
     double idle[GFLOPS_MIX_PRECISIONS][GFLOPS_WIDTH_tile][GFLOPS_OPERATION_COUNT];
+    /* Integer multiply-adds are among those as f32's FMAs, which issue as often. So many are. */
+    double integer_instructions;
     double other_flop; /* on a matrix unit, or in a precision that has no such rows */
 
     /* Else only instructions, loads and stores are known of the counts below, and only in the
@@ -42,6 +44,9 @@ void gflops_mix_derive(gflops_mix *mix, const gflops_tally *traced, const gflops
 double gflops_mix_lanes(gflops_precision precision, gflops_width width);
 
 double gflops_mix_flop(const gflops_mix *mix);
+
+/* Whether integer multiply-adds are the most of its arithmetic instructions. */
+bool gflops_mix_is_integer(const gflops_mix *mix);
 
 /* The width that has most of the flop; GFLOPS_WIDTH_COUNT without any. */
 gflops_width gflops_mix_width(const gflops_mix *mix);

@@ -84,6 +84,8 @@ static gflops_sentence describe(const gflops_explanation *explanation)
 {
     const gflops_tally *tally = gflops_explanation_tally(explanation);
     gflops_width_flop flop = gflops_lanes_flop(&tally->lanes);
+    const gflops_metrics *metrics = &explanation->row->metrics;
+    bool is_integer = gflops_metrics_are_integer(metrics);
     switch (explanation->chief) {
     case GFLOPS_FACTOR_scalar:
         return gflops_sentence_of(
@@ -94,6 +96,8 @@ static gflops_sentence describe(const gflops_explanation *explanation)
         return gflops_sentence_of("The vectors are narrower than this CPU's %s ones",
                                   widest(explanation));
     case GFLOPS_FACTOR_mask:
+        if (is_integer)
+            return gflops_sentence_of("Masks turn off many of the lanes");
         return gflops_sentence_of("Masks turn off %.0f%% of the lanes",
                                   100 * (double)flop.all_idle /
                                       (double)(flop.all_idle + flop.all_active));
@@ -109,10 +113,11 @@ static gflops_sentence describe(const gflops_explanation *explanation)
         return gflops_sentence_of("Each iteration waits for the result of the one before");
     case GFLOPS_FACTOR_instructions:
         return gflops_sentence_of(
-            "There are %s instructions for each flop",
+            "There are %s instructions for each %s",
             gflops_number_significant(metric(explanation, GFLOPS_METRIC_instructions) /
-                                      (double)explanation->row->metrics.flop)
-                .text);
+                                      gflops_metrics_main_work(metrics).count)
+                .text,
+            is_integer ? "integer operation" : "flop");
     case GFLOPS_FACTOR_memory:
         return describe_memory(explanation);
     case GFLOPS_FACTOR_subnormal:

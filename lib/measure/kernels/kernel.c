@@ -12,10 +12,9 @@ static const struct {
     const char *name;
     unsigned flop, instructions;
 } steps[] = {
-    [GFLOPS_STEP_add] = {"add", 1, 1},
-    [GFLOPS_STEP_mul_add] = {"mul+add", 2, 2},
-    [GFLOPS_STEP_fma] = {"fma", 2, 1},
-    [GFLOPS_STEP_fma_add] = {"fma+add", 3, 2},
+    [GFLOPS_STEP_add] = {"add", 1, 1},       [GFLOPS_STEP_mul_add] = {"mul+add", 2, 2},
+    [GFLOPS_STEP_fma] = {"fma", 2, 1},       [GFLOPS_STEP_fma_add] = {"fma+add", 3, 2},
+    [GFLOPS_STEP_pairs] = {"mul+add", 2, 1},
 };
 
 static unsigned detected;
@@ -106,8 +105,8 @@ const gflops_kernel *gflops_kernel_roof(gflops_unit unit)
 {
     const gflops_kernel *roof = NULL;
     for (const gflops_kernel *kernel = NULL; (kernel = gflops_kernel_next(kernel));)
-        if (gflops_kernel_unit(kernel) == unit &&
-            (kernel->step == GFLOPS_STEP_fma || kernel->step == GFLOPS_STEP_mul_add))
+        if (gflops_kernel_unit(kernel) == unit && kernel->step != GFLOPS_STEP_add &&
+            kernel->step != GFLOPS_STEP_fma_add)
             roof = kernel;
     return roof;
 }

@@ -23,6 +23,7 @@ typedef enum gflops_kernel_step {
     GFLOPS_STEP_mul_add, /* a *= x, then a += x */
     GFLOPS_STEP_fma,     /* a += x * x */
     GFLOPS_STEP_fma_add, /* a += x * x, then a += x */
+    GFLOPS_STEP_pairs,   /* of integers: a = x * its lower half + x * its upper half */
 } gflops_kernel_step;
 
 typedef struct gflops_kernel {
@@ -32,13 +33,14 @@ typedef struct gflops_kernel {
     gflops_kernel_step step;
     unsigned chains;   /* registers that accumulate */
     unsigned lanes;    /* accumulators in each */
-    unsigned products; /* per lane and step: above 1 for dot products, which accumulate in f32 */
+    unsigned products; /* per lane and step: above 1 for dot products, whose sums are wider */
     unsigned features; /* that the CPU must have; the bits are each family's own */
 } gflops_kernel;
 
 /* "add", "mul+add", "fma" or "fma+add". */
 const char *gflops_kernel_name(const gflops_kernel *kernel);
 
+/* Here and in a peak, the flop of an integer precision are its integer operations. */
 uint64_t gflops_kernel_flop_per_iteration(const gflops_kernel *kernel);
 
 /* The mean, for a kernel that mixes two instructions. */

@@ -15,6 +15,14 @@
 #define CHECK_STARTS 7
 #define CHECK_ITERATIONS (8 / GFLOPS_KERNEL_STEPS)
 
+/* Integers may wrap, and some of their instructions take one factor as unsigned. Eight steps keep a
+ * word positive, and bring no byte back to where it was. */
+#define WORD_OPERAND 2.0
+#define BYTE_OPERAND 3.0
+
+/* An element's format is a precision, or this. */
+#define INT32 GFLOPS_PRECISION_COUNT
+
 /* Compilers lack the 16-bit types. These two handle zero and normal numbers that fit exactly. */
 static uint16_t to_f16(double value)
 {
@@ -38,6 +46,7 @@ static double from_f16(uint16_t bits)
 typedef union kernel_element {
     uint16_t half;
     uint32_t word;
+    int32_t whole; /* little-endian, so its first bytes are a narrower one that is positive */
     float f32;
     double f64;
     long double f80;
@@ -47,9 +56,13 @@ typedef union kernel_element {
 static size_t element_size(gflops_precision precision)
 {
     switch (precision) {
+    case GFLOPS_PRECISION_int8:
+        return 1;
+    case GFLOPS_PRECISION_int16:
     case GFLOPS_PRECISION_f16:
     case GFLOPS_PRECISION_bf16:
         return 2;
+    case INT32:
     case GFLOPS_PRECISION_f32:
         return 4;
     case GFLOPS_PRECISION_f64:
@@ -76,14 +89,21 @@ static void store(unsigned char *array, gflops_precision precision, size_t index
     case GFLOPS_PRECISION_f64:
         item.f64 = value;
         break;
-    default:
+    case GFLOPS_PRECISION_f80:
         item.f80 = value;
+        break;
+    default:
+        item.whole = (int32_t)value;
     }
     memcpy(array + index * element_size(precision), &item, element_size(precision));
 }
 
 static gflops_precision accumulator_precision(const gflops_kernel *kernel)
 {
+    if (kernel->precision == GFLOPS_PRECISION_int8 && kernel->step == GFLOPS_STEP_pairs)
+        return GFLOPS_PRECISION_int16;
+    if (gflops_precision_is_integer(kernel->precision))
+        return INT32;
     return kernel->products > 1 ? GFLOPS_PRECISION_f32 : kernel->precision;
 }
 
@@ -100,15 +120,24 @@ double gflops_kernel_result(const gflops_kernel *kernel, const gflops_kernel_sta
         return item.f32;
     case GFLOPS_PRECISION_f64:
         return item.f64;
-    default:
+    case GFLOPS_PRECISION_f80:
         return (double)item.f80;
+    default:
+        return item.whole;
     }
+}
+
+static double operand_of(const gflops_kernel *kernel, double real)
+{
+    if (!gflops_precision_is_integer(kernel->precision))
+        return real;
+    return kernel->precision == GFLOPS_PRECISION_int8 ? BYTE_OPERAND : WORD_OPERAND;
 }
 
 static void set_operand(const gflops_kernel *kernel, gflops_kernel_state *state, double x)
 {
     for (size_t i = 0; i < sizeof state->operand / element_size(kernel->precision); i++)
-        store(state->operand, kernel->precision, i, x);
+        store(state->operand, kernel->precision, i, operand_of(kernel, x));
 }
 
 static size_t accumulator_room(const gflops_kernel *kernel)
@@ -135,15 +164,18 @@ static double mul(double a, double b, uint64_t *flop)
     return a * b;
 }
 
-static double twin_step(gflops_kernel_step step, double a, double x, uint64_t *flop)
+static double twin_step(const gflops_kernel *kernel, double a, double x, uint64_t *flop)
 {
-    switch (step) {
+    double half = kernel->precision == GFLOPS_PRECISION_int8 ? 1 << 8 : 1 << 16;
+    switch (kernel->step) {
     case GFLOPS_STEP_add:
         return add(a, x, flop);
     case GFLOPS_STEP_mul_add:
         return add(mul(a, x, flop), x, flop);
     case GFLOPS_STEP_fma:
         return add(a, mul(x, x, flop), flop);
+    case GFLOPS_STEP_pairs:
+        return add(add(0, mul(fmod(a, half), x, flop), flop), mul(floor(a / half), x, flop), flop);
     default:
         return add(add(a, mul(x, x, flop), flop), x, flop);
     }
@@ -151,8 +183,9 @@ static double twin_step(gflops_kernel_step step, double a, double x, uint64_t *f
 
 static double twin_run(const gflops_kernel *kernel, double a, uint64_t *flop)
 {
-    for (unsigned i = 0; i < CHECK_ITERATIONS * GFLOPS_KERNEL_STEPS * kernel->products; i++)
-        a = twin_step(kernel->step, a, CHECK_OPERAND, flop);
+    unsigned steps = kernel->step == GFLOPS_STEP_pairs ? kernel->products / 2 : kernel->products;
+    for (unsigned i = 0; i < CHECK_ITERATIONS * GFLOPS_KERNEL_STEPS * steps; i++)
+        a = twin_step(kernel, a, operand_of(kernel, CHECK_OPERAND), flop);
     return a;
 }
 

@@ -23,7 +23,8 @@
 #define GFLOPS_PEAK_MIN_GFLOPS 1e-9
 #define GFLOPS_PEAK_MAX_GFLOPS 1e12
 
-/* Names are text so that a profile from another machine or release reads the same here. */
+/* Names are text so that a profile from another machine or release reads the same here. The rates
+ * of an integer precision are of integer operations. */
 typedef struct gflops_peak {
     gflops_precision precision;
     char isa[24];    /* "avx2"; "given" for a figure from GFLOPS_PEAK */

@@ -26,6 +26,11 @@ static inline gflops_precision gflops_unit_precision(gflops_unit unit)
     return (gflops_precision)(unit % GFLOPS_PRECISION_COUNT);
 }
 
+static inline bool gflops_unit_is_integer(gflops_unit unit)
+{
+    return gflops_precision_is_integer(gflops_unit_precision(unit));
+}
+
 /* "bf16", or on the matrix unit "bf16-tile". */
 const char *gflops_unit_name(gflops_unit unit);
 

@@ -5,6 +5,11 @@
 
 #include <stdlib.h>
 
+/* Integer work has this share of the flop, and either this size or this rate. */
+#define INTEGER_WORK_SHARE 0.01
+#define INTEGER_WORK_OPS 1e8
+#define INTEGER_WORK_OPS_PER_SECOND 1e8
+
 static const gflops_field tally_fields[] = {
     {"ops", GFLOPS_FIELD_TALLY, GFLOPS_MERGE_SUM, .required = true},
 };
@@ -136,6 +141,14 @@ gflops_source gflops_entry_source(const gflops_entry *entry)
     return entry->sources[GFLOPS_SOURCE_TRACE].known ? GFLOPS_SOURCE_TRACE : GFLOPS_SOURCE_MACROS;
 }
 
+bool gflops_entry_has_integer_work(const gflops_entry *entry)
+{
+    const gflops_tally *tally = &entry->sources[gflops_entry_source(entry)];
+    double ops = (double)gflops_tally_integer_ops(tally);
+    return ops > 0 && ops >= INTEGER_WORK_SHARE * (double)gflops_tally_flop(tally) &&
+           (ops >= INTEGER_WORK_OPS || ops >= INTEGER_WORK_OPS_PER_SECOND * entry->seconds);
+}
+
 void gflops_entry_split_flop(const gflops_entry *entry, double flop[GFLOPS_UNIT_COUNT])
 {
     const gflops_tally *tally = &entry->sources[gflops_entry_source(entry)];
@@ -147,7 +160,8 @@ void gflops_entry_split_flop(const gflops_entry *entry, double flop[GFLOPS_UNIT_
                                                              GFLOPS_WIDTH_tile));
         if (on_tiles > item->count)
             on_tiles = item->count;
-        flop[gflops_unit_of(counter->precision, true)] += (double)on_tiles * counter->flop;
-        flop[counter->precision] += (double)(item->count - on_tiles) * counter->flop;
+        unsigned each = counter->flop + counter->integer_ops;
+        flop[gflops_unit_of(counter->precision, true)] += (double)on_tiles * each;
+        flop[counter->precision] += (double)(item->count - on_tiles) * each;
     }
 }

@@ -84,7 +84,11 @@ void gflops_entry_free(gflops_entry *entry);
 /* The source of an entry's own figures: the tracer where it counted, else the macros. */
 gflops_source gflops_entry_source(const gflops_entry *entry);
 
-/* Adds the entry's own flop to the sum for each unit. Only the tracer knows of work on tiles. */
+/* Whether it has more integer operations than the few that any program picks up from a library. */
+bool gflops_entry_has_integer_work(const gflops_entry *entry);
+
+/* Adds the entry's own flop to the sum for each unit, and for an integer unit its integer
+ * operations. Only the tracer knows of work on tiles. */
 void gflops_entry_split_flop(const gflops_entry *entry, double flop[GFLOPS_UNIT_COUNT]);
 
 #endif

@@ -48,3 +48,15 @@ bool gflops_profile_any_entry(const gflops_profile *profile, bool (*holds)(const
         any = holds(&profile->regions[i]);
     return any;
 }
+
+void gflops_profile_drop_unused_peaks(gflops_profile *profile)
+{
+    if (gflops_profile_any_entry(profile, gflops_entry_has_integer_work))
+        return;
+    gflops_machine *machine = &profile->machine;
+    size_t kept = 0;
+    for (size_t i = 0; i < machine->peak_count; i++)
+        if (!gflops_precision_is_integer(machine->peaks[i].precision))
+            machine->peaks[kept++] = machine->peaks[i];
+    machine->peak_count = kept;
+}

@@ -134,4 +134,7 @@ int gflops_profile_warn(gflops_profile *profile, const char *format, ...)
 /* Whether something holds for the total, a region or a benchmark. */
 bool gflops_profile_any_entry(const gflops_profile *profile, bool (*holds)(const gflops_entry *));
 
+/* Takes the integer peaks from the machine of a profile without integer work. */
+void gflops_profile_drop_unused_peaks(gflops_profile *profile);
+
 #endif

@@ -114,7 +114,8 @@ gflops_result gflops_bench_finish(gflops_bench_ *bench, FILE *file)
     store(&benchmark, gflops_clock_nanoseconds() - start);
 
     gflops_metrics metrics = gflops_metrics_derive(&benchmark.entry, &machine);
-    if (metrics.flop > 0 && !metrics.impossible && gflops_run_seems_empty(benchmark.entry.seconds))
+    if (metrics.flop + metrics.integer_ops > 0 && !metrics.impossible &&
+        gflops_run_seems_empty(benchmark.entry.seconds))
         warn(bench, file, "takes", gflops_empty_run_sentence);
     if (bench->timer.counting_cost.is_high)
         warn(bench, file, "has", gflops_counting_cost_sentence);

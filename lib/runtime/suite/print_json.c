@@ -98,6 +98,10 @@ static void write_repetition(gflops_json *json, const gflops_results *results,
     if (metrics.counted)
         gflops_json_whole(json, "flop", metrics.flop);
     write_known(json, "gflops", metrics.gflops);
+    if (metrics.integer_ops > 0) {
+        gflops_json_whole(json, "integer_ops", metrics.integer_ops);
+        write_known(json, "integer_gops", metrics.integer_gops);
+    }
     write_known(json, "peak_percent", metrics.peak_percent);
     write_known(json, "allocs_per_iter", benchmark->allocs);
     write_known(json, "first_time", index == 0 ? benchmark->first_seconds * NANOSECONDS : NAN);

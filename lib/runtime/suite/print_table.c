@@ -139,6 +139,8 @@ static void print_row(layout *l, const gflops_case_outcome *outcome)
         gflops_page_write(&l->page, GFLOPS_TONE_WARNING,
                           gflops_doubt_list_of(outcome->doubts).text);
     }
+    if (outcome->metrics.has_integer_work)
+        printf(" (%s Gops)", gflops_number_rate(outcome->metrics.integer_gops, "").text);
     char *message = benchmark->message ? gflops_text_printable(benchmark->message) : NULL;
     if (message)
         printf(": %s", message);

@@ -51,6 +51,8 @@ static void values_settle_among_the_normal_numbers(void **state)
     need_kernels();
     static gflops_kernel_state values;
     for (const gflops_kernel *kernel = NULL; (kernel = next_runnable(kernel));) {
+        if (gflops_precision_is_integer(kernel->precision))
+            continue;
         gflops_kernel_prepare(kernel, &values);
         kernel->run(&values, 1500);
         for (size_t i = 0; i < (size_t)kernel->chains * kernel->lanes; i++) {

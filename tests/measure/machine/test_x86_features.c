@@ -24,6 +24,11 @@ static void registers_count_only_when_the_system_saves_them(void **state)
     words.leaf7_1_eax |= 1U << 21;
     assert_int_equal(gflops_x86_decode_features(&words),
                      YMM | ZMM | GFLOPS_X86_AMX_BF16 | GFLOPS_X86_AMX_FP16);
+    gflops_x86_words integers = words;
+    integers.leaf7_edx |= 1U << 25;
+    integers.leaf7_1_eax |= 1U << 4;
+    assert_int_equal(gflops_x86_decode_features(&integers) ^ gflops_x86_decode_features(&words),
+                     GFLOPS_X86_AMX_INT8 | GFLOPS_X86_AVX_VNNI);
     words.xcr0 = 0xe7;
     assert_int_equal(gflops_x86_decode_features(&words), YMM | ZMM);
     words.xcr0 = 0x7;
@@ -42,6 +47,9 @@ static void agrees_with_the_compiler_about_this_cpu(void **state)
     assert_int_equal(!!(features & GFLOPS_X86_AVX2_FMA),
                      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"));
     assert_int_equal(!!(features & GFLOPS_X86_AVX512), !!__builtin_cpu_supports("avx512f"));
+    assert_int_equal(!!(features & GFLOPS_X86_SSSE3), !!__builtin_cpu_supports("ssse3"));
+    assert_int_equal(!!(features & GFLOPS_X86_AVX512_BW), !!__builtin_cpu_supports("avx512bw"));
+    assert_int_equal(!!(features & GFLOPS_X86_AVX512_VNNI), !!__builtin_cpu_supports("avx512vnni"));
 }
 
 int main(void)

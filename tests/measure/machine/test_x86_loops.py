@@ -26,7 +26,12 @@ def describe(mnemonic, operands):
         return mnemonic[1:], "f80", 1
     if mnemonic in ("tdpbf16ps", "tdpfp16ps"):
         return "fma", "bf16" if "bf" in mnemonic else "f16", 2 * 16 * 16 * 32
+    if mnemonic == "tdpbusd":
+        return "fma", "int8", 2 * 16 * 16 * 64
     register_bits = BITS[operands[-1][1:4]]
+    if integer := re.fullmatch(r"v?p(madd|dp)(ubsw|busd|wd|wssd)", mnemonic):
+        bits = 8 if "b" in integer[2] else 16
+        return "fma" if integer[1] == "dp" else "madd", f"int{bits}", 2 * register_bits // bits
     if mnemonic == "vdpbf16ps":
         return "fma", "bf16", 2 * register_bits // 16
     name, form, letter = re.fullmatch(r"v?(add|mul|fmadd231)([sp])([hsd])", mnemonic).groups()
@@ -44,7 +49,7 @@ class Loops(ProgramTest):
         main = int(re.search(r"^(\w+) <main>:", text, re.M)[1], 16)
         functions = {}
         for start, body in re.findall(r"^(\w+) <gflops_loop_\w+>:\n((?:.+\n)+)", text, re.M):
-            lines = re.findall(r"^ *(\w+):\t(\w+) *(\S*)", body, re.M)
+            lines = re.findall(r"^ *(\w+):\t(?:\{vex\} )?(\w+) *(\S*)", body, re.M)
             functions[int(start, 16) - main] = [(int(a, 16), m, o) for a, m, o in lines]
         return functions
 
@@ -53,7 +58,8 @@ class Loops(ProgramTest):
         *loop, counter = [(m, o.split(",")) for at, m, o in code if target <= at < end]
         self.assertEqual(counter, ("dec", ["%rsi"]))
         facts = [describe(*instruction) for instruction in loop]
-        self.assertEqual({fact[0] for fact in facts}, OPERATIONS[kernel])
+        in_pairs = precision.startswith("int") and kernel == "mul+add"
+        self.assertEqual({fact[0] for fact in facts}, {"madd"} if in_pairs else OPERATIONS[kernel])
         self.assertEqual({fact[1] for fact in facts}, {precision})
         self.assertEqual(sum(fact[2] for fact in facts), flop)
         accumulators = {operands[-1] for _, operands in loop}
@@ -64,7 +70,7 @@ class Loops(ProgramTest):
 
     def check_stores(self, code, precision, chains, lanes):
         """The accumulators go back packed, where the twin will look for them."""
-        size = lanes * {"f16": 2, "bf16": 4, "f32": 4, "f64": 8, "f80": 16}[precision]
+        size = lanes * {"f16": 2, "bf16": 4, "f32": 4, "f64": 8, "f80": 16, "int16": 2}[precision]
         stores = [re.search(r"0x(\w+)\(%rdi[^)]*\)$", o) for _, m, o in code if m != "fldt"]
         offsets = [int(store[1], 16) for store in stores if store]
         self.assertEqual(offsets, [1024 + i * size for i in range(chains)])
@@ -80,9 +86,10 @@ class Loops(ProgramTest):
                 if isa == "amx" and not any(m.startswith("tdp") for _, m, _ in code):
                     self.skipTest("this objdump does not know AMX-FP16")
                 self.check_loop(code, isa, precision, kernel, int(chains), int(flop))
-                self.check_stores(
-                    code, "f32" if isa == "amx" else precision, int(chains), int(lanes)
-                )
+                sums = "f32" if isa == "amx" or precision.startswith("int") else precision
+                if (precision, kernel) == ("int8", "mul+add"):
+                    sums = "int16"
+                self.check_stores(code, sums, int(chains), int(lanes))
 
 
 if __name__ == "__main__":

@@ -40,6 +40,8 @@ if have_tracer
       override_options: subject_options),
     executable('loops', 'programs/loops.c', 'programs/loop_kernels.S', c_args: subject_args,
       dependencies: [gflops_dep, m_dep], override_options: 'optimization=2'),
+    executable('integers', 'programs/integers.c', c_args: subject_args, dependencies: threads_dep,
+      override_options: subject_options),
     executable('phases', 'programs/phases.c', c_args: subject_args, dependencies: openmp_dep,
       override_options: subject_options),
     executable('calling', 'programs/calling.c', c_args: subject_args,
@@ -55,7 +57,8 @@ foreach name, link_args : {'worker': [], 'worker-static': '-static', 'worker-str
 endforeach
 
 foreach name : ['input', 'stand_in', 'counts', 'block_metrics', 'times', 'samples', 'regions',
-                'oracle', 'programs', 'guest', 'mappings', 'limits', 'loops', 'paths', 'protection']
+                'oracle', 'programs', 'guest', 'mappings', 'limits', 'loops', 'paths', 'protection',
+                'integers']
   test(name.replace('_', '-'), python,
     args: [files('test_run_@0@.py'.format(name)), meson.current_build_dir(),
            get_option('b_sanitize'), obstacle],

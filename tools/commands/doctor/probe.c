@@ -96,7 +96,9 @@ static void probe_kernels(bool own_spans)
             print_obstacle(&counts);
             return;
         }
-        print_line(ITERATIONS * gflops_kernel_flop_per_iteration(kernel), gflops_flop(&counts),
+        print_line(ITERATIONS * gflops_kernel_flop_per_iteration(kernel),
+                   gflops_precision_is_integer(kernel->precision) ? gflops_integer_ops(&counts)
+                                                                  : gflops_flop(&counts),
                    kernel->isa, name);
     }
 }

@@ -44,16 +44,16 @@ static bool next_answer(char **text, answer *next)
     return next->expected > 0 && next->name;
 }
 
-static gflops_wide traced_flop(const gflops_entry *entry)
+static gflops_wide traced_arithmetic(const gflops_entry *entry)
 {
-    return gflops_tally_flop(&entry->sources[GFLOPS_SOURCE_TRACE]);
+    return gflops_tally_arithmetic(&entry->sources[GFLOPS_SOURCE_TRACE]);
 }
 
-static uint64_t flop_of_region(const gflops_profile *profile, const char *name)
+static uint64_t arithmetic_of_region(const gflops_profile *profile, const char *name)
 {
     for (size_t i = 0; i < profile->region_count; i++)
         if (strcmp(profile->regions[i].name, name) == 0)
-            return (uint64_t)traced_flop(&profile->regions[i]);
+            return (uint64_t)traced_arithmetic(&profile->regions[i]);
     return 0;
 }
 
@@ -72,7 +72,7 @@ static gflops_finding judge(char *output, const gflops_profile *profile)
     size_t count = 0;
     gflops_wide sum = 0;
     for (answer one; next_answer(&output, &one); last_group = one.group) {
-        uint64_t counted = profile ? flop_of_region(profile, one.name) : one.counted;
+        uint64_t counted = profile ? arithmetic_of_region(profile, one.name) : one.counted;
         if (counted != one.expected)
             return miscount(one.name, counted, one.expected);
         size_t length = strlen(groups);
@@ -84,8 +84,8 @@ static gflops_finding judge(char *output, const gflops_profile *profile)
     }
     if (count == 0)
         return gflops_finding_of(GFLOPS_HEALTH_FAILED, REMEDY_PARTS, "The probe counts nothing.");
-    if (profile && traced_flop(&profile->total) != sum)
-        return miscount("the whole program", traced_flop(&profile->total), sum);
+    if (profile && traced_arithmetic(&profile->total) != sum)
+        return miscount("the whole program", traced_arithmetic(&profile->total), sum);
     return gflops_finding_of(GFLOPS_HEALTH_OK, NULL, "%zu kernels count exactly: %s.", count,
                              groups);
 }

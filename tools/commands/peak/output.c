@@ -122,6 +122,10 @@ static int print_page(const gflops_peak_result *result, gflops_page page)
     if (machine->peak_count > 0)
         print_kernels(machine, &page);
     print_roofs(machine, &page);
+    if (machine->peak_count > 0 &&
+        gflops_precision_is_integer(machine->peaks[machine->peak_count - 1].precision))
+        gflops_page_item(&page, GFLOPS_TONE_FAINT, "",
+                         "The figures of int8 and int16 are integer operations, 2 for a product.");
     gflops_peak_print_timings(machine, &page);
     gflops_peak_print_bandwidths(result, &page);
 

@@ -4,7 +4,8 @@
 type Count = number | bigint;
 
 /** The figures that a mark can stand at. */
-type Figure = "time" | "flop" | "rate" | "percent" | "peak" | "bandwidth" | "intensity";
+type Figure = "time" | "flop" | "rate" | "percent" | "peak" | "bandwidth" | "intensity"
+    | "integers" | "gops";
 
 interface Tally {
     flop: Count | null;
@@ -143,6 +144,9 @@ interface Entry extends Tally {
     self_flop: Count | null;
     gflops: number | null;
     peak_gflops: number | null;
+    integer_ops: Count | null;
+    integer_gops: number | null;
+    peak_integer_gops: number | null;
     peak_threads: number | null;
     peak_percent: number | null;
     bytes: Count | null;
@@ -194,6 +198,8 @@ interface Process extends Omit<Entry, "status"> {
 interface Step extends Tally {
     start: number;
     end: number;
+    integer_ops?: Count;
+    integer_gops?: number;
     gflops: number | null;
 }
 

@@ -24,11 +24,19 @@ void gflops_report_cost_columns(gflops_column *columns, const gflops_view *view,
     memcpy(columns, shared, sizeof shared);
 }
 
-gflops_number gflops_report_width(const gflops_tally *tally)
+gflops_number gflops_report_width(const gflops_row *row)
 {
+    const gflops_tally *tally = &row->entry->sources[GFLOPS_SOURCE_TRACE];
     gflops_number text = {""};
     gflops_width_flop flop;
-    if (!gflops_tally_split_widths(tally, &flop) || flop.all_active == 0)
+    if (!gflops_tally_split_widths(tally, &flop))
+        return text;
+    for (int width = 0; row->metrics.has_integer_work && width < GFLOPS_WIDTH_COUNT; width++) {
+        gflops_lanes lanes = gflops_lanes_of_width(&tally->lanes, width, false);
+        flop.all_active += gflops_lanes_arithmetic(&lanes) - flop.active[width];
+        flop.active[width] = gflops_lanes_arithmetic(&lanes);
+    }
+    if (flop.all_active == 0)
         return text;
     int most = 0;
     for (int width = 1; width < GFLOPS_WIDTH_COUNT; width++)
@@ -62,7 +70,7 @@ void gflops_report_add_cost(gflops_table *table, const gflops_view *view, const 
 {
     gflops_summary_add_figure(table, row, GFLOPS_FIGURE_FLOP);
     add_share(table, row, GFLOPS_FIGURE_FLOP, gflops_view_flop_percent(view, cost));
-    gflops_table_add(table, "%s", gflops_report_width(&cost->tally).text);
+    gflops_table_add(table, "%s", gflops_report_width(row).text);
     gflops_table_add(table, "%s", gflops_number_grouped(cost->samples).text);
     add_share(table, row, GFLOPS_FIGURE_TIME, gflops_view_time_percent(view, cost));
     gflops_summary_add_figure(table, row, GFLOPS_FIGURE_TIME);

@@ -19,7 +19,7 @@ void gflops_report_add_cost(gflops_table *table, const gflops_view *view, const 
 gflops_number gflops_report_share(double percent);
 
 /* "256-bit", or "scalar 60%" where there are others too. Empty without flop. */
-gflops_number gflops_report_width(const gflops_tally *tally);
+gflops_number gflops_report_width(const gflops_row *row);
 
 /* Adds a cell with a file's name, shortened if it is long, and an ending such as ":42". */
 void gflops_report_add_place(gflops_table *table, const char *place, const char *ending);

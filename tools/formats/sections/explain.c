@@ -118,7 +118,7 @@ void gflops_report_explanations(const gflops_report *report, gflops_page *page)
     for (size_t i = 0; i < gflops_view_shown_count(view); i++) {
         gflops_explanation explanation = gflops_explain(view->profile, gflops_view_shown(view, i));
         untraced += explanation.diagnosis == GFLOPS_DIAGNOSIS_NOT_TRACED &&
-                    explanation.row->metrics.flop > 0;
+                    gflops_metrics_main_work(&explanation.row->metrics).count > 0;
         if (is_worth_printing(report, &explanation)) {
             print_explanation(view, &explanation, page);
             printed++;

@@ -10,10 +10,12 @@
 #define LEAST_MODULE_WEIGHT 0.1
 #define MOST_INDENTS 8
 
-/* The columns of a table: a name, the cost's, those of gflops_summary_add_rates, and one more. */
+/* The columns of a table: a name, the cost's, the integers', those of gflops_summary_add_rates, and
+ * one more. */
 enum {
     FIRST_COST = 1,
-    FIRST_RATE = FIRST_COST + GFLOPS_COST_COLUMN_COUNT,
+    FIRST_INTEGER = FIRST_COST + GFLOPS_COST_COLUMN_COUNT,
+    FIRST_RATE = FIRST_INTEGER + 2,
     LAST = FIRST_RATE + 6,
     COLUMN_COUNT
 };
@@ -33,7 +35,8 @@ static void begin_table(cost_table *costs, const gflops_view *view, const char *
     *costs = (cost_table){
         .columns = {
             {.title = title, .elastic = true},
-            [FIRST_RATE] = {.title = "Flop/B", .numeric = true, .drop_rank = 2, .hidden = !moved},
+            [FIRST_INTEGER] = GFLOPS_INTEGER_COLUMNS(gflops_summary_shows_integers(view)),
+            {.title = "Flop/B", .numeric = true, .drop_rank = 2, .hidden = !moved},
             {.title = per_thread ? "GB/s/thread" : "GB/s",
              .numeric = true,
              .drop_rank = 8,
@@ -46,6 +49,8 @@ static void begin_table(cost_table *costs, const gflops_view *view, const char *
         }};
     gflops_report_cost_columns(&costs->columns[FIRST_COST], view,
                                per_thread ? "Thread time" : "Time");
+    if (per_thread)
+        costs->columns[FIRST_INTEGER + 1].title = "Gops/thread";
     costs->table = (gflops_table){.columns = costs->columns, .column_count = COLUMN_COUNT};
 }
 
@@ -53,6 +58,7 @@ static void add_figures(gflops_table *table, const gflops_view *view, const gflo
                         const gflops_cost *cost)
 {
     gflops_report_add_cost(table, view, row, cost);
+    gflops_summary_add_integers(table, row);
     /* A rate of 0, marked as rough, would only hide the rows that have one. */
     gflops_row rated = *row;
     if (row->metrics.flop == 0)

@@ -77,8 +77,8 @@ static const gflops_row *subject_of(const gflops_view *view)
         return best;
     for (size_t i = 0; i < view->benchmark_count; i++) {
         const gflops_row *row = view->benchmarks[i];
-        if (row->metrics.gflops > 0 &&
-            (!best->benchmark || row->metrics.gflops > best->metrics.gflops))
+        double rate = gflops_metrics_main_work(&row->metrics).rate;
+        if (rate > 0 && (!best->benchmark || rate > gflops_metrics_main_work(&best->metrics).rate))
             best = row;
     }
     return best;
@@ -92,7 +92,7 @@ static void add_rate(const gflops_view *view, const gflops_row *row, gflops_head
     else if (isnan(row->metrics.gflops))
         extend(&words, "unknown, since the time is");
     else
-        extend(&words, "%s GFlops", gflops_summary_figure(row, GFLOPS_FIGURE_RATE).text);
+        extend(&words, "%s", gflops_summary_rates_text(row, GFLOPS_FIGURE_RATE).text);
     if (!isnan(row->metrics.peak_percent))
         extend(&words, ", %s of peak", gflops_summary_figure(row, GFLOPS_FIGURE_PERCENT).text);
     if (row->benchmark)
@@ -108,8 +108,8 @@ static void add_peak(const gflops_view *view, const gflops_row *row, gflops_head
     if (!metrics->peak_units)
         return;
     line words = {""};
-    extend(&words, "%s GFlops, for %s on %u thread%s",
-           gflops_summary_figure(row, GFLOPS_FIGURE_PEAK).text,
+    extend(&words, "%s, for %s on %u thread%s",
+           gflops_summary_rates_text(row, GFLOPS_FIGURE_PEAK).text,
            gflops_unit_list_of(metrics->peak_units).text, metrics->peak_threads,
            plural(metrics->peak_threads));
     if (metrics->peak_given)
@@ -148,6 +148,9 @@ static void add_work(const gflops_row *total, gflops_headline *headline)
     line words = {""};
     extend(&words, "%s flop", gflops_summary_figure(total, GFLOPS_FIGURE_FLOP).text);
     describe_instructions(&words, &total->entry->sources[total->metrics.source]);
+    if (total->metrics.has_integer_work)
+        extend(&words, "; %s integer operations",
+               gflops_summary_figure(total, GFLOPS_FIGURE_INTEGER_OPS).text);
     add_line(headline, "Work", words.text);
 }
 
@@ -207,11 +210,12 @@ static void add_memory(const gflops_view *view, gflops_headline *headline)
     if (!(percent >= LEAST_ROOF_PERCENT))
         return;
     line words = {""};
-    extend(&words,
-           "%s is the busiest level: about %s GB/s, %.0f%% of its roof, at %s flop per byte",
+    extend(&words, "%s is the busiest level: about %s GB/s, %.0f%% of its roof, at %s %s per byte",
            gflops_level_name(traffic.binding),
            gflops_number_significant(level->gbytes_per_second).text, percent,
-           gflops_number_significant(level->flop_per_byte).text);
+           gflops_number_significant(gflops_metrics_main_work(&total->metrics).count / level->bytes)
+               .text,
+           gflops_metrics_are_integer(&total->metrics) ? "integer operations" : "flop");
     add_line(headline, "Memory", words.text);
 }
 

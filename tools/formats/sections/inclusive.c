@@ -29,15 +29,16 @@ static void add_caller(gflops_table *table, const gflops_view *view, const gflop
 {
     const gflops_inclusive *inclusive = gflops_view_inclusive(view, row);
     const gflops_stack_sum *sum = &inclusive->sum;
-    const char *of_flop = row->entry->incomplete              ? "*"
-                          : inclusive->estimated && sum->flop ? "~"
-                                                              : "";
+    const char *of_flop = row->entry->incomplete                                         ? "*"
+                          : inclusive->estimated && gflops_stack_sum_arithmetic(sum) > 0 ? "~"
+                                                                                         : "";
     const char *of_time = sum->samples > 0 && inclusive->time_estimated ? "~" : "";
     double gflops = sum->flop > 0 ? gflops_view_inclusive_gflops(view, row) : NAN;
     gflops_table_add(table, "%s", gflops_summary_name(row));
     gflops_table_add(table, "%s%s", of_flop, gflops_number_grouped(sum->flop).text);
     add_percent(table, of_flop, (double)sum->flop, (double)view->total.metrics.flop);
     add_percent(table, "", (double)row->metrics.flop, (double)view->total.metrics.flop);
+    gflops_table_add(table, "%s%s", of_flop, gflops_number_grouped(sum->integer_ops).text);
     gflops_table_add(table, "%s%s", of_time, gflops_number_seconds(sum->seconds).text);
     add_percent(table, of_time, sum->seconds, view->total.entry->seconds);
     gflops_table_add(table, "%s",
@@ -60,6 +61,7 @@ void gflops_report_inclusive(const gflops_report *report, gflops_page *page)
         {.title = "Flop", .numeric = true, .drop_rank = 3, .hidden = !traced},
         {.title = "% flop", .numeric = true, .hidden = !traced},
         {.title = "Own", .numeric = true, .drop_rank = 1, .hidden = !traced},
+        {.title = "Integer ops", .numeric = true, .hidden = !view->total.metrics.has_integer_work},
         {.title = "Time", .numeric = true, .hidden = !sampled},
         {.title = "% time", .numeric = true, .hidden = !sampled},
         {.title = "Own", .numeric = true, .drop_rank = 2, .hidden = !sampled},

@@ -37,6 +37,7 @@ static void add_process(gflops_table *table, const gflops_execution *execution,
     gflops_table_add(table, "%s", gflops_number_seconds(execution->start).text);
     gflops_summary_add_figure(table, row, GFLOPS_FIGURE_TIME);
     gflops_summary_add_figure(table, row, GFLOPS_FIGURE_FLOP);
+    gflops_summary_add_integers(table, row);
     gflops_summary_add_figure(table, row, GFLOPS_FIGURE_RATE);
     gflops_summary_add_figure(table, row, GFLOPS_FIGURE_PERCENT);
     add_ending(table, execution);
@@ -53,8 +54,10 @@ static int compare_work(const void *a, const void *b, void *context)
 {
     const gflops_row *rows = context;
     const gflops_row *first = &rows[*(const size_t *)a], *second = &rows[*(const size_t *)b];
-    if (first->metrics.flop != second->metrics.flop)
-        return first->metrics.flop > second->metrics.flop ? -1 : 1;
+    double more = gflops_metrics_main_work(&first->metrics).count -
+                  gflops_metrics_main_work(&second->metrics).count;
+    if (more != 0)
+        return more > 0 ? -1 : 1;
     double seconds = gflops_row_seconds(first), other = gflops_row_seconds(second);
     return seconds == other ? compare_places(a, b) : (seconds < other) - (seconds > other);
 }
@@ -83,6 +86,7 @@ void gflops_report_processes(const gflops_report *report, gflops_page *page)
         {.title = "Start", .numeric = true, .drop_rank = 4},
         {.title = "Time", .numeric = true, .drop_rank = 1},
         {.title = "Flop", .numeric = true},
+        GFLOPS_INTEGER_COLUMNS(gflops_summary_shows_integers(report->view)),
         {.title = "GFlops", .numeric = true, .drop_rank = 2},
         {.title = "% peak", .numeric = true, .drop_rank = 3},
         {.title = "End"},

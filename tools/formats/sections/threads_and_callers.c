@@ -30,12 +30,14 @@ static void add_flop(gflops_table *table, const gflops_row *row, bool known, gfl
                      known ? gflops_number_grouped(flop).text : GFLOPS_UNKNOWN_TEXT);
 }
 
-/* Calls, time, flop and share of the region's flop. */
+/* Calls, time, flop and share of the region's main work. */
 static void add_part(gflops_table *table, const gflops_row *row, uint64_t calls, double seconds,
                      const gflops_tally *tally)
 {
+    bool are_integer = gflops_metrics_are_integer(&row->metrics);
     gflops_wide flop = gflops_tally_flop(tally);
-    double share = tally->known ? 100 * (double)flop / (double)row->metrics.flop : NAN;
+    double own = (double)(are_integer ? gflops_tally_integer_ops(tally) : flop);
+    double share = tally->known ? 100 * own / gflops_metrics_main_work(&row->metrics).count : NAN;
     gflops_table_add(table, "%s", gflops_number_grouped(calls).text);
     gflops_table_add(table, "%s", gflops_number_seconds(seconds).text);
     add_flop(table, row, tally->known, flop);

@@ -49,13 +49,14 @@ static void add_top_function(gflops_table *table, const gflops_view *view, const
     double flop = gflops_view_flop_percent(view, &cost);
     gflops_table_add(table, "%s%s", flop > 0 ? gflops_marks_of(row, GFLOPS_FIGURE_FLOP).text : "",
                      gflops_report_share(flop).text);
+    gflops_summary_add_integers(table, row);
     for (unsigned figure = GFLOPS_FIGURE_RATE; figure <= GFLOPS_FIGURE_PERCENT; figure <<= 1) {
-        if (row->metrics.flop > 0)
+        if (row->metrics.flop > 0 || (figure == GFLOPS_FIGURE_PERCENT && row->metrics.with_peak))
             gflops_summary_add_figure(table, row, figure);
         else
             gflops_table_add(table, "%s", "");
     }
-    gflops_table_add(table, "%s", gflops_report_width(&cost.tally).text);
+    gflops_table_add(table, "%s", gflops_report_width(row).text);
     gflops_table_add(table, "%s", gflops_report_function_limit(view, row).text);
 }
 
@@ -108,6 +109,7 @@ void gflops_report_top_functions(const gflops_view *view, gflops_page *page)
         {.title = "% time", .numeric = true, .hidden = !sampled},
         {.title = "Time", .numeric = true, .drop_rank = 4, .hidden = !sampled},
         {.title = "% flop", .numeric = true, .drop_rank = sampled ? 5 : 0, .hidden = !traced},
+        GFLOPS_INTEGER_COLUMNS(gflops_summary_shows_integers(view)),
         {.title = "GFlops", .numeric = true, .hidden = !traced || !sampled},
         {.title = "% peak", .numeric = true, .hidden = !traced || !sampled},
         {.title = "Width", .drop_rank = 3, .hidden = !traced},

@@ -23,12 +23,13 @@ static const char *absence_of(const gflops_view *view, const gflops_row *row)
     const gflops_metrics *metrics = &row->metrics;
     if (!metrics->counted)
         return "not counted";
-    if (metrics->flop == 0)
+    gflops_main_work work = gflops_metrics_main_work(metrics);
+    if (work.count == 0)
         return "no flop";
     if (row->function && view->function_count > 1 &&
-        metrics->flop * MOST_FLOP_RATIO < view->total.metrics.flop)
+        work.count * MOST_FLOP_RATIO < gflops_metrics_main_work(&view->total.metrics).count)
         return "little flop";
-    if (metrics->gflops > 0)
+    if (work.rate > 0)
         return metrics->bytes == 0 ? "no bytes" : NULL;
     return row->function ? "few samples" : "no time";
 }
@@ -49,21 +50,23 @@ gflops_dot gflops_dot_of(const gflops_view *view, size_t index)
     gflops_traffic traffic =
         gflops_traffic_derive(row->entry, &row->metrics, &view->profile->machine);
     gflops_level level = traffic.binding < GFLOPS_LEVEL_COUNT ? traffic.binding : GFLOPS_LEVEL_L1;
-    const gflops_level_traffic *binding = &traffic.levels[level];
+    gflops_main_work work = gflops_metrics_main_work(&row->metrics);
+    gflops_level_traffic *binding = &traffic.levels[level];
+    binding->flop_per_byte = binding->bytes > 0 ? work.count / binding->bytes : NAN;
     return (gflops_dot){
         .row = row,
+        .work = work,
         .seconds = gflops_row_seconds(row),
         .absence = absence_of(view, row),
         .need = need,
-        .is_mixed = flop[need.unit] < OWN_SHARE * (double)row->metrics.flop,
+        .is_mixed = flop[need.unit] < OWN_SHARE * work.count,
         .encloses = index == 0
                         ? gflops_view_shown_count(view) > 1
                         : index < view->region_count && view->regions[index]->depth > row->depth,
         .doubtful = *gflops_marks_of(row, GFLOPS_FIGURE_RATE | GFLOPS_FIGURE_INTENSITY).text,
         .level = level,
         .traffic = *binding,
-        .roof_gflops = fmin(binding->flop_per_byte * binding->roof_gbytes_per_second,
-                            row->metrics.peak_gflops),
+        .roof_gflops = fmin(binding->flop_per_byte * binding->roof_gbytes_per_second, work.peak),
     };
 }
 
@@ -112,8 +115,8 @@ static void choose_axes(gflops_roofline *roofline)
     gflops_plot_axis x = {INFINITY, -INFINITY, plot.left, plot.right};
     gflops_plot_axis y = {INFINITY, -INFINITY, plot.bottom, plot.top};
     for (size_t i = 0; i < roofline->placed_count; i++) {
-        include(&x, log10(roofline->dots[i].row->metrics.flop_per_byte));
-        include(&y, log10(roofline->dots[i].row->metrics.gflops));
+        include(&x, log10(roofline->dots[i].work.per_byte));
+        include(&y, log10(roofline->dots[i].work.rate));
         if (roofline->dots[i].level != GFLOPS_LEVEL_L1)
             include(&x, log10(roofline->dots[i].traffic.flop_per_byte));
     }
@@ -150,12 +153,11 @@ static void place_dots(gflops_roofline *roofline)
 {
     for (size_t i = 0; i < roofline->placed_count; i++) {
         gflops_dot *dot = &roofline->dots[i];
-        const gflops_metrics *metrics = &dot->row->metrics;
         dot->kind = kind_of(dot, roofline->roofs.need);
-        dot->centre = point_at(roofline, log10(metrics->flop_per_byte), log10(metrics->gflops));
+        dot->centre = point_at(roofline, log10(dot->work.per_byte), log10(dot->work.rate));
         if (dot->level != GFLOPS_LEVEL_L1)
             dot->anchor =
-                point_at(roofline, log10(dot->traffic.flop_per_byte), log10(metrics->gflops));
+                point_at(roofline, log10(dot->traffic.flop_per_byte), log10(dot->work.rate));
         dot->radius = fmax(MIN_RADIUS, MAX_RADIUS * sqrt(dot->seconds / roofline->dots->seconds));
     }
 }

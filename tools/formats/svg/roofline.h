@@ -27,10 +27,11 @@ typedef enum gflops_dot_kind {
 
 typedef struct gflops_dot {
     const gflops_row *row;
+    gflops_main_work work; /* which gives its place */
     double seconds;
     /* Why the row has no place on the axes, in which case it has no position; or NULL. */
     const char *absence;
-    gflops_peak_need need; /* of most of its flop */
+    gflops_peak_need need; /* of most of that */
     bool is_mixed;         /* so much is of other precisions that no roofs are its own */
     bool encloses;
     gflops_dot_kind kind;

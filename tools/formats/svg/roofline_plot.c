@@ -72,15 +72,19 @@ static void draw_ticks(const gflops_roofline *roofline, gflops_svg *svg,
 static void draw_axes(const gflops_roofline *roofline, gflops_svg *svg)
 {
     const gflops_box *plot = &roofline->plot;
+    bool has_integers = false;
+    for (size_t i = 0; i < roofline->placed_count; i++)
+        has_integers |= gflops_metrics_are_integer(&roofline->dots[i].row->metrics);
     draw_ticks(roofline, svg, &roofline->x);
     draw_ticks(roofline, svg, &roofline->y);
     fprintf(svg->file, "<rect class=\"frame\" x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\"/>\n",
             plot->left, plot->top, plot->right - plot->left, plot->bottom - plot->top);
     gflops_svg_write(svg, "axis", (plot->left + plot->right) / 2, plot->bottom + 37,
-                     "Flop per byte");
+                     has_integers ? "Flop or integer operations per byte" : "Flop per byte");
     fprintf(svg->file,
             "<text class=\"axis\" transform=\"translate(%d %g) rotate(-90)\">%s</text>\n",
-            GFLOPS_ROOFLINE_MARGIN + 9, (plot->top + plot->bottom) / 2, "GFlops");
+            GFLOPS_ROOFLINE_MARGIN + 9, (plot->top + plot->bottom) / 2,
+            has_integers ? "GFlops or Gops" : "GFlops");
 }
 
 /* Moves labels, given from the top down, as little as keeps them apart and beside the plot: each
@@ -208,10 +212,12 @@ static void draw_dot(const gflops_view *view, gflops_svg *svg, const gflops_dot 
     fprintf(svg->file, " cx=\"%.1f\" cy=\"%.1f\" r=\"%.1f\"><title>", dot->centre.x, dot->centre.y,
             dot->radius);
     gflops_svg_escape(svg, gflops_svg_format(svg, TOOLTIP_NAME_COLUMNS, "%s", name).text);
-    char figures[3 * sizeof(gflops_figure) + 32];
-    snprintf(figures, sizeof figures, ": %s GFlops, %s flop/byte, %s",
-             gflops_summary_figure(row, GFLOPS_FIGURE_RATE).text,
-             gflops_summary_figure(row, GFLOPS_FIGURE_INTENSITY).text,
+    char figures[sizeof(gflops_rates_text) + 2 * sizeof(gflops_figure) + 32];
+    snprintf(figures, sizeof figures, ": %s, %s%s %s/byte, %s",
+             gflops_summary_rates_text(row, GFLOPS_FIGURE_RATE).text,
+             gflops_marks_of(row, GFLOPS_FIGURE_INTENSITY).text,
+             gflops_number_significant(dot->work.per_byte).text,
+             gflops_metrics_are_integer(&row->metrics) ? "operations" : "flop",
              gflops_summary_figure(row, GFLOPS_FIGURE_TIME).text);
     gflops_svg_escape(svg, figures);
     fputs("</title></circle>\n", svg->file);

@@ -32,6 +32,7 @@ void gflops_run_add_roofs(const gflops_run_request *request, gflops_run_result *
     gflops_machine_free(&profile->machine);
     result->out_of_memory |= gflops_machine_copy(&profile->machine, &request->machine) != 0;
     gflops_machine_set_clock(&profile->machine, profile->total.clock_ghz);
+    gflops_profile_drop_unused_peaks(profile);
 }
 
 int gflops_run_write(const gflops_run_request *request, const gflops_run_result *result,

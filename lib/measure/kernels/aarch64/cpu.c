@@ -7,12 +7,14 @@
 #include <sys/auxv.h>
 
 #define CAPABILITY_FP16 (3UL << 9)   /* HWCAP_FPHP and HWCAP_ASIMDHP */
+#define CAPABILITY_DOT (1UL << 20)   /* HWCAP_ASIMDDP */
 #define CAPABILITY2_BF16 (1UL << 14) /* HWCAP2_BF16 */
 
 enum {
     FEATURE_BASE = 0,
     FEATURE_FP16 = 1 << 0,
-    FEATURE_BF16 = 1 << 1
+    FEATURE_BF16 = 1 << 1,
+    FEATURE_DOT = 1 << 2
 };
 
 /* What each loop of loops.S is. The shapes are stated afresh here, for the twin to check.
@@ -31,10 +33,11 @@ enum {
     KERNELS_16_BIT(X)
 
 #ifdef GFLOPS_ASSEMBLES_16_BIT
-#define KERNELS_16_BIT(X)        \
-    ALL(X, scalar, f16, 1, FP16) \
-    ALL(X, neon, f16, 8, FP16)   \
-    X(neon, bf16, fma, 4, 2, BF16)
+#define KERNELS_16_BIT(X)          \
+    ALL(X, scalar, f16, 1, FP16)   \
+    ALL(X, neon, f16, 8, FP16)     \
+    X(neon, bf16, fma, 4, 2, BF16) \
+    X(neon, int8, fma, 4, 4, DOT)
 #else
 #define KERNELS_16_BIT(X)
 #endif
@@ -73,6 +76,8 @@ unsigned gflops_cpu_features(void)
         features |= FEATURE_FP16;
     if (getauxval(AT_HWCAP2) & CAPABILITY2_BF16)
         features |= FEATURE_BF16;
+    if (getauxval(AT_HWCAP) & CAPABILITY_DOT)
+        features |= FEATURE_DOT;
     return features;
 }
 

@@ -8,7 +8,7 @@
 #define CHAINS 1, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
 
 #ifdef GFLOPS_ASSEMBLES_16_BIT
-    .arch armv8.2-a+fp16+bf16
+    .arch armv8.2-a+fp16+bf16+dotprod
 #endif
 
 /* One step of accumulator a, with operand x. */
@@ -90,6 +90,7 @@ ALL neon_f64, fmla, q, 16, v, .2d
 ALL scalar_f16, fmadd, h, 2, h
 ALL neon_f16, fmla, q, 16, v, .8h
 KERNEL neon_bf16_fma, fma, bfdot, q, 16, v, .4s, .8h
+KERNEL neon_int8_fma, fma, sdot, q, 16, v, .4s, .16b
 #endif
 
     .section .note.GNU-stack, "", %progbits

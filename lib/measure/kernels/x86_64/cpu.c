@@ -9,9 +9,12 @@
 #include <unistd.h>
 
 /* gcc and clang name the newer bits differently, and older ones not at all. */
+#define LEAF7_ECX_AVX512_VNNI (1U << 11)
 #define LEAF7_EDX_AMX_BF16 (1U << 22)
 #define LEAF7_EDX_AVX512_FP16 (1U << 23)
 #define LEAF7_EDX_AMX_TILE (1U << 24)
+#define LEAF7_EDX_AMX_INT8 (1U << 25)
+#define LEAF7_1_EAX_AVX_VNNI (1U << 4)
 #define LEAF7_1_EAX_AVX512_BF16 (1U << 5)
 #define LEAF7_1_EAX_AMX_FP16 (1U << 21)
 
@@ -31,14 +34,21 @@ static bool has_all(uint32_t word, uint32_t bits)
 
 unsigned gflops_x86_decode_features(const gflops_x86_words *words)
 {
+    unsigned features = has_all(words->leaf1_ecx, bit_SSSE3) ? GFLOPS_X86_SSSE3 : GFLOPS_X86_BASE;
     if (!has_all(words->leaf1_ecx, bit_OSXSAVE | bit_AVX) || !has_all(words->xcr0, XCR0_YMM))
-        return GFLOPS_X86_BASE;
+        return features;
 
-    unsigned features = GFLOPS_X86_AVX;
+    features |= GFLOPS_X86_AVX;
+    if (has_all(words->leaf7_1_eax, LEAF7_1_EAX_AVX_VNNI))
+        features |= GFLOPS_X86_AVX_VNNI;
     if (has_all(words->leaf1_ecx, bit_FMA) && has_all(words->leaf7_ebx, bit_AVX2))
         features |= GFLOPS_X86_AVX2_FMA;
     if (has_all(words->leaf7_ebx, bit_AVX512F) && has_all(words->xcr0, XCR0_ZMM)) {
         features |= GFLOPS_X86_AVX512;
+        if (has_all(words->leaf7_ebx, bit_AVX512BW))
+            features |= GFLOPS_X86_AVX512_BW;
+        if (has_all(words->leaf7_ecx, LEAF7_ECX_AVX512_VNNI))
+            features |= GFLOPS_X86_AVX512_VNNI;
         if (has_all(words->leaf7_1_eax, LEAF7_1_EAX_AVX512_BF16))
             features |= GFLOPS_X86_AVX512_BF16;
         if (has_all(words->leaf7_edx, LEAF7_EDX_AVX512_FP16))
@@ -49,6 +59,8 @@ unsigned gflops_x86_decode_features(const gflops_x86_words *words)
             features |= GFLOPS_X86_AMX_BF16;
         if (has_all(words->leaf7_1_eax, LEAF7_1_EAX_AMX_FP16))
             features |= GFLOPS_X86_AMX_FP16;
+        if (has_all(words->leaf7_edx, LEAF7_EDX_AMX_INT8))
+            features |= GFLOPS_X86_AMX_INT8;
     }
     return features;
 }
@@ -59,7 +71,7 @@ unsigned gflops_cpu_features(void)
     unsigned eax, ebx, ecx, edx;
     __get_cpuid(1, &eax, &ebx, &words.leaf1_ecx, &edx);
     unsigned last_subleaf = 0;
-    __get_cpuid_count(7, 0, &last_subleaf, &words.leaf7_ebx, &ecx, &words.leaf7_edx);
+    __get_cpuid_count(7, 0, &last_subleaf, &words.leaf7_ebx, &words.leaf7_ecx, &words.leaf7_edx);
     if (last_subleaf >= 1)
         __get_cpuid_count(7, 1, &words.leaf7_1_eax, &ebx, &ecx, &edx);
     if (words.leaf1_ecx & bit_OSXSAVE)

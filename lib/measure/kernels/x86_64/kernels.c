@@ -29,13 +29,27 @@
     ALL(X, "avx512", zmm, f64, 8, AVX512)        \
     KERNELS_16_BIT(X)
 
+#define PAIRS(X, isa, loop, bits, feature)                 \
+    X(isa, loop, int8, pairs, 15, (bits) / 16, 2, feature) \
+    X(isa, loop, int16, pairs, 15, (bits) / 32, 2, feature)
+#define DOTS(X, isa, loop, bits, feature)                \
+    X(isa, loop, int8, fma, 15, (bits) / 32, 4, feature) \
+    X(isa, loop, int16, fma, 15, (bits) / 32, 2, feature)
+
 #ifdef GFLOPS_ASSEMBLES_16_BIT
 #define KERNELS_16_BIT(X)                               \
+    X("sse2", xmm, int16, pairs, 15, 4, 2, BASE)        \
+    X("ssse3", xmm, int8, pairs, 15, 8, 2, SSSE3)       \
+    PAIRS(X, "avx2", ymm, 256, AVX2_FMA)                \
+    DOTS(X, "avx2", ymm, 256, AVX_VNNI)                 \
+    PAIRS(X, "avx512", zmm, 512, AVX512_BW)             \
+    DOTS(X, "avx512", zmm, 512, AVX512_VNNI)            \
     ALL(X, "scalar", scalar, f16, 1, AVX512_FP16)       \
     ALL(X, "avx512", zmm, f16, 32, AVX512_FP16)         \
     X("avx512", zmm, bf16, fma, 15, 16, 2, AVX512_BF16) \
     X("amx", tile, bf16, fma, 6, 16 * 16, 32, AMX_BF16) \
-    X("amx", tile, f16, fma, 6, 16 * 16, 32, AMX_FP16)
+    X("amx", tile, f16, fma, 6, 16 * 16, 32, AMX_FP16)  \
+    X("amx", tile, int8, fma, 6, 16 * 16, 64, AMX_INT8)
 #else
 #define KERNELS_16_BIT(X)
 #endif

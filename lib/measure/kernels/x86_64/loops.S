@@ -41,6 +41,24 @@
     vdpbf16\t %\x, %\x, %\a
 .endm
 
+/* pmaddubsw and pmaddwd add nothing to their register, and code that adds with another instruction
+ * can be no faster than they are alone. */
+.macro sse_pairs t, x, a
+    pmadd\t %\x, %\a
+.endm
+
+.macro vex_pairs t, x, a
+    vpmadd\t %\x, %\a, %\a
+.endm
+
+.macro vex_vnni t, x, a
+    .ifc \x, ymm0
+    {vex} vpdp\t %\x, %\x, %\a
+    .else
+    vpdp\t %\x, %\x, %\a
+    .endif
+.endm
+
 .macro KERNEL name, encoding, step, t, register, move, bytes
     BEGIN \name
     \move (%rdi), %\register\()0
@@ -129,6 +147,18 @@ UNFUSED zmm_f16, vex, ph, zmm, vmovaps, 64
 FUSED zmm_f16, ph, zmm, vmovaps, 64
 KERNEL zmm_bf16_fma, vex, dot, ps, zmm, vmovaps, 64
 
+.macro INTEGERS register, bytes
+    KERNEL \register\()_int8_pairs, vex, pairs, ubsw, \register, vmovaps, \bytes
+    KERNEL \register\()_int16_pairs, vex, pairs, wd, \register, vmovaps, \bytes
+    KERNEL \register\()_int8_fma, vex, vnni, busd, \register, vmovaps, \bytes
+    KERNEL \register\()_int16_fma, vex, vnni, wssd, \register, vmovaps, \bytes
+.endm
+
+KERNEL xmm_int8_pairs, sse, pairs, ubsw, xmm, movaps, 16
+KERNEL xmm_int16_pairs, sse, pairs, wd, xmm, movaps, 16
+INTEGERS ymm, 32
+INTEGERS zmm, 64
+
 /* Palette 1 with its eight tiles at their largest: 16 rows of 64 bytes. */
     .section .rodata
     .p2align 6
@@ -148,6 +178,10 @@ tile_config:
 /* The same with tdpfp16ps, which assemblers lack before binutils 2.40 and LLVM 16. */
 .macro tile_dot_f16 n
     .byte 0xc4, 0xe2, 0x43, 0x5c, 0xc6 + 8 * \n
+.endm
+
+.macro tile_dot_int8 n
+    tdpbusd %tmm7, %tmm6, %tmm\n
 .endm
 
 /* Tiles 0 to 5 accumulate. The three tiles of a product must differ, so the operand is in two. */
@@ -178,6 +212,7 @@ tile_config:
 
 TILE_KERNEL bf16
 TILE_KERNEL f16
+TILE_KERNEL int8
 
 #endif
 

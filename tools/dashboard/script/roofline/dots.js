@@ -1,6 +1,6 @@
 // The roofline's dots, their names and the mark of the selection.
 import { drawLine, drawText } from "../widgets/chart.js";
-import { doubtsOf, figureText, markOf, peakOf, spoken } from "../widgets/figures.js";
+import { doubtsOf, figureText, mainWorkOf, markOf, peakOf, spoken } from "../widgets/figures.js";
 import { boxAround } from "../widgets/labels.js";
 import { namesAmong } from "../data/model.js";
 import { shortenApart, textWidth } from "../widgets/text.js";
@@ -201,7 +201,7 @@ export function drawSelection(layer, dot, { left, right, top, bottom, y }, room)
     drawLine(guides, "guide", [left, dot.y], [dot.x - dot.radius - 3, dot.y]);
     drawLine(guides, "guide", [dot.x, bottom], [dot.x, dot.y + dot.radius + 3]);
 
-    const level = y(Number(dot.row.entry.peak_gflops));
+    const level = y(Number(mainWorkOf(dot.row.entry).peak));
     if (!dot.own && level >= top && level <= bottom) {
         const text = `its peak: ${figureText(dot.row, "peak")}, ${peakOf(dot.row)}`;
         const width = textWidth(text);

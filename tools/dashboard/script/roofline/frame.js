@@ -56,8 +56,9 @@ export function ticksOf(scale, gap) {
  * @param {Canvas} canvas
  * @param {Frame} frame
  * @param {string} origin of the bytes
+ * @param {boolean} integers whether some dots are of integer operations
  */
-export function drawAxes(canvas, { left, top, right, bottom, x, y }, origin) {
+export function drawAxes(canvas, { left, top, right, bottom, x, y }, origin, integers) {
     const layer = canvas.layer("axes");
     for (const value of ticksOf(x, 46)) {
         drawLine(layer, "rule", [x(value), top], [x(value), bottom]);
@@ -69,8 +70,9 @@ export function drawAxes(canvas, { left, top, right, bottom, x, y }, origin) {
         drawText(layer, tick(value), left - 7, y(value), "small end y");
     }
     drawLine(layer, "axis", [left, top], [left, bottom], [right, bottom]);
-    drawText(layer, "GFlops", 0, 8, "small");
-    const title = origin ? `Flop per ${origin} byte` : "Flop per byte";
+    drawText(layer, integers ? "GFlops or Gops" : "GFlops", 0, 8, "small");
+    const work = integers ? "Flop or integer operations" : "Flop";
+    const title = origin ? `${work} per ${origin} byte` : `${work} per byte`;
     drawText(layer, title, (left + right) / 2, bottom + 32, "small middle");
     return bottom + MARGIN.bottom;
 }

@@ -1,7 +1,7 @@
 // The roofline: which roofs it shows, which rows it can place, and its controls.
 import { Canvas, drawNothing, followKeys, followPointer, stepFrom } from "../widgets/chart.js";
 import { byId, onInput, setOptions } from "../widgets/dom.js";
-import { markKey } from "../widgets/figures.js";
+import { mainWorkOf, markKey, valueOf } from "../widgets/figures.js";
 import { counted, origin } from "../data/format.js";
 import { Room } from "../widgets/labels.js";
 import { byTime, isListed, matches } from "../data/model.js";
@@ -89,11 +89,12 @@ class Roofline {
         return this.rows.map((row) => {
             const { precision, threads, mixed } = row.data;
             const own = !mixed && precision === roofs.precision && threads === roofs.threads;
-            const { seconds, flop_per_byte: intensity, gflops } = row.entry;
+            const { seconds } = row.entry;
+            const { figure, perByte } = mainWorkOf(row.entry);
             return {
                 row,
-                x: x(Number(intensity)),
-                y: y(Number(gflops)),
+                x: x(perByte),
+                y: y(Number(valueOf(row, figure))),
                 radius: Math.max(LEAST_RADIUS + Number(!row.parent), radius(Number(seconds))),
                 own,
                 found: true,
@@ -130,7 +131,8 @@ class Roofline {
         const canvas = new Canvas(this.host, `Roofline of ${titleOf(run)}: ${about}`);
         const frame = framing.frameOf(canvas, roofs);
         const origins = new Set(this.rows.map(({ entry }) => origin(entry.bytes_source)));
-        const axesEnd = framing.drawAxes(canvas, frame, Array.from(origins).join(" or "));
+        const integers = this.rows.some(({ entry }) => mainWorkOf(entry).figure === "gops");
+        const axesEnd = framing.drawAxes(canvas, frame, Array.from(origins).join(" or "), integers);
         const lines = framing.drawRoofs(canvas, frame, roofs);
         const dots = this.placeDots(frame, roofs, canvas.narrow);
         const tethers = drawTethers(canvas.svg, dots.slice(0, TETHERED_DOTS), frame);

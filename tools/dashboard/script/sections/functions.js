@@ -1,12 +1,18 @@
 // The table of a whole program's functions.
 import { legend } from "../data/data.js";
 import { byId, meter, span } from "../widgets/dom.js";
-import { doubtsOf, figureNode, markNode } from "../widgets/figures.js";
+import { doubtsOf, figureNode, hasIntegerWork, markNode } from "../widgets/figures.js";
 import * as format from "../data/format.js";
 import { Grid } from "../widgets/grid.js";
 import { byShare, isListed, matches } from "../data/model.js";
 import {
-    byteColumns, CELL_SIZE, countWidth, figureColumn, nameCells, nameWidth,
+    byteColumns,
+    CELL_SIZE,
+    countWidth,
+    figureColumn,
+    integerColumns,
+    nameCells,
+    nameWidth,
 } from "../widgets/table.js";
 import { textWidth } from "../widgets/text.js";
 
@@ -81,7 +87,8 @@ function shareColumn(figure, width) {
  */
 function rateColumn(figure, title) {
     /** @param {Row} row */
-    const cell = (row) => (row.entry.flop === 0 ? [] : [figureNode(row, figure)]);
+    const cell = (row) =>
+        row.entry.flop === 0 && !hasIntegerWork(row.entry) ? [] : [figureNode(row, figure)];
     return { ...figureColumn(figure, title, 74), cell };
 }
 
@@ -122,6 +129,7 @@ function columnsOf(rows, grid) {
         { ...figureColumn("time", "Time", 80), dropRank: 5 },
         { ...shareColumn("flop", 66), dropRank: 3 },
         { ...rateColumn("rate", "GFlops"), dropRank: 2 },
+        ...integerColumns(rows),
         rateColumn("percent", "% peak"),
         { ...wordColumn("Width", rows, ({ entry }) => widthOf(entry)), dropRank: 4 },
         { ...wordColumn("Limit", rows, ({ data }) => data.limit ?? ""), dropRank: 1 },

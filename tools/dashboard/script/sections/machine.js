@@ -43,11 +43,13 @@ function peakTable(rooflines, reference) {
     );
     /** @param {{precision: string}} peak */
     const rank = (peak) => legend.precisions.indexOf(peak.precision);
+    /** @param {{precision: string}} peak */
+    const unitOf = (peak) => (peak.precision.startsWith("int") ? " Gops" : "");
     const sorted = peaks.sort((a, b) => rank(b) - rank(a) || b.gflops - a.gflops);
     const readings = sorted.map((peak) => ({
         name: `${peak.precision} ${peakName(peak)}`,
         threads: peak.threads,
-        text: roofMark(peak) + format.rate(peak.gflops),
+        text: roofMark(peak) + format.rate(peak.gflops) + unitOf(peak),
     }));
     return byThreads("GFlops", readings);
 }

@@ -1,7 +1,7 @@
 // GFlops over the time of a whole program.
 import { Canvas, drawLine, drawNothing, drawText, followHits } from "../widgets/chart.js";
 import { byId, definitions, element } from "../widgets/dom.js";
-import { figureText, peakOf } from "../widgets/figures.js";
+import { figureText, hasIntegerWork, mainWorkOf, peakOf } from "../widgets/figures.js";
 import * as format from "../data/format.js";
 import { titleOf } from "../widgets/summary.js";
 import { showCard } from "../widgets/tooltip.js";
@@ -18,11 +18,12 @@ const FURTHEST_PEAK = 4;
  * @param {Canvas} canvas
  * @param {d3.Scale} x
  * @param {d3.Scale} y
+ * @param {string} rateUnit
  */
-function drawAxes(canvas, x, y) {
+function drawAxes(canvas, x, y, rateUnit) {
     const layer = canvas.layer("axes");
     const [left, right] = x.range();
-    drawText(layer, "GFlops", 0, 6, "small");
+    drawText(layer, rateUnit, 0, 6, "small");
     for (const value of y.ticks(4)) {
         drawLine(layer, value === 0 ? "axis" : "rule", [left, y(value)], [right, y(value)]);
         drawText(layer, format.tick(value), left - 8, y(value), "small end");
@@ -42,9 +43,11 @@ function drawAxes(canvas, x, y) {
  */
 function draw(host, run, steps) {
     const total = run.rows[0];
-    const canvas = new Canvas(host, `GFlops of ${titleOf(run)} over the traced run`);
-    const highest = d3.max(steps.map(({ gflops }) => gflops)) || 1;
-    const peak = total.entry.peak_gflops;
+    const { unit, peak } = mainWorkOf(total.entry);
+    /** @param {Step} step */
+    const rateOf = (step) => Number(unit === "Gops" ? step.integer_gops ?? 0 : step.gflops);
+    const canvas = new Canvas(host, `${unit} of ${titleOf(run)} over the traced run`);
+    const highest = d3.max(steps.map(rateOf)) || 1;
     const drawn = peak !== null && peak <= FURTHEST_PEAK * highest;
     const end = steps[steps.length - 1].end;
     const x = d3
@@ -53,11 +56,11 @@ function draw(host, run, steps) {
         .range([LEFT, canvas.width - 20]);
     const y = d3.scaleLinear().domain([0, Math.max(highest, drawn ? peak : 0)]);
     y.range([TOP + HEIGHT, TOP]).nice(4);
-    drawAxes(canvas, x, y);
+    drawAxes(canvas, x, y, unit);
 
     const corners = steps.flatMap((step) => [
-        [x(step.start), y(Number(step.gflops))],
-        [x(step.end), y(Number(step.gflops))],
+        [x(step.start), y(rateOf(step))],
+        [x(step.end), y(rateOf(step))],
     ]);
     const layer = canvas.layer("steps");
     drawLine(layer, "area", [x(steps[0].start), y(0)], ...corners, [x(end), y(0)]);
@@ -74,8 +77,8 @@ function draw(host, run, steps) {
         );
     }
     canvas.finish(TOP + HEIGHT + 24);
-    const most = format.rate(d3.max(steps.map(({ gflops }) => gflops)) ?? null);
-    host.setAttribute("aria-label", `GFlops over ${format.seconds(end)}: at most ${most}`);
+    const most = format.rate(d3.max(steps.map(rateOf)) ?? null);
+    host.setAttribute("aria-label", `${unit} over ${format.seconds(end)}: at most ${most}`);
     return x;
 }
 
@@ -93,12 +96,15 @@ export function mountTimeline(store) {
     followHits(
         host,
         (point) => steps.find(({ start, end }) => x(start) <= point.x && point.x < x(end)),
-        (event, { start, end, flop, gflops }) =>
+        (event, { start, end, flop, gflops, integer_gops: gops }) =>
             showCard(
                 event,
                 element("strong", {}, `${format.seconds(start)} to ${format.seconds(end)}`),
                 definitions([
                     ["GFlops", format.rate(gflops)],
+                    gops && hasIntegerWork(store.run.rows[0].entry)
+                        ? ["Gops", format.rate(gops)]
+                        : null,
                     ["Work", format.scaled(flop, "flop")],
                 ]),
             ),

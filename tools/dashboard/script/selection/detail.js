@@ -1,6 +1,14 @@
 // All the figures of the selected row, and what is in doubt about them.
 import { byId, definitions, element, fill, meter, span } from "../widgets/dom.js";
-import { doubtsOf, figureNode, markNode, peakSentence } from "../widgets/figures.js";
+import {
+    doubtsOf,
+    figureNode,
+    hasIntegerWork,
+    integerItems,
+    mainWorkOf,
+    markNode,
+    peakSentence,
+} from "../widgets/figures.js";
 import * as format from "../data/format.js";
 import { widthOf } from "../sections/functions.js";
 import { hardwareDoubts, hardwareItems } from "./hardware.js";
@@ -67,7 +75,7 @@ function roofItem(row) {
     const above = Object.entries(attainable).filter(
         ([, rate]) => rate >= Number(gflops) && rate < Number(peak),
     );
-    if (gflops === null || above.length === 0) return null;
+    if (gflops === null || hasIntegerWork(row.entry) || above.length === 0) return null;
     const [[level, rate]] = above.sort((a, b) => a[1] - b[1]);
     const roof = bandwidthOf(row, level);
     const marks = [markNode(doubtsOf(row, "intensity")), roof ? roofMark(roof) : null];
@@ -122,17 +130,20 @@ function answerOf(row) {
         const tone = row.entry.status === "failed" ? "caution worse" : "caution";
         return [element("p", { class: tone }, failureOf(row))];
     }
-    const { flop, peak_percent: percent, peak_gflops: peak } = row.entry;
-    const ofPeak = peak === null ? [] : ["Peak ", figureNode(row, "peak"), " GFlops: "];
+    const { flop, peak_percent: percent } = row.entry;
+    const { peak, unit } = mainWorkOf(row.entry);
+    const works = flop !== 0 || hasIntegerWork(row.entry);
+    const ofPeak = peak === null ? [] : ["Peak ", figureNode(row, "peak"), ` ${unit}: `];
     return [
         definitions([
-            flop === 0 ? null : ["Of peak", figureNode(row, "percent")],
+            works ? ["Of peak", figureNode(row, "percent")] : null,
             flop === 0 ? null : ["GFlops", figureNode(row, "rate")],
+            ...integerItems(row),
             ["Time", figureNode(row, "time")],
             ["Work", figureNode(row, "flop", format.scaled(flop, "flop"))],
         ]),
         percent !== null && meter(percent / 100),
-        flop !== 0 && element("p", { class: "remark" }, ...ofPeak, peakSentence(row)),
+        works && element("p", { class: "remark" }, ...ofPeak, peakSentence(row)),
     ];
 }
 

@@ -36,11 +36,47 @@ const FIGURES = {
     time: { value: (entry) => entry.seconds, text: format.seconds },
     flop: { value: (entry) => entry.flop, text: format.count },
     rate: { value: (entry) => entry.gflops, text: format.rate },
+    integers: { value: (entry) => entry.integer_ops, text: format.count },
+    gops: { value: (entry) => entry.integer_gops, text: format.rate },
     percent: { value: (entry) => entry.peak_percent, text: format.percent },
-    peak: { value: (entry) => entry.peak_gflops, text: format.rate },
+    peak: { value: (entry) => mainWorkOf(entry).peak, text: format.rate },
     bandwidth: { value: (entry) => entry.gbytes_per_second, text: format.rate },
     intensity: { value: (entry) => entry.flop_per_byte, text: format.significant },
 };
+
+/** @param {Figures["entry"]} entry */
+export function hasIntegerWork(entry) {
+    return entry.peak_integer_gops !== null || entry.without_peak.some((u) => u.startsWith("int"));
+}
+
+/**
+ * Where there is room for one count, rate or peak, a row with more integer work than flop shows
+ * that of its integer operations.
+ * @param {Figures["entry"]} entry
+ * @returns {{figure: Figure, unit: string, peak: number | null, perByte: number}}
+ */
+export function mainWorkOf(entry) {
+    const ops = Number(entry.integer_ops);
+    if (ops > Number(entry.flop) && hasIntegerWork(entry)) {
+        const perByte = ops / Number(entry.bytes);
+        return { figure: "gops", unit: "Gops", peak: entry.peak_integer_gops, perByte };
+    }
+    const perByte = Number(entry.flop_per_byte);
+    return { figure: "rate", unit: "GFlops", peak: entry.peak_gflops, perByte };
+}
+
+/**
+ * For a list of definitions.
+ * @param {Figures} row
+ * @returns {[string, HTMLElement][]}
+ */
+export function integerItems(row) {
+    if (!hasIntegerWork(row.entry)) return [];
+    return [
+        ["Gops", figureNode(row, "gops")],
+        ["Integer ops", figureNode(row, "integers", format.scaled(row.entry.integer_ops, "ops"))],
+    ];
+}
 
 /**
  * @param {Figures} row
@@ -134,7 +170,8 @@ export function figureNode(row, figure, text) {
  */
 function coveredPrecisions(row) {
     const names = precisionsOf(row).flatMap(({ name }) => [`${name}-tile`, name]);
-    return names.filter((name) => row.entry.peak_units.includes(name));
+    const units = row.entry.peak_units;
+    return Array.from(new Set([...names.filter((name) => units.includes(name)), ...units]));
 }
 
 /**
@@ -182,6 +219,7 @@ export function spoken(row) {
     const { gflops, peak_percent: percent, seconds, flop_per_byte: intensity } = row.entry;
     const parts = [
         `${format.rate(gflops)} GFlops`,
+        ...(hasIntegerWork(row.entry) ? [`${format.rate(row.entry.integer_gops)} Gops`] : []),
         `${format.percent(percent)} of peak`,
         format.seconds(seconds),
         ...(intensity === null ? [] : [`${format.significant(intensity)} flop per byte`]),

@@ -3,7 +3,7 @@ import { legend } from "../data/data.js";
 import {
     button, byId, definitions, element, fill, meter, onInput, setOptions, span,
 } from "./dom.js";
-import { figureNode, peakSentence } from "./figures.js";
+import { figureNode, hasIntegerWork, mainWorkOf, peakSentence } from "./figures.js";
 import * as format from "../data/format.js";
 import { byTime, pathOf } from "../data/model.js";
 import { LABEL_SIZE, shorten } from "./text.js";
@@ -74,11 +74,12 @@ function withUnit(row, figure, text) {
 /** @param {Row} subject the total; or of a program of benchmarks, the fastest */
 function showAnswer(subject) {
     const { entry, run } = subject;
-    const instructions = run.data.headline.Work?.split(": ")[1];
+    const work = run.data.headline.Work;
+    const instructions = hasIntegerWork(entry) ? work : work?.split(": ")[1];
     const which = run.data.report.benchmarks.length > 1 ? "in the fastest: " : "in ";
     const scope = entry.ranks ? "whole job" : "whole process";
-    const known = entry.peak_gflops !== null;
-    const peak = known ? ["of ", figureNode(subject, "peak"), " GFlops: "] : [];
+    const main = mainWorkOf(entry);
+    const peak = main.peak === null ? [] : ["of ", figureNode(subject, "peak"), ` ${main.unit}: `];
     const unit = ` GB/s ${format.origin(entry.bytes_source)}`;
     const traffic = [figureNode(subject, "bandwidth"), unit];
     const otherwise = entry.gbytes_per_second === null ? [scope] : traffic;
@@ -87,13 +88,15 @@ function showAnswer(subject) {
         byId("answer"),
         tile(
             "Rate",
-            [figureNode(subject, "rate"), span("unit", " GFlops")],
+            [figureNode(subject, main.figure), span("unit", ` ${main.unit}`)],
             ...(subject.kind === "benchmark" ? [which + subject.name] : otherwise),
         ),
         tile("Of peak", [figureNode(subject, "percent"), gauge], ...peak, peakSentence(subject)),
         tile(
             "Work",
-            withUnit(subject, "flop", format.scaled(entry.flop, "flop")),
+            main.figure === "gops"
+                ? withUnit(subject, "integers", format.scaled(entry.integer_ops, "ops"))
+                : withUnit(subject, "flop", format.scaled(entry.flop, "flop")),
             instructions ?? (entry.source ? `source: ${entry.source}` : "not counted"),
         ),
         tile(
@@ -143,8 +146,8 @@ function showLongest(store) {
         " takes the longest: ",
         figureNode(row, "time"),
         " at ",
-        figureNode(row, "rate"),
-        " GFlops",
+        figureNode(row, mainWorkOf(row.entry).figure),
+        ` ${mainWorkOf(row.entry).unit}`,
         ...(row.entry.peak_percent === null ? [] : ofPeak),
         ".",
     );

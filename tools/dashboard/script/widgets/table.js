@@ -1,6 +1,6 @@
 // The table of one run's regions and benchmarks.
 import { byId, element, meter, span } from "./dom.js";
-import { figureNode, figureText, peakOf, valueOf } from "./figures.js";
+import { figureNode, figureText, hasIntegerWork, peakOf, valueOf } from "./figures.js";
 import { baseName, count, origin, printable } from "../data/format.js";
 import { Grid } from "./grid.js";
 import { contextOf, matches, pathOf } from "../data/model.js";
@@ -144,6 +144,19 @@ export function figureColumn(key, title, width) {
  * @param {Row[]} rows
  * @returns {Column[]}
  */
+export function integerColumns(rows) {
+    if (!rows.some(({ entry }) => hasIntegerWork(entry))) return [];
+    const width = countWidth(rows.map(({ entry }) => entry.integer_ops));
+    return [
+        figureColumn("gops", "Gops", 84),
+        { ...figureColumn("integers", "Integer ops", Math.max(width, 104)), dropRank: 2 },
+    ];
+}
+
+/**
+ * @param {Row[]} rows
+ * @returns {Column[]}
+ */
 export function byteColumns(rows) {
     const origins = new Set(rows.map(({ entry }) => origin(entry.bytes_source)));
     const subtitle = Array.from(origins).filter(Boolean).join(", ");
@@ -183,6 +196,7 @@ function columnsOf(rows, grid, inTree) {
             ],
         },
         figureColumn("rate", "GFlops", rows[0].entry.ranks ? 108 : 84),
+        ...integerColumns(rows),
         {
             ...figureColumn("peak", "Peak", peakWidth(rows[0])),
             subtitle: "precision × threads",

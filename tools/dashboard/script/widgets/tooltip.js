@@ -1,6 +1,6 @@
 // The card that follows the pointer over a chart.
 import { byId, definitions, element, fill } from "./dom.js";
-import { doubtsOf, figureNode, markNode, peakOf } from "./figures.js";
+import { doubtsOf, figureNode, integerItems, markNode, peakOf } from "./figures.js";
 import { origin, scaled } from "../data/format.js";
 import { contextOf } from "../data/model.js";
 
@@ -24,6 +24,7 @@ export function showTooltip(event, row, remark) {
         definitions([
             ["% of peak", figureNode(row, "percent")],
             ["GFlops", figureNode(row, "rate")],
+            ...integerItems(row),
             [`Peak ${peakOf(row)}`, figureNode(row, "peak")],
             ["Time", figureNode(row, "time")],
             ["Work", figureNode(row, "flop", scaled(flop, "flop"))],
