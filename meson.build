@@ -33,6 +33,17 @@ private_args = [
   '-Wshadow', '-Wmissing-prototypes', '-Wvla',
 ]
 
+# Where the command and the library are installed. The command finds a wheel's library as it finds
+# that of the build tree, in ../lib.
+python_dir = get_option('python_dir')
+bindir = get_option('bindir')
+libdir = get_option('libdir')
+if get_option('wheel')
+  python_dir = import('python').find_installation().get_install_dir(pure: false)
+  bindir = python_dir / 'gflops/native/bin'
+  libdir = python_dir / 'gflops/native/lib'
+endif
+
 subdir('instrument')
 subdir('lib')
 subdir('tools')

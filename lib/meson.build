@@ -82,9 +82,11 @@ gflops_lib = both_libraries('gflops',
   link_depends: exports,
   dependencies: library_deps,
   gnu_symbol_visibility: 'hidden',
-  version: meson.project_version(),
+  # A wheel holds no links, so there the file itself has the soname.
+  version: get_option('wheel') ? soversion : meson.project_version(),
   soversion: soversion,
   install: true,
+  install_dir: libdir,
 )
 gflops_dep = declare_dependency(
   link_with: gflops_lib,

@@ -38,15 +38,16 @@ foreach name, layer : tool_layers
 endforeach
 
 gflops_exe = executable('gflops', 'commands/main.c', dependencies: layer_deps['commands'],
-  install: true)
+  install: true, install_dir: bindir)
 meson.override_find_program('gflops', gflops_exe)
 
 # The core gives it the kernels, which libgflops does not export.
 probe_exe = executable('gflops-probe', 'commands/doctor/probe.c',
   dependencies: [gflops_dep, core_dep],
   install: true,
-  install_dir: get_option('libdir') / 'gflops',
+  install_dir: libdir / 'gflops',
   install_rpath: '$ORIGIN/..',
+  build_rpath: '$ORIGIN/..', # for wheels: meson-python long ignored install_rpath
 )
 
 subdir('manual')

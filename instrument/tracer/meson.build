@@ -67,7 +67,7 @@ trace_module = shared_module('gflops-trace', 'module.c',
   gnu_symbol_visibility: 'hidden',
   override_options: trace_options,
   install: true,
-  install_dir: get_option('libdir') / 'gflops',
+  install_dir: libdir / 'gflops',
 )
 
 launch_sources = files('loader/examine.c', 'loader/exec.c', 'loader/pieces.c')
@@ -83,7 +83,7 @@ loader_exe = executable('gflops-loader', launch_sources,
   override_options: trace_options,
   pie: true,
   install: true,
-  install_dir: get_option('libdir') / 'gflops',
+  install_dir: libdir / 'gflops',
 )
 
 launch_dep = declare_dependency(

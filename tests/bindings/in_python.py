@@ -9,6 +9,7 @@ import functools
 import io
 import itertools
 import os
+import pickle
 import random
 import signal
 import subprocess
@@ -19,6 +20,7 @@ import time
 import unittest
 import warnings
 from pathlib import Path
+from xml.etree import ElementTree
 
 import gflops
 
@@ -53,6 +55,37 @@ class Counting(Test):
         self.assertEqual(repr(counts), "Counts(flop=100, mul64=100)")
         self.assertRegex(str(counts), r"^Flop Counter: 100 flop\n(?s:.*)mul │ +100 │")
         self.assertRaises(AttributeError, getattr, counts, "mul65")
+
+    def test_the_value_of_the_function(self):
+        self.assertEqual(gflops.count_ops(multiply, 7).value, 7)
+        counts = gflops.count_ops(lambda: (multiply(3), threading.Lock()))
+        self.assertEqual(pickle.loads(pickle.dumps(counts)), counts)
+
+    def test_a_region_has_its_time_and_rate(self):
+        before = time.monotonic()
+        with gflops.region("timed") as timed:
+            self.assertRaises(RuntimeError, getattr, timed, "seconds")
+            time.sleep(0.01)
+            multiply(1000)
+        self.assertTrue(0.01 <= timed.seconds <= time.monotonic() - before)
+        self.assertAlmostEqual(timed.gflops * timed.seconds * 1e9, timed.counts.flop)
+        self.assertAlmostEqual(timed.peak_percent / timed.gflops, 100 / 50)
+
+    def test_results_are_tables_whose_names_stay_text(self):
+        name = "<b>&$x$"
+        with gflops.region(name) as named:
+            multiply(1234)
+        function = lambda: multiply(1234)  # noqa: E731
+        function.__name__ = function.__qualname__ = name
+        with contextlib.redirect_stdout(io.StringIO()):
+            result = gflops.bench(function)
+        for shown in (named, result):
+            page = ElementTree.fromstring(f"<div>{shown._repr_html_()}</div>")
+            self.assertEqual("".join(page.find("p").itertext()), name)
+            self.assertEqual((page.findtext(".//th"), page.findtext(".//td")), ("Flop", "1,234"))
+        page = ElementTree.fromstring(f"<div>{named.counts._repr_html_()}</div>")
+        rows = [[cell.text for cell in row] for row in page.iter("tr")]
+        self.assertEqual(rows, [[None, "Float64"], ["mul", "1234"]])
 
     def test_counts_are_equal_if_their_counters_are(self):
         three, again, four = (gflops.count_ops(multiply, n) for n in (3, 3, 4))
@@ -238,6 +271,7 @@ class Counting(Test):
         for measure in (gflops.count_ops, gflops.bench):
             self.assertRaisesRegex(TypeError, "needs a function", measure, multiply(1))
             self.assertRaisesRegex(TypeError, "has not run", measure, lambda: (yield))
+        self.assertRaisesRegex(RuntimeError, "PyTorch", gflops.bench_modules, multiply, 1)
         self.assertRaisesRegex(gflops.ProfileError, "absent.json", gflops.records, "absent.json")
         self.assertRaises(FileNotFoundError, gflops.write, "absent/profile.json")
 
@@ -470,6 +504,40 @@ class Greenlets(Test):
         self.assertEqual(work_by_path(), expected)
 
 
+class Magics(Test):
+    def setUp(self):
+        from IPython.core.interactiveshell import InteractiveShell
+
+        super().setUp()
+        self.shell = InteractiveShell.instance()
+        self.shell.user_ns["multiply"] = multiply
+        self.run_cell("%reload_ext gflops")
+
+    def run_cell(self, text):
+        with contextlib.redirect_stdout(io.StringIO()) as self.output:
+            done = self.shell.run_cell(text)
+        done.raise_error()
+        return done.result
+
+    def test_a_line_is_a_benchmark(self):
+        result = self.run_cell("%gflops kept = {multiply(20)}")
+        self.assertEqual((result.name, result.flop), ("kept = {multiply(20)}", 20))
+        self.assertEqual(self.output.getvalue().count("GFlops"), 1)
+        self.assertNotIn("kept", self.shell.user_ns)
+        inside = "def f(n):\n    r = %gflops [multiply(n) for _ in 'ab']\n    return r\nf(4).flop"
+        self.assertEqual(self.run_cell(inside), 8)
+
+    def test_a_cell_runs_once_in_a_region(self):
+        self.assertEqual(self.run_cell("%%gflops mine\nn = multiply(30)\nn + 1"), 31)
+        self.assertRegex(self.output.getvalue(), r"mine\nFlop .*\n +30 ")
+        self.assertEqual((self.shell.user_ns["n"], summary()), (30, {"mine": (1, 30, "")}))
+
+    def test_errors(self):
+        self.assertRaises(KeyError, self.run_cell, "%%gflops\n{}[1]")
+        self.assertRaises(SyntaxError, self.run_cell, "%gflops 1 +")
+        self.assertRaisesRegex(Exception, "needs a statement", self.run_cell, "%gflops")
+
+
 class NoTracer(Test):
     def test_counts_are_unknown_and_the_cause_is_given(self):
         with self.assertWarns(gflops.NoTracerWarning) as caught:
@@ -481,6 +549,12 @@ class NoTracer(Test):
             (counts.flop, counts.mul64, counts.incomplete), (None, None, ("no-tracer",))
         )
         self.assertIsNone(regions()["multiply"]["flop"])
+
+    def test_a_region_is_still_timed(self):
+        with self.assertWarns(gflops.NoTracerWarning), gflops.region("timed") as timed:
+            time.sleep(0.001)
+        self.assertEqual((timed.seconds >= 0.001, timed.gflops), (True, None))
+        self.assertIn(gflops.why_no_tracer(), timed._repr_html_())
 
     def test_a_benchmark_is_still_timed(self):
         with self.assertWarns(gflops.NoTracerWarning):

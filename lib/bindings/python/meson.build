@@ -8,7 +8,6 @@ if not have_python
   subdir_done()
 endif
 
-python_dir = get_option('python_dir')
 if python_dir == ''
   python_dir = run_command(package_python, files('find_site.py'), get_option('prefix'),
     check: true).stdout().strip()
@@ -18,8 +17,8 @@ python_variables = ['pythondir=' + '${prefix}' / python_dir]
 build_facts = {'VERSION': meson.project_version()}
 foreach key, path : {
   'PACKAGE': python_dir / 'gflops',
-  'LIBRARY': get_option('libdir') / soname,
-  'COMMAND': get_option('bindir') / 'gflops',
+  'LIBRARY': libdir / soname,
+  'COMMAND': bindir / 'gflops',
 }
   build_facts += {key: (get_option('prefix') / path).replace('"', '\\"')}
 endforeach
@@ -30,17 +29,27 @@ foreach section, names : binding_table
   }
 endforeach
 configure_file(input: 'build.json.in', output: 'build.json', configuration: build_facts,
-  install_dir: python_dir / 'gflops')
+  install_dir: python_dir / 'gflops', install_tag: 'runtime')
 
 install_data(
   'gflops/__init__.py',
   'gflops/_bench.py',
   'gflops/_counts.py',
+  'gflops/_deferred.py',
   'gflops/_library.py',
+  'gflops/_magics.py',
+  'gflops/_modules.py',
   'gflops/_profile.py',
   'gflops/_region.py',
+  'gflops/_result.py',
   'gflops/_suspension.py',
+  'gflops/_tables.py',
   'gflops/_tasks.py',
+  'gflops/_torch.py',
   'gflops/py.typed',
   install_dir: python_dir / 'gflops',
+  install_tag: 'runtime',
 )
+if get_option('wheel')
+  install_data('_gflops_command.py', install_dir: python_dir, install_tag: 'runtime')
+endif

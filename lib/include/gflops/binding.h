@@ -19,12 +19,28 @@ extern "C" {
  * or declared has an unknown count, marked GFLOPS_INCOMPLETE_NO_MACROS, rather than 0. */
 GFLOPS_API void gflops_binding_start(void);
 
-/* COUNT_OPS_AUTO between two points of one thread. Neither name may be NULL.
+/* COUNT_OPS_AUTO between two points of one thread. With a NULL name it is no region of the profile.
  *
  * Stopping ends the thread's innermost such region of that name, and as unclosed those inside it.
  * If there is none, the profile gets a warning and the counts are unknown. counts may be NULL. */
 GFLOPS_API void gflops_trace_start(const char *name, const gflops_site_ *site);
 GFLOPS_API void gflops_trace_stop(const char *name, gflops_counts *counts);
+
+/* One visit of a traced region, or a sum of several: all that its rate follows from. */
+typedef struct gflops_measurement {
+    uint64_t nanoseconds; /* which include the tracer's overhead */
+    uint64_t threads;     /* that computed at once */
+    uint64_t spare[6];
+    gflops_counts counts;
+    gflops_counts tiles; /* the part of the counts that a matrix unit did, which has its own peak */
+} gflops_measurement;
+
+/* gflops_trace_stop, with the time. */
+GFLOPS_API void gflops_trace_finish(const char *name, gflops_measurement *measurement);
+
+/* Its rate and percent of peak, at whatever time the caller has put in. A peak that is not cached
+ * is measured, in some milliseconds. */
+GFLOPS_API gflops_result gflops_measurement_rate(const gflops_measurement *measurement);
 
 /* Loads the tracer. Returns NULL, or why it cannot work here, as text that is never freed. */
 GFLOPS_API const char *gflops_trace_obstacle(void);

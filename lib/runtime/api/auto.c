@@ -4,6 +4,7 @@
 #include "lib/runtime/api/auto.h"
 
 #include "lib/base/array.h"
+#include "lib/base/clock.h"
 #include "lib/base/guest.h"
 #include "lib/base/options.h"
 #include "lib/base/system/imports.h"
@@ -126,6 +127,7 @@ static void begin(gflops_meter *meter, const char *name, const gflops_site_ *sit
     if (opening.span)
         gflops_tracer_pause(tid);
     gflops_meter_open(&opening);
+    meter->began = gflops_clock_nanoseconds();
     if (opening.span)
         gflops_tracer_resume(tid);
     if (cause || off)
@@ -146,9 +148,10 @@ void gflops_trace_begin_simulating(gflops_meter *meter, const gflops_site_ *site
 
 gflops_trace_count gflops_trace_end(gflops_meter *meter)
 {
+    uint64_t nanoseconds = gflops_clock_nanoseconds() - meter->began;
     if (!meter->span) {
         gflops_meter_finish(meter, NULL);
-        return (gflops_trace_count){.incomplete = meter->incomplete};
+        return (gflops_trace_count){.nanoseconds = nanoseconds, .incomplete = meter->incomplete};
     }
     pid_t tid = gflops_here.thread ? gflops_here.thread->tid : 0;
     meter->ended = NULL;
@@ -157,7 +160,7 @@ gflops_trace_count gflops_trace_end(gflops_meter *meter)
     gflops_tracer_resume(tid);
     gflops_tracer_ask(GFLOPS_REQUEST_END, (uintptr_t)meter->span);
 
-    gflops_trace_count count = {.incomplete = meter->incomplete};
+    gflops_trace_count count = {.nanoseconds = nanoseconds, .incomplete = meter->incomplete};
     gflops_span *span = meter->ended;
     if (!span) {
         count.incomplete |= GFLOPS_INCOMPLETE_UNCLOSED;
@@ -223,28 +226,38 @@ gflops_top_k gflops_trace_end_unrecorded(int64_t span)
     return take_hotspots();
 }
 
-gflops_counts gflops_trace_end_counts(gflops_meter *meter)
+static uint32_t count_lanes(const gflops_lanes *lanes, gflops_counts *counts)
+{
+    gflops_work work;
+    uint32_t lost = gflops_lanes_to_work(lanes, &work);
+    gflops_width_flop flop = gflops_lanes_flop(lanes);
+    gflops_counts_from_work(counts, &work);
+    gflops_counts_set_widths(counts, &flop);
+    counts->source = GFLOPS_SOURCE_TRACE;
+    return lost;
+}
+
+void gflops_trace_end_measurement(gflops_meter *meter, gflops_measurement *measurement)
 {
     gflops_trace_count count = gflops_trace_end(meter);
-    gflops_work work;
-    count.incomplete |= gflops_lanes_to_work(&count.lanes, &work);
-    gflops_width_flop flop = gflops_lanes_flop(&count.lanes);
+    *measurement = (gflops_measurement){.nanoseconds = count.nanoseconds, .threads = count.threads};
+    count.incomplete |= count_lanes(&count.lanes, &measurement->counts);
+    measurement->counts.incomplete = count.incomplete;
+    gflops_lanes tiles = gflops_lanes_of_width(&count.lanes, GFLOPS_WIDTH_tile, false);
+    measurement->tiles.source = GFLOPS_SOURCE_TRACE;
+    if (tiles.length > 0)
+        count_lanes(&tiles, &measurement->tiles);
     gflops_lanes_free(&count.lanes);
     gflops_top_k_free(&count.hotspots);
     gflops_thread_work_free(&count.thread_work);
-
-    gflops_counts counts;
-    gflops_counts_from_work(&counts, &work);
-    gflops_counts_set_widths(&counts, &flop);
-    counts.source = GFLOPS_SOURCE_TRACE;
-    counts.incomplete = count.incomplete;
-    return counts;
 }
 
 static gflops_counts end_region(gflops_auto_ *state)
 {
+    gflops_measurement measurement;
     state->end = NULL;
-    return gflops_trace_end_counts((gflops_meter *)&state->meter);
+    gflops_trace_end_measurement((gflops_meter *)&state->meter, &measurement);
+    return measurement.counts;
 }
 
 void gflops_auto_begin(gflops_auto_ *state, const char *name, const gflops_site_ *site,

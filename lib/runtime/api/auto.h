@@ -6,10 +6,13 @@
 #include "lib/runtime/state/meter.h"
 #include "lib/runtime/support/thread_work.h"
 
+#include <gflops/binding.h>
+
 typedef struct gflops_trace_count {
     gflops_lanes lanes; /* the caller frees these three */
     gflops_top_k hotspots;
     gflops_thread_work thread_work;
+    uint64_t nanoseconds;
     unsigned threads; /* that did flop at once */
     uint32_t incomplete;
     bool known; /* false where nothing was traced */
@@ -26,7 +29,7 @@ void gflops_trace_begin_simulating(gflops_meter *meter, const gflops_site_ *site
 gflops_trace_count gflops_trace_end(gflops_meter *meter);
 
 /* The same, in the form that users get. */
-gflops_counts gflops_trace_end_counts(gflops_meter *meter);
+void gflops_trace_end_measurement(gflops_meter *meter, gflops_measurement *measurement);
 
 /* A span that is only asked for its hotspots, and of which no region learns. Returns its number, or
  * 0, without a word, if the tracer cannot work or is at work already. */

@@ -14,6 +14,7 @@ typedef struct __attribute__((may_alias)) gflops_meter {
     uint64_t within;           /* the serial of the frame that it reads, or 0 */
     int64_t span;              /* the tracer's number for the span that it closes too, or 0 */
     struct gflops_span *ended; /* that span, once it has */
+    uint64_t began;            /* in nanoseconds, if it was asked to trace */
     uint64_t own_sum;
     unsigned forks;
     unsigned threads; /* that worked at once; only a hidden frame knows of others */

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ctypes
+from typing import Any
 
-from . import _library
+from . import _library, _tables
 
 _ATTRIBUTES = frozenset([*_library.COUNTERS, *_library.WIDTHS, "idle_flop"])
 # With one of these, to have counted nothing says nothing.
@@ -18,11 +19,17 @@ class Counts:
 
     Each counter is an attribute named by operation and precision, such as add64, fma32 or sqrt80;
     flop_scalar to flop_v512 split the flop by vector width. All are None if nothing could be
-    counted. Printing gives the table.
+    counted. Printing gives the table. From count_ops, `value` is what the function returned.
     """
+
+    value: Any = None
 
     def __init__(self, raw: _library.RawCounts) -> None:
         self._raw = _library.RawCounts.from_buffer_copy(raw)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Counts can be sent between processes, whatever the function returned."""
+        return {"_raw": self._raw}
 
     @property
     def incomplete(self) -> tuple[str, ...]:
@@ -81,3 +88,15 @@ class Counts:
         if self.incomplete:
             parts.append(f"incomplete={self.incomplete}")
         return f"Counts({', '.join(parts)})"
+
+    def _reasons(self) -> list[str]:
+        """The library's sentences on why the count is incomplete, which end what it prints."""
+        lines = str(self).splitlines()
+        return lines[len(lines) - len(self.incomplete) :]
+
+    def _repr_html_(self) -> str:
+        caption, *lines = str(self).splitlines()
+        grid = [line.split("│")[1:-1] for line in lines if line.startswith("│")]
+        rows = [[cell.strip() for cell in row] for row in grid]
+        notes = [line for line in lines if not line.startswith(tuple("┌├│└"))]
+        return _tables.Table(caption, rows, 1, notes).html()

@@ -19,6 +19,7 @@ SOURCES = ("macros", "trace", "hardware")
 PRODUCTS = [f"fma{suffix}" for suffix in BUILD["products"]]
 COUNTERS = (*(op + end for op in BUILD["operations"] for end in BUILD["precisions"]), *PRODUCTS)
 WIDTHS = tuple(f"flop_{width}" for width in BUILD["widths"])
+VARYING = 1 << 8  # GFLOPS_INCOMPLETE_VARYING
 INTERLEAVED = 1 << 18  # GFLOPS_INCOMPLETE_INTERLEAVED
 
 
@@ -65,6 +66,30 @@ class RawResult(ctypes.Structure):
     ]
 
 
+class RawMeasurement(ctypes.Structure):
+    _fields_ = [
+        ("nanoseconds", c_uint64),
+        ("threads", c_uint64),
+        ("spare", c_uint64 * 6),
+        ("counts", RawCounts),
+        ("tiles", RawCounts),
+    ]
+    nanoseconds: int
+    threads: int
+    counts: RawCounts
+    tiles: RawCounts
+
+    def add(self, part: RawMeasurement) -> None:
+        self.nanoseconds += part.nanoseconds
+        self.threads = max(self.threads, part.threads)
+        self.counts = _counts_add(self.counts, part.counts)
+        self.tiles = _counts_add(self.tiles, part.tiles)
+
+    def subtract(self, part: RawMeasurement) -> None:
+        self.counts = _counts_sub(self.counts, part.counts)
+        self.tiles = _counts_sub(self.tiles, part.tiles)
+
+
 class Site(ctypes.Structure):
     _fields_ = [
         ("file", c_char_p),
@@ -99,8 +124,11 @@ def _function(name: str, result: Any, *parameters: Any) -> Callable[..., Any]:
 
 trace_start = _function("gflops_trace_start", None, c_char_p, c_void_p)
 # Also takes the three arguments of __exit__, which the C function never looks at.
-trace_stop = _function(
-    "gflops_trace_stop", None, c_char_p, POINTER(RawCounts), *[ctypes.py_object] * 3
+trace_finish = _function(
+    "gflops_trace_finish", None, c_char_p, POINTER(RawMeasurement), *[ctypes.py_object] * 3
+)
+measurement_rate: Callable[[RawMeasurement], RawResult] = _function(
+    "gflops_measurement_rate", RawResult, POINTER(RawMeasurement)
 )
 trace_obstacle = _function("gflops_trace_obstacle", c_char_p)
 bench_begin = _function("gflops_bench_auto_begin", c_void_p, c_char_p, c_void_p, c_void_p)
@@ -116,9 +144,8 @@ integer_ops: Callable[[RawCounts], int] = _function(
 counts_print: Callable[[int, RawCounts], int] = _function(
     "gflops_counts_print", c_int, c_void_p, POINTER(RawCounts)
 )
-counts_add: Callable[[RawCounts, RawCounts], RawCounts] = _function(
-    "gflops_counts_add", RawCounts, POINTER(RawCounts), POINTER(RawCounts)
-)
+_counts_add = _function("gflops_counts_add", RawCounts, POINTER(RawCounts), POINTER(RawCounts))
+_counts_sub = _function("gflops_counts_sub", RawCounts, POINTER(RawCounts), POINTER(RawCounts))
 incomplete_next = _function("gflops_incomplete_next", c_char_p, POINTER(c_uint32))
 profile_reset = _function("gflops_profile_reset", None)
 profile_write = _function("gflops_profile_write", c_int, c_char_p)

@@ -12,8 +12,9 @@ import warnings
 from collections.abc import Callable, Generator
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, cast
 
-from . import _library, _suspension, _tasks
+from . import _deferred, _library, _suspension, _tables, _tasks
 from ._counts import Counts
+from ._result import Result, figures
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -41,7 +42,7 @@ def prepare_site() -> int:
     return _library.site(frame.f_code.co_filename, frame.f_lineno)
 
 
-def name_of(function: Callable[..., object]) -> bytes:
+def name_of(function: Callable[..., object]) -> str:
     if not callable(function):
         kind = type(function).__name__
         raise TypeError(f"gflops needs a function and its arguments, not a result of type {kind}")
@@ -53,7 +54,7 @@ def name_of(function: Callable[..., object]) -> bytes:
         name = f"lambda at {os.path.basename(code.co_filename)}:{code.co_firstlineno}"
     else:
         name = getattr(function, "__qualname__", name).rpartition("<locals>.")[2]
-    return _library.encode(name)
+    return name
 
 
 class _Exit:
@@ -76,8 +77,8 @@ class _Traced:
     def __init__(self, name: bytes, site: int) -> None:
         self._name = name
         self._site = site
-        self._raw = _library.RawCounts()
-        self._stop = functools.partial(_library.trace_stop, name, self._raw)
+        self._raw = _library.RawMeasurement()
+        self._stop = functools.partial(_library.trace_finish, name, self._raw)
         self._visits: list[_suspension.Visit] = []
 
     def _leave(self, caller: types.FrameType) -> None:
@@ -88,7 +89,7 @@ class _Traced:
             return
         self._visits.remove(visit)
         _suspension.end(visit)
-        ctypes.pointer(self._raw)[0] = visit.counts
+        ctypes.pointer(self._raw)[0] = cast(_library.RawMeasurement, visit.total)
 
     def __enter__(self: _Self) -> _Self:
         owner = _suspension.find_owner(sys._getframe(1))
@@ -111,12 +112,15 @@ class _Traced:
     else:
         __exit__ = _Exit()
 
+    def _ended(self) -> _library.RawMeasurement:
+        if self._raw.counts.source != _TRACE:
+            raise RuntimeError("a region has counts only after its `with` has ended")
+        return self._raw
+
     @property
     def counts(self) -> Counts:
-        """Of the last `with` that has ended."""
-        if self._raw.source != _TRACE:
-            raise RuntimeError("a region has counts only after its `with` has ended")
-        return Counts(self._raw)
+        """Of the last `with` that has ended, as the other figures are."""
+        return Counts(self._ended().counts)
 
 
 _Self = TypeVar("_Self", bound=_Traced)
@@ -133,6 +137,38 @@ class region(_Traced):
         if not isinstance(name, str):
             raise TypeError(f'a region needs a name, as in gflops.region("solve"), not {name!r}')
         super().__init__(_library.encode(name), prepare_site())
+
+    def _result(self) -> Result:
+        name = self._name.decode(errors="surrogateescape")
+        return Result._of(_library.measurement_rate(self._ended()), name, "")
+
+    @property
+    def seconds(self) -> float:
+        """With the tracer's overhead, which is largest when the code first runs."""
+        return self._ended().nanoseconds / 1e9
+
+    @property
+    def gflops(self) -> float | None:
+        return self._result().gflops
+
+    @property
+    def integer_gops(self) -> float | None:
+        return self._result().integer_gops
+
+    @property
+    def peak_percent(self) -> float | None:
+        return self._result().peak_percent
+
+    def _table(self) -> _tables.Table:
+        result = self._result()
+        notes = [*result.counts._reasons(), "The time includes the tracer's overhead."]
+        return _tables.Table(result.name, figures([result]), notes=notes)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self._table()) if self._raw.counts.source == _TRACE else repr(self))
+
+    def _repr_html_(self) -> str | None:
+        return self._table().html() if self._raw.counts.source == _TRACE else None
 
     def __call__(self, function: Callable[P, T]) -> Callable[P, T]:
         call = cast(Callable[..., Any], function)
@@ -179,17 +215,15 @@ class region(_Traced):
 
 
 def count_ops(function: Callable[P, object], /, *args: P.args, **kwargs: P.kwargs) -> Counts:
-    """Calls the function once, in a region of its name, and returns what the CPU executed."""
-    with _Traced(name_of(function), prepare_site()) as traced:
-        result = function(*args, **kwargs)
-    refuse_deferred(result)
-    return traced.counts
+    """Calls the function once, in a region of its name, and returns what the CPU executed.
 
-
-def refuse_deferred(result: object) -> None:
-    """A count of 0 for work that has not begun would be a wrong answer."""
-    if isinstance(result, types.GeneratorType | types.CoroutineType | types.AsyncGeneratorType):
-        raise TypeError(
-            f"the function only made a {type(result).__name__}, which has not run; "
-            "pass one that runs it, such as lambda: list(f())"
-        )
+    The function's own result is the `value` of that.
+    """
+    _deferred.wait((args, kwargs))
+    with _Traced(_library.encode(name_of(function)), prepare_site()) as traced:
+        value = function(*args, **kwargs)
+        _deferred.wait(value)
+    _deferred.refuse(value)
+    counts = traced.counts
+    counts.value = value
+    return counts

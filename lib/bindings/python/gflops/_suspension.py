@@ -49,17 +49,19 @@ class Visit:
         self.awaited: list[object] | None = []  # None while it is suspended at a yield
         self.submitted: list[Any] = []  # the futures of executors
         self.waits = False  # it is open for their sake alone
-        self.counts = _library.RawCounts(source=_library.SOURCES.index("trace"))
+        self.total: _library.RawMeasurement | None = None
 
     def start(self) -> None:
         _thread.running.append(self)
         _library.trace_start(self.name, self.site)
 
     def stop(self) -> None:
-        part = _library.RawCounts()
-        _library.trace_stop(self.name, part, None, None, None)
+        part = _library.RawMeasurement()
+        _library.trace_finish(self.name, part, None, None, None)
         _thread.running.remove(self)
-        self.counts = _library.counts_add(self.counts, part)
+        if self.total:
+            part.add(self.total)
+        self.total = part
 
 
 class _Thread(threading.local):
