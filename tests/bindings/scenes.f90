@@ -40,6 +40,7 @@ program scenes
     call count_ops_begin("inner")
     call gflops_tally(gflops_fma64, 3000000000_int64)
     call gflops_tally(gflops_sqrtbf16, 7)
+    call gflops_tally(gflops_fmai16, 3)
     call gflops_tally(gflops_other128, 5)
     call gflops_bytes(64)
     call count_ops_end("inner")

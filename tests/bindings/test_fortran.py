@@ -83,7 +83,9 @@ class Fortran(InstalledTest):
         self.assertEqual(list(map(int, lines[0].split())), [0, 1, 2 * fma + 7, fma, 7, 5, 64, 0])
         self.assertEqual(list(map(int, lines[1:4])), [-errno.ENOENT, 0, -errno.ENOENT])
         self.assertEqual(list(regions), ["outer", "outer/inner"])
-        self.assertEqual(regions["outer"]["ops"], {"fma64": fma, "sqrtbf16": 7, "other128": 5})
+        self.assertEqual(
+            regions["outer"]["ops"], {"fma64": fma, "sqrtbf16": 7, "other128": 5, "fmai16": 3}
+        )
         self.assertTrue(report["complete"])
         self.assertEqual(self.report("early.json")["total"]["flop"], 2 * fma + 7)
 

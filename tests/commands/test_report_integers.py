@@ -4,7 +4,7 @@ import csv
 import io
 import unittest
 
-from commands.explained import G, of, traced
+from commands.explained import G, gauged_machine, named, of, traced
 from commands.profiles import ReportTest, benchmark, entry, machine, peak, profile
 from merge.jobs import rank
 
@@ -68,6 +68,19 @@ class Integers(ReportTest):
         self.assertIn("0 flop; 200,000,000,000 integer operations", text)
         (row,) = csv.DictReader(io.StringIO(self.text(traced(1, BYTES), "--format", "csv")))
         self.assertEqual((row["integer_ops"], float(row["integer_gops"])), (str(200 * G), 200))
+
+    def test_a_comparison_shows_their_change(self):
+        sides = [traced(1, {"v256": {"fmai8": products * G}}) for products in (100, 150)]
+        files = [self.write(of(work, named("layer", work), machine=HOST)) for work in sides]
+        self.assertRegex(self.gflops("compare", *files).stdout, r"layer +0 +0 +same +\+50.0%")
+
+    def test_an_explanation_has_their_limit_and_no_floating_point_advice(self):
+        work = traced(1.2, {"v128": {"fmai8": 64 * G}}, instructions=5 * G)
+        host = gauged_machine()
+        host["peaks"].append(peak("int8", 1, 256.0))
+        report = self.report("--explain", self.write(of(work, machine=host)))
+        self.assertEqual((report["total"]["limit"], report["advice"]), ("width", []))
+        self.assertIn("integer dot products", report["total"]["explanation"]["advice"])
 
     def test_declared_ones_have_a_place_on_their_roofline(self):
         work = benchmark("layer", 1.0, {"fmai8": 100 * G}, moved=10 * G)

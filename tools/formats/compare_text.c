@@ -39,16 +39,28 @@ static change_text difference_text(gflops_wide old, gflops_wide new)
 }
 
 /* The difference itself, where a percentage would hide it or there is none. */
-static change_text flop_text(const gflops_change *change)
+static change_text count_text(gflops_wide old, gflops_wide new)
 {
-    if (!change->counted)
-        return (change_text){""};
-    gflops_wide old = change->sides[GFLOPS_OLD].row.metrics.flop;
-    gflops_wide new = change->sides[GFLOPS_NEW].row.metrics.flop;
     if (old == new)
         return (change_text){"same"};
-    return fabs(change->flop_percent) >= 0.1 ? percent_text(change->flop_percent)
-                                             : difference_text(old, new);
+    double percent = old > 0 ? 100 * ((double)new - (double)old) / (double)old : 0;
+    return fabs(percent) >= 0.1 ? percent_text(percent) : difference_text(old, new);
+}
+
+static change_text flop_text(const gflops_change *change)
+{
+    return change->counted ? count_text(change->sides[GFLOPS_OLD].row.metrics.flop,
+                                        change->sides[GFLOPS_NEW].row.metrics.flop)
+                           : (change_text){""};
+}
+
+/* Empty unless a side has integer work. */
+static change_text integer_text(const gflops_change *change)
+{
+    const gflops_metrics *old = &change->sides[GFLOPS_OLD].row.metrics;
+    const gflops_metrics *new = &change->sides[GFLOPS_NEW].row.metrics;
+    bool is_shown = change->counted && (old->has_integer_work || new->has_integer_work);
+    return is_shown ? count_text(old->integer_ops, new->integer_ops) : (change_text){""};
 }
 
 static gflops_number figure_of(const gflops_row *row, unsigned figure)
@@ -128,6 +140,9 @@ static void add_change(gflops_table *table, gflops_page *page, const gflops_chan
     gflops_table_add(table, "%s%s", rough ? GFLOPS_INCOMPLETE_MARK : "", flop_text(change).text);
     if (change->counted && !(change->flop_percent <= 0))
         gflops_table_tone(table, GFLOPS_TONE_WARNING);
+    change_text integers = integer_text(change);
+    gflops_table_add(table, "%s%s", rough && *integers.text ? GFLOPS_INCOMPLETE_MARK : "",
+                     integers.text);
 
     add_figures(table, change, GFLOPS_FIGURE_TIME);
     gflops_table_add(table, "%s", percent_text(change->time_percent).text);
@@ -167,12 +182,16 @@ static void print_list(const gflops_comparison *comparison, int index, gflops_pa
     bool tested = with_total && total->test;
     for (size_t i = 0; i < list->count; i++)
         tested |= list->items[i].test != NULL;
+    bool has_integers = with_total && *integer_text(total).text;
+    for (size_t i = 0; i < count_listed(comparison, index); i++)
+        has_integers |= *integer_text(&list->items[i]).text != '\0';
 
     const gflops_column columns[] = {
         {.title = gflops_entry_kinds[index].title, .elastic = true},
         {.title = "Old flop", .numeric = true, .drop_rank = 7},
         {.title = "New flop", .numeric = true, .drop_rank = 6},
         {.title = "Flop", .numeric = true},
+        {.title = "Integer ops", .numeric = true, .hidden = !has_integers},
         {.title = "Old time", .numeric = true, .drop_rank = 4},
         {.title = "New time", .numeric = true, .drop_rank = 1},
         {.title = "Time", .numeric = true},

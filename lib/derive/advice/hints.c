@@ -98,18 +98,18 @@ static const char *const general_hints[GFLOPS_LIMIT_COUNT] = {
 /* For a loop of integer multiply-adds. */
 static const char *hint_on_integers(const subject *s)
 {
-    bool is_library = s->build.origin >= GFLOPS_ORIGIN_INSTALLED;
+    bool is_library = s->build.origin != GFLOPS_ORIGIN_OWN;
     switch (s->explanation->limit) {
     case GFLOPS_FACTOR_width:
         return is_library ? "Let the library use this CPU's widest integer dot products: choose "
                             "another of its engines, or lift a cap on its instruction set."
-                          : "Use this CPU's widest integer dot products (VNNI): build with "
+                          : "Use this CPU's widest integer dot products: build with "
                             "-march=native -mprefer-vector-width=512, or use their intrinsics.";
     case GFLOPS_FACTOR_latency:
         return is_library ? NULL : "Keep four or more sums, and add them up after the loop.";
     case GFLOPS_FACTOR_instructions:
         return is_library ? NULL
-                          : "Arrange the data beforehand so that dot products (VNNI) can take it "
+                          : "Arrange the data beforehand so that dot products can take it "
                             "as it is: unsigned bytes times signed ones.";
     default:
         return NULL;

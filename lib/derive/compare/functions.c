@@ -28,7 +28,8 @@ static bool matters(const gflops_comparison *comparison, const gflops_change *ch
     for (int side = 0; side < GFLOPS_SIDE_COUNT; side++) {
         for (size_t run = 0; run < comparison->sides[side].count; run++) {
             const gflops_row *row = change->sides[side].rows[run];
-            if (row && (row->metrics.flop > 0 || gflops_function_has_rate(row->function)))
+            if (row && (row->metrics.flop > 0 || row->metrics.has_integer_work ||
+                        gflops_function_has_rate(row->function)))
                 return true;
         }
     }

@@ -49,6 +49,8 @@ void gflops_counted_runs_stop(gflops_counted_runs *counted_runs, gflops_meter *m
     if (count.known) {
         gflops_flop_range_add(&counted_runs->flop_range, gflops_lanes_flop(&count.lanes).all_active,
                               counted_runs->batch_runs);
+        gflops_flop_range_add(&counted_runs->arithmetic_range,
+                              gflops_lanes_arithmetic(&count.lanes), counted_runs->batch_runs);
         counted_runs->incomplete |= gflops_lanes_merge(&counted_runs->lanes, &count.lanes);
         gflops_lanes scaled = {0};
         counted_runs->incomplete |= gflops_bursts_scale_all(&count.lanes, &scaled);

@@ -18,7 +18,7 @@ typedef struct gflops_counted_runs {
     uint64_t batch_runs; /* of the one under way, or 0 */
     uint64_t runs;
     gflops_lanes lanes; /* of all those runs */
-    gflops_flop_range flop_range;
+    gflops_flop_range flop_range, arithmetic_range;
     gflops_steady_traffic steady;
     gflops_top_k hotspots;
     gflops_thread_work thread_work; /* of the latest batch that had the same threads throughout */

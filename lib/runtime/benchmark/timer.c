@@ -313,6 +313,10 @@ int gflops_timer_record(const gflops_timer *timer, gflops_benchmark *benchmark)
                                                         : &timer->flop_range);
     entry->incomplete |= timer->incomplete | gflops_flop_range_judge(&timer->flop_range) |
                          gflops_flop_range_judge(&benchmark->flop_range);
+    /* Where integer operations are the main work, they must not vary either. */
+    const gflops_counted_runs *counted = &timer->counted_runs;
+    if (counted->arithmetic_range.most / 2 > counted->flop_range.most)
+        entry->incomplete |= gflops_flop_range_judge(&counted->arithmetic_range);
     benchmark->cpu_seconds =
         (earlier_cpu_seconds + timer->timed_cpu_seconds) / (double)entry->calls;
     if (!earlier)

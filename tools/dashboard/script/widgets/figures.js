@@ -74,7 +74,7 @@ export function integerItems(row) {
     if (!hasIntegerWork(row.entry)) return [];
     return [
         ["Gops", figureNode(row, "gops")],
-        ["Integer ops", figureNode(row, "integers", format.scaled(row.entry.integer_ops, "ops"))],
+        ["Integer ops", figureNode(row, "integers", format.scaled(row.entry.integer_ops, "op"))],
     ];
 }
 

@@ -95,7 +95,7 @@ function showAnswer(subject) {
         tile(
             "Work",
             main.figure === "gops"
-                ? withUnit(subject, "integers", format.scaled(entry.integer_ops, "ops"))
+                ? withUnit(subject, "integers", format.scaled(entry.integer_ops, "op"))
                 : withUnit(subject, "flop", format.scaled(entry.flop, "flop")),
             instructions ?? (entry.source ? `source: ${entry.source}` : "not counted"),
         ),
