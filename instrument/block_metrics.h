@@ -80,8 +80,8 @@
  * one that ends without a branch. Bursts follow every block for a while: the next two are the same
  * for what they saw, of such blocks and of the others. The three after those are at conditional
  * branches. The scattered bytes are the part of l2_read and so on whose lines lay far from recent
- * ones. The last are the lines of an access that steps by whole pages, and so stays in one set of
- * L1.
+ * ones. Then come the lines of an access that steps by whole pages, and so stays in one set of
+ * L1; and those in which a load follows a store of the same loop, and so depends on it.
  */
 #define GFLOPS_FLOW_METRICS(X) \
     X(block_runs)              \
@@ -93,7 +93,8 @@
     X(l2_scattered)            \
     X(l3_scattered)            \
     X(dram_scattered)          \
-    X(conflict_bytes)
+    X(conflict_bytes)          \
+    X(carried_bytes)
 
 #define GFLOPS_BLOCK_METRICS(X)   \
     GFLOPS_INSTRUCTION_METRICS(X) \

@@ -132,6 +132,41 @@ class Loops(AdviceTest):
         self.assertIn("-fno-math-errno", self.first("reduction", forces(1))["try"])
         self.assertEqual(self.cures(forces(2)), [])
 
+    def test_a_sum_needs_no_array(self):
+        bare = dict(sequential_loads=0, loads=0, vector_loads=0)
+        # A counter of 64 bits would keep it scalar on this machine.
+        self.assertTrue(self.first("reduction", dot(each=bare))["at_most"])
+
+    def test_a_maximum_is_vectorized_by_gcc_alone(self):
+        def largest(compiler):
+            more = dict(each={"reductions": 1}, clues={"chain_add": 1}, compiler=compiler)
+            return function("largest", 1, {"max64": 1}, **more)
+
+        self.assertIn("reduction(max:", self.first("reduction", largest(NATIVE))["try"])
+        self.assertEqual(self.cures(largest("clang version 14.0.6 -O3 -march=haswell")), [])
+
+    def test_a_busy_sibling_changes_the_time_and_not_the_promise(self):
+        alone, shared = (self.first("simd", function("f", s, {"fma64": 8})) for s in (2, 3.8))
+        self.assertAlmostEqual(alone["speedup"], shared["speedup"], delta=0.01)
+
+    def test_unoptimized_code_loses_its_stack_and_gains_vectors(self):
+        def axpy(**each):
+            each |= dict(instructions=25, loads=12, stores=2, sequential_stores=1)
+            return function("axpy", 4, {"mul64": 1, "add64": 1}, compiler=PLAIN, each=each)
+
+        scalar = self.first("build", axpy(recurrences=1))["speedup"]
+        self.assert_between(2.5, scalar, 25 / 5)
+        self.assert_between(2, self.first("build", axpy())["speedup"] / scalar, 4)
+
+    def test_columns_in_l1_are_interchanged_for_the_vectors(self):
+        def walking(**each):
+            each |= dict(sequential_loads=0, strided_loads=2)
+            return polynomial(compiler=PLAIN + " -O2", depth=2, each=each)
+
+        item = self.first("interchange", walking(column_accesses=2))
+        self.assertIn("add -O3 -march=native", item["try"])
+        self.assertEqual(self.cures(walking()), [])
+
     def test_flags_that_are_not_recorded_may_be_there(self):
         for compiler, is_guess in (None, True), (PLAIN + " -O2", False):
             words = self.first("reduction", dot(compiler=compiler))["try"]

@@ -90,6 +90,12 @@ class LoopsTest(ReportTest):
     def test_dependencies_of_any_kind(self):
         self.check("latency", 11, {}, 10, each=dict(dependency_cycles=30))
 
+    def test_a_chain_at_an_unknown_distance_counts_if_it_would_take_the_time(self):
+        carried = dict(serial_cycles=30, recurrences=1)
+        self.check("latency", 11, FMA, 10, each=carried)
+        self.check("unknown", 22, FMA, 0.5, each=carried)
+        self.check("unknown", 11, FMA, 0.5, each=dict(serial_cycles=30))
+
     def test_a_chain_that_binds_comes_before_scalar_code(self):
         self.check("latency", 2, {"fma64": 3}, 2, clues=dict(chain_fma=1))
 

@@ -17,6 +17,7 @@
 #define STREAMS 61
 #define PAGE_LINES 64
 #define RECENT_SITES 256
+#define RECENT_LINES 61
 /* With the GFLOPS_LRU_ bits: a miss that it did not foresee. */
 #define SCATTERED (1 << 3)
 
@@ -28,7 +29,12 @@ typedef struct gflops_simulator {
     gflops_model own[LAST];
     uint64_t pages[STREAMS];
     uint64_t last_lines[RECENT_SITES][2];
-    gflops_site *block; /* the last that was followed */
+    struct recent_access {
+        const gflops_site *site;
+        uint64_t address, time;
+    } loads[RECENT_SITES], stores[RECENT_LINES]; /* the last of a site; to a line */
+    uint64_t time;                               /* in accesses */
+    gflops_site *block;                          /* the last that was followed */
     gflops_predictor predictor;
 } gflops_simulator;
 
@@ -57,6 +63,28 @@ static bool conflicts(gflops_simulator *simulator, const gflops_site *site, uint
                  line != last[1] && last[0] != last[1];
     last[1] = last[0];
     last[0] = line;
+    return found;
+}
+
+/* Whether a load walks through a line behind a store that comes later in its loop, as in
+ * a[i] = a[i - k] + x. The code alone does not show that where k is a variable. */
+static bool follows_store(gflops_simulator *simulator, const gflops_site *site, uint64_t address)
+{
+    uint64_t line = address / GFLOPS_LINE_BYTES;
+    struct recent_access now = {site, address, ++simulator->time};
+    struct recent_access *store = &simulator->stores[line % RECENT_LINES];
+    if (site->stores) {
+        *store = now;
+        return false;
+    }
+    struct recent_access *last =
+        &simulator->loads[(size_t)(site - gflops_sites->sites) % RECENT_SITES];
+    bool found = last->site == site && last->address / GFLOPS_LINE_BYTES == line &&
+                 store->address / GFLOPS_LINE_BYTES == line && store->time > last->time &&
+                 store->site->address > site->address &&
+                 (address > last->address ? store->address >= address
+                                          : address < last->address && store->address <= address);
+    *last = now;
     return found;
 }
 
@@ -167,6 +195,8 @@ static size_t take_record(gflops_task *task, gflops_site *site, const uint64_t *
         take_string(task, site, record);
         return GFLOPS_STRING_RECORD_WORDS;
     }
+    if (gflops_program && follows_store(task->journal.simulator, site, record[1]))
+        gflops_site_count(task, site, 0, GFLOPS_LINE_CARRIED, 0, 1);
     touch(task, site, record[1] / GFLOPS_LINE_BYTES, site->stores);
     return GFLOPS_RECORD_WORDS;
 }

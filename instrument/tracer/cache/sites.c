@@ -34,6 +34,7 @@ void gflops_site_make_slot(gflops_site *site, unsigned level, gflops_line_event 
         [GFLOPS_LINE_ARRIVED] = of->arrived,
         [GFLOPS_LINE_SCATTERED] = GFLOPS_METRIC_l2_scattered + level,
         [GFLOPS_LINE_CONFLICTS] = GFLOPS_METRIC_conflict_bytes,
+        [GFLOPS_LINE_CARRIED] = GFLOPS_METRIC_carried_bytes,
     };
     const gflops_item items[] = {
         {gflops_kind_of_metric(metrics[event]), 0, GFLOPS_LINE_BYTES << shift},

@@ -15,6 +15,7 @@ typedef enum gflops_line_event {
     GFLOPS_LINE_ARRIVED,
     GFLOPS_LINE_SCATTERED,
     GFLOPS_LINE_CONFLICTS, /* only of L1 */
+    GFLOPS_LINE_CARRIED,   /* likewise */
     GFLOPS_LINE_EVENT_COUNT,
 } gflops_line_event;
 

@@ -85,6 +85,7 @@ static gflops_advice item_of(const gflops_adviser *adviser, gflops_cure cure)
             item.sites[item.site_count++] = offer->site;
         item.seconds_saved += saved_at(&offer->site);
         all.may_overlap |= offer->may_overlap;
+        all.seeks_extreme |= offer->seeks_extreme;
         all.flags = gflops_build_flags_join(all.flags, offer->flags);
     }
     if (item.site_count == 0)

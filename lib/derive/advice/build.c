@@ -106,8 +106,7 @@ static void read_flags(gflops_build *build, const char *compiler, gflops_width w
     build->width = allowed < preferred ? allowed : preferred;
 }
 
-static void guess_flags(gflops_build *build, const char *compiler, const gflops_mix *mix,
-                        gflops_width widest)
+static void guess_flags(gflops_build *build, const gflops_mix *mix, gflops_width widest)
 {
     gflops_width used = GFLOPS_WIDTH_v128;
     for (gflops_width width = used; width <= widest; width++)
@@ -122,7 +121,7 @@ static void guess_flags(gflops_build *build, const char *compiler, const gflops_
         .optimize = gflops_mix_width(mix) == GFLOPS_WIDTH_scalar,
         .native = used == GFLOPS_WIDTH_v128 && used < widest,
         .prefer_512 = widest == GFLOPS_WIDTH_v512 && used < widest,
-        .no_trapping = !compiler || !strstr(compiler, "clang"),
+        .no_trapping = !build->is_clang,
         .no_errno = !build->is_fortran,
         .fast_math = true,
         .simd = true,
@@ -136,6 +135,7 @@ static gflops_build build_at(const gflops_source_location *place, const char *co
         .origin = gflops_code_origin_of(place->module ?: "", compiler),
         .is_fortran = (compiler && strstr(compiler, "Fortran")) ||
                       MATCHES(place->file ?: "", "*.[fF]", "*.[fF][0-9][0-9]", "*.for"),
+        .is_clang = compiler && strstr(compiler, "clang"),
         .flags_known = compiler && gflops_producer_find(compiler, "-"),
     };
     gflops_mix mix;
@@ -144,9 +144,9 @@ static gflops_build build_at(const gflops_source_location *place, const char *co
     if (build.flags_known && build.origin != GFLOPS_ORIGIN_BLAS)
         read_flags(&build, compiler, widest);
     else
-        guess_flags(&build, compiler, &mix, widest);
+        guess_flags(&build, &mix, widest);
     build.width = build.width < widest ? build.width : widest;
-    build.lacking.libmvec = compiler && strstr(compiler, "clang") && !strstr(compiler, "-fveclib=");
+    build.lacking.libmvec = build.is_clang && !strstr(compiler ?: "", "-fveclib=");
     /* -std=c11 and its likes turn contraction off. */
     build.lacking.contract =
         !build.lacking.native && machine->timings.nanoseconds[GFLOPS_TIMING_fma_scalar] > 0 &&

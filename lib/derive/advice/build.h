@@ -31,7 +31,7 @@ typedef struct gflops_build_flags {
 
 typedef struct gflops_build {
     gflops_code_origin origin;
-    bool is_fortran;
+    bool is_fortran, is_clang;
     bool flags_known;           /* else the rest is judged from the instructions that ran */
     bool unoptimized;           /* -O0 */
     gflops_width width;         /* the widest vectors that the compiler would use */

@@ -11,7 +11,7 @@
     X(build, "build", "Change the compiler's flags")               \
     X(vectorize, "vectorize", "Vectorize with flags")              \
     X(simd, "simd", "Vectorize with a directive")                  \
-    X(reduction, "reduction", "Vectorize the sum")                 \
+    X(reduction, "reduction", "Vectorize the reduction")           \
     X(accumulators, "accumulators", "Split the sum")               \
     X(vector_math, "vector-math", "Vectorize the calls to libm")   \
     X(reciprocal, "reciprocal", "Divide once")                     \
@@ -43,6 +43,7 @@ typedef struct gflops_offer {
     gflops_advice_site site;
     bool at_most;
     bool may_overlap;         /* its arrays may, for all that the compiler knows */
+    bool seeks_extreme;       /* its reduction may be a minimum or a maximum */
     gflops_build build;       /* of the site's code */
     gflops_build_flags flags; /* that the cure adds to it */
 } gflops_offer;

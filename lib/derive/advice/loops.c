@@ -38,7 +38,6 @@ typedef struct loop_case {
     gflops_adviser *adviser;
     const gflops_loop_explanation *loop;
     const gflops_mix *mix;
-    gflops_measured measured;
     gflops_build build;
     gflops_width widest;
     double wall; /* the row's wall time, for each second that a thread runs this loop */
@@ -84,7 +83,7 @@ static double vectorized_seconds(const loop_case *c)
         gflops_mix_fuse(&mix);
     if (gflops_mix_width(&mix) < c->widest || mix.reductions > 0)
         gflops_mix_vectorize(&mix, c->widest);
-    return gflops_predict(&c->measured, &mix);
+    return gflops_predict(c->loop, &mix);
 }
 
 static double chain_links(const gflops_mix *mix)
@@ -114,11 +113,10 @@ static double overlap_tests(const loop_case *c)
     return c->build.is_fortran ? 0 : gflops_loop_overlap_tests(c->loop);
 }
 
+/* By the traffic that is sure. What is only expected lowers the promise. */
 static bool is_near_dram_roof(const loop_case *c)
 {
-    double seconds =
-        gflops_mix_bounds(c->mix, c->measured.resources).memory[GFLOPS_LEVEL_DRAM] / 1e9;
-    return seconds >= MOST_DRAM_SHARE * c->loop->seconds;
+    return c->loop->bounds.memory[GFLOPS_LEVEL_DRAM] / 1e9 >= MOST_DRAM_SHARE * c->loop->seconds;
 }
 
 static bool try_vectorizing(const loop_case *c)
@@ -135,6 +133,9 @@ static bool try_vectorizing(const loop_case *c)
         c->build.lacking.simd && (cure == GFLOPS_CURE_reduction || cure == GFLOPS_CURE_simd);
     gflops_offer offer = offer_of(c, cure, vectorized_seconds(c));
     offer.flags = gflops_build_flags_join(flags, flags_for_width(&c->build));
+    offer.seeks_extreme = gflops_loop_may_seek_extreme(c->loop);
+    /* Without AVX-512 there is no vector conversion of a 64-bit counter. */
+    offer.at_most = gflops_mix_moving_accesses(c->mix) == 0 && c->widest < GFLOPS_WIDTH_v512;
     offer.may_overlap = overlap_tests(c) > (c->mix->indirect_loads > 0 ? 0 : MOST_OVERLAP_TESTS);
     if ((c->mix->inner_branches > 0 || is_near_dram_roof(c)) &&
         offer.site.seconds < LEAST_RISKY_SPEEDUP * offer.site.seconds_after)
@@ -157,7 +158,16 @@ static void try_optimizing(const loop_case *c)
 {
     gflops_mix mix = *c->mix;
     gflops_mix_optimize(&mix);
-    gflops_offer offer = offer_of(c, GFLOPS_CURE_build, gflops_predict(&c->measured, &mix));
+    /* Here every carried value goes through memory, and so shows as a chain. */
+    if (c->loop->is_innermost && chain_links(&mix) + mix.recurrences + mix.inner_branches == 0 &&
+        !gflops_loop_has_calls(c->loop) && gflops_loop_has_vector_accesses(c->loop) &&
+        gflops_mix_flop(&mix) > 0 && overlap_tests(c) <= MOST_OVERLAP_TESTS)
+        gflops_mix_vectorize(&mix, c->widest);
+    /* What the bounds miss is mostly the wait for variables on the stack, and goes with them. */
+    double seconds = gflops_predict(c->loop, &mix);
+    if (gflops_mix_flop(&mix) > 0)
+        seconds = fmin(seconds, gflops_predict_anew(c->loop, &mix));
+    gflops_offer offer = offer_of(c, GFLOPS_CURE_build, seconds);
     offer.flags = flags_for_width(&c->build);
     offer.flags.optimize = true;
     offer_if_worthwhile(c, offer);
@@ -167,7 +177,7 @@ static void try_accumulators(const loop_case *c)
 {
     gflops_mix mix = *c->mix;
     gflops_mix_split_sum(&mix, ACCUMULATORS);
-    gflops_offer offer = offer_of(c, GFLOPS_CURE_accumulators, gflops_predict(&c->measured, &mix));
+    gflops_offer offer = offer_of(c, GFLOPS_CURE_accumulators, gflops_predict(c->loop, &mix));
     offer.at_most = !mix.is_decoded;
     offer_if_worthwhile(c, offer);
 }
@@ -176,7 +186,7 @@ static void try_reciprocals(const loop_case *c)
 {
     gflops_mix mix = *c->mix;
     gflops_mix_hoist_divisions(&mix);
-    offer_if_worthwhile(c, offer_of(c, GFLOPS_CURE_reciprocal, gflops_predict(&c->measured, &mix)));
+    offer_if_worthwhile(c, offer_of(c, GFLOPS_CURE_reciprocal, gflops_predict(c->loop, &mix)));
 }
 
 static bool try_interchanging(const loop_case *c)
@@ -185,15 +195,29 @@ static bool try_interchanging(const loop_case *c)
         return false;
     gflops_mix mix = *c->mix;
     gflops_mix_interchange(&mix);
-    return offer_if_worthwhile(
-        c, offer_of(c, GFLOPS_CURE_interchange, gflops_predict_anew(&c->measured, &mix)));
+    bool suits_vectors =
+        c->build.flags_known && mix.inner_branches == 0 && overlap_tests(c) <= MOST_OVERLAP_TESTS;
+    gflops_build_flags flags = {0};
+    /* Where the columns stay in L1 and no sum waits, only the vectors gain. */
+    if (!gflops_mix_wastes_lines(c->mix) && !gflops_loop_is_matrix_product(c->loop)) {
+        if (!suits_vectors)
+            return false;
+        flags = flags_for_width(&c->build);
+        flags.optimize = c->build.lacking.optimize;
+        gflops_mix_vectorize(&mix, c->widest);
+    } else if (suits_vectors && !c->build.lacking.optimize) {
+        gflops_mix_vectorize(&mix, c->build.width);
+    }
+    gflops_offer offer = offer_of(c, GFLOPS_CURE_interchange, gflops_predict_anew(c->loop, &mix));
+    offer.flags = flags;
+    return offer_if_worthwhile(c, offer);
 }
 
 static void try_padding(const loop_case *c)
 {
     gflops_mix mix = *c->mix;
     mix.conflict_loads = mix.conflict_stores = 0;
-    offer_if_worthwhile(c, offer_of(c, GFLOPS_CURE_pad, gflops_predict(&c->measured, &mix)));
+    offer_if_worthwhile(c, offer_of(c, GFLOPS_CURE_pad, gflops_predict(c->loop, &mix)));
 }
 
 static void try_tiling(const loop_case *c)
@@ -203,7 +227,7 @@ static void try_tiling(const loop_case *c)
         return;
     gflops_mix mix = *c->mix;
     gflops_mix_tile(&mix);
-    offer_if_worthwhile(c, offer_of(c, GFLOPS_CURE_tile, gflops_predict_anew(&c->measured, &mix)));
+    offer_if_worthwhile(c, offer_of(c, GFLOPS_CURE_tile, gflops_predict_anew(c->loop, &mix)));
 }
 
 static bool has_vector_version(const char *callee)
@@ -229,7 +253,7 @@ static void try_vector_math(const loop_case *c)
     /* The loop's own divisions and traffic take their time still. */
     gflops_mix mix = *c->mix;
     gflops_mix_vectorize(&mix, width);
-    gflops_bounds bounds = gflops_mix_bounds(&mix, c->measured.resources);
+    gflops_bounds bounds = gflops_mix_bounds(&mix, &c->loop->resources);
     double seconds = fmax(kept * c->loop->seconds, gflops_bounds_time(&bounds) / 1e9);
     gflops_offer offer = offer_of(c, GFLOPS_CURE_vector_math, seconds + kept * own->math_seconds);
     offer.site.seconds += c->wall * own->math_seconds;
@@ -245,7 +269,7 @@ static void try_flushing(const loop_case *c)
 {
     gflops_mix mix = *c->mix;
     mix.subnormal_share = 0;
-    gflops_offer offer = offer_of(c, GFLOPS_CURE_flush, gflops_predict(&c->measured, &mix));
+    gflops_offer offer = offer_of(c, GFLOPS_CURE_flush, gflops_predict(c->loop, &mix));
     offer.limit = GFLOPS_FACTOR_subnormal;
     offer_if_worthwhile(c, offer);
 }
@@ -261,11 +285,12 @@ static void advise_on_plain_loop(const loop_case *c)
     if (try_interchanging(c) || gflops_mix_flop(mix) == 0)
         return;
     bool is_scalar = gflops_loop_is_scalar(c->loop);
-    if (gflops_loop_reduces_by_comparing(c->loop))
+    bool seeks_extreme = gflops_loop_may_seek_extreme(c->loop);
+    if (gflops_loop_reduces_by_comparing(c->loop) || (seeks_extreme && c->build.is_clang))
         return;
     if (is_scalar && gflops_loop_has_vector_accesses(c->loop) && try_vectorizing(c))
         return;
-    if (mix->reductions > 0)
+    if (mix->reductions > 0 && !seeks_extreme)
         try_accumulators(c);
     if (!is_scalar) {
         try_widening(c);
@@ -308,7 +333,7 @@ static void advise_on_blas(const loop_case *c)
     gflops_mix mix = *c->mix;
     if (c->build.width >= c->widest || gflops_mix_flop(&mix) == 0)
         return;
-    gflops_bounds bounds = gflops_mix_bounds(&mix, c->measured.resources);
+    gflops_bounds bounds = gflops_mix_bounds(&mix, &c->loop->resources);
     double share = fmin(bounds.mix / 1e9 / c->loop->seconds, TUNED_SHARE_OF_PEAK);
     bool is_tuned = share >= LEAST_TUNED_SHARE && gflops_mix_width(&mix) != GFLOPS_WIDTH_scalar;
     mix.entries = 0;
@@ -317,7 +342,7 @@ static void advise_on_blas(const loop_case *c)
     double seconds = is_tuned ? bounds.peak / 1e9 / (WIDER_SHARE * share)
                      : multiplies_matrices(c->loop->place.function)
                          ? bounds.peak / 1e9 / (WIDER_SHARE * TUNED_SHARE_OF_PEAK)
-                         : gflops_predict(&c->measured, &mix);
+                         : gflops_predict(c->loop, &mix);
     offer_if_worthwhile(c, offer_of(c, GFLOPS_CURE_blas, seconds));
 }
 
@@ -343,7 +368,6 @@ static void advise_on_loop(gflops_adviser *adviser, const gflops_loop_explanatio
         .adviser = adviser,
         .loop = loop,
         .mix = &loop->mix,
-        .measured = {&loop->mix, &loop->resources, loop->seconds},
         .build = build,
         .widest = gflops_bounds_widest(&loop->resources.machine->timings),
         .wall = wall,
@@ -385,6 +409,7 @@ static void advise_as_one(gflops_adviser *adviser)
         .place = explanation->place,
         .seconds = explanation->row->entry->seconds / wall,
         .resources = explanation->resources,
+        .bounds = explanation->bounds,
         .breakdown = {.chief = explanation->chief, .limit = explanation->limit},
     };
     gflops_mix_derive(&loop.mix, gflops_explanation_tally(explanation), NULL, explanation->machine);

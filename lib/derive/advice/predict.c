@@ -1,7 +1,7 @@
 /* The bounds of a loop are the least that it can take, and a promise must be what it will take. So
  * the prediction differs from them in three ways. Memory and the core overlap only in part. Memory
- * gives less than its roof. And of the time that the bounds do not account for now, a part shrinks
- * with the loop and the rest stays. The constants were fitted to cures applied to real programs:
+ * gives less than its roof. And a loop that is slower than that now is taken to share its core and
+ * caches, as it will after the cure. The constants were fitted to cures applied to real programs:
  * see docs/performance.md. */
 #include "lib/derive/advice/predict.h"
 
@@ -12,8 +12,8 @@
 /* The roofs are those of one perfect stream, and loops have many. */
 #define SHARE_OF_CACHE_ROOF 0.7
 #define SHARE_OF_DRAM_ROOF 0.5
-/* Of the logarithm of the measured time over the model's: the part that goes with the model. */
-#define PROPORTIONAL_SHARE 0.8
+/* With a busy sibling thread, a core does half as much in a cycle. */
+#define MOST_SLOWDOWN 2
 /* What ordinary code takes over its bounds on a core of its own. */
 #define USUAL_EXCESS 1.25
 
@@ -104,22 +104,28 @@ static void scale_chain(gflops_mix *mix, double factor)
     mix->dependency_cycles *= factor;
 }
 
-/* Without optimization every variable is loaded for each use, so that the decoder cannot tell the
- * kinds of access apart. Optimized scalar code has about this many instructions for each of
- * floating point, and no fewer than this share of those that it had. */
-#define OPTIMIZED_INSTRUCTIONS 2
+/* Without optimization every variable is loaded for each use, and every address computed anew. What
+ * stays is the arithmetic, the accesses that move, and each branch with its comparison and counter.
+ * Where the accesses or the work are not known, it is this share. */
 #define OPTIMIZED_SHARE 0.25
+#define INSTRUCTIONS_PER_BRANCH 3
 
 void gflops_mix_optimize(gflops_mix *mix)
 {
-    double arithmetic = arithmetic_of(mix);
-    double kept = fmax(OPTIMIZED_INSTRUCTIONS * arithmetic / mix->instructions, OPTIMIZED_SHARE);
-    kept = fmin(kept, 1);
-    double *counts[] = {&mix->instructions, &mix->loads,         &mix->stores,
-                        &mix->vector_loads, &mix->vector_stores, &mix->dependency_cycles,
-                        &mix->branches,     &mix->taken_branches};
-    for (size_t i = 0; i < LENGTH(counts); i++)
-        *counts[i] *= kept;
+    double arithmetic = arithmetic_of(mix), kept = OPTIMIZED_SHARE;
+    double loads = mix->sequential_loads + mix->strided_loads + mix->indirect_loads;
+    double stores = gflops_mix_moving_accesses(mix) - loads;
+    bool is_known = arithmetic > 0 && loads + stores > 0;
+    if (is_known)
+        kept = fmin((arithmetic + loads + stores + INSTRUCTIONS_PER_BRANCH * mix->branches) /
+                        mix->instructions,
+                    1);
+    mix->loads = mix->vector_loads = is_known ? loads : kept * mix->loads;
+    mix->stores = mix->vector_stores = is_known ? stores : kept * mix->stores;
+    mix->instructions *= kept;
+    mix->dependency_cycles *= is_known ? 0 : kept;
+    mix->taken_branches =
+        fmin(mix->taken_branches, is_known ? mix->branches : kept * mix->branches);
     mix->vector_instructions = fmin(mix->vector_instructions, arithmetic);
     mix->chain_store = mix->chain_other = 0;
 }
@@ -157,8 +163,9 @@ static void run_all_paths(gflops_mix *mix)
     bool is_single = gflops_mix_lanes_at(mix, GFLOPS_WIDTH_v128) > 2;
     mix->active[is_single ? GFLOPS_PRECISION_f32 : GFLOPS_PRECISION_f64][GFLOPS_WIDTH_scalar]
                [GFLOPS_OP_div] += fmax(mix->unbranched_divisions - divisions, 0);
-    double *counts[] = {&mix->instructions,  &mix->vector_instructions, &mix->loads,
+    double *counts[] = {&mix->instructions,  &mix->vector_instructions, &mix->sequential_loads,
                         &mix->strided_loads, &mix->indirect_loads,      &mix->dependency_cycles};
+    mix->loads += (more - 1) * (mix->sequential_loads + mix->strided_loads + mix->indirect_loads);
     for (size_t i = 0; i < LENGTH(counts); i++)
         *counts[i] *= more;
 }
@@ -170,15 +177,20 @@ void gflops_mix_vectorize(gflops_mix *mix, gflops_width width)
     double trips = gflops_mix_trip_count(mix);
     double kept = widen_arithmetic(mix, width, trips > 0 ? REMAINDER_ITERATIONS / trips : 0);
 
-    /* Few arrays are aligned to whole vectors, and an access across two lines counts twice. */
+    /* Few arrays are aligned to whole vectors, and an access across two lines counts twice. That
+     * does not happen to constants and to the stack. */
     double bytes = sizeof(double) * gflops_mix_lanes(GFLOPS_PRECISION_f64, width);
-    double accesses = fmin(fmax(kept, mix->access_bytes / bytes) * (1 + bytes / CACHE_LINE_BYTES) /
-                               (1 + mix->access_bytes / CACHE_LINE_BYTES),
-                           1);
+    double fixed = fmin(fmax(kept, mix->access_bytes / bytes), 1);
+    double moving =
+        fmin(fixed * (CACHE_LINE_BYTES + bytes) / (CACHE_LINE_BYTES + mix->access_bytes), 1);
     double loads = mix->strided_loads + mix->indirect_loads;
     double stores = mix->strided_stores + mix->indirect_stores;
-    mix->loads = accesses * fmax(mix->loads - loads, 0) + loads;
-    mix->stores = accesses * fmax(mix->stores - stores, 0) + stores;
+    if (!mix->is_decoded)
+        fixed = moving;
+    mix->loads =
+        fixed * fmax(mix->loads - loads, 0) + (moving - fixed) * mix->sequential_loads + loads;
+    mix->stores =
+        fixed * fmax(mix->stores - stores, 0) + (moving - fixed) * mix->sequential_stores + stores;
     mix->vector_loads = mix->loads;
     mix->vector_stores = mix->stores;
     mix->access_bytes = bytes;
@@ -217,14 +229,11 @@ void gflops_mix_hoist_divisions(gflops_mix *mix)
     }
 }
 
-/* The latencies that dependency_cycles was found with. */
-#define ADD_CYCLES 2
-#define FMA_CYCLES 4
-
 bool gflops_mix_waits_for_sum(const gflops_mix *mix)
 {
-    double cycles = ADD_CYCLES * mix->chain_add + FMA_CYCLES * mix->chain_fma;
-    return mix->dependency_cycles <= USUAL_EXCESS * fmax(cycles, FMA_CYCLES * mix->iterations);
+    double cycles = GFLOPS_ADD_CYCLES * mix->chain_add + GFLOPS_FMA_CYCLES * mix->chain_fma;
+    return mix->dependency_cycles <=
+           USUAL_EXCESS * fmax(cycles, GFLOPS_FMA_CYCLES * mix->iterations);
 }
 
 void gflops_mix_split_sum(gflops_mix *mix, double count)
@@ -244,6 +253,9 @@ void gflops_mix_interchange(gflops_mix *mix)
         mix->vector_stores += mix->reductions;
         mix->instructions += mix->reductions;
     }
+    mix->sequential_loads = mix->loads;
+    mix->sequential_stores = mix->stores;
+    mix->strided_loads = mix->strided_stores = mix->reductions = mix->entries = 0;
     scale_chain(mix, 0);
     for (int level = GFLOPS_LEVEL_L2; level < GFLOPS_LEVEL_COUNT; level++)
         mix->traffic[level] = fmin(mix->traffic[level], mix->traffic[GFLOPS_LEVEL_L1] / 2);
@@ -329,34 +341,49 @@ static double memory_time(const gflops_bounds *bounds, const gflops_bounds *now,
     return time;
 }
 
-/* In seconds. */
-typedef struct estimate {
-    double memory, all;
-} estimate;
+/* A loop as it is, with its bounds. Times are in nanoseconds. */
+typedef struct baseline {
+    gflops_bounds bounds;
+    double taken;
+} baseline;
 
-static estimate estimate_of(const gflops_measured *loop, const gflops_mix *mix)
+/* With all that a core shares so many times slower. That does little to a chain, or to the divider.
+ */
+static double estimate(const baseline *now, gflops_bounds bounds, double slowdown)
 {
-    gflops_bounds now = gflops_mix_bounds(loop->mix, loop->resources);
-    gflops_bounds bounds = gflops_mix_bounds(mix, loop->resources);
-    double taken = loop->seconds * 1e9, memory = memory_time(&bounds, &now, taken);
+    double memory = memory_time(&bounds, &now->bounds, now->taken);
+    double unshared = fmin(USUAL_EXCESS / slowdown, 1);
     for (int level = GFLOPS_LEVEL_L2; level < GFLOPS_LEVEL_COUNT; level++)
         bounds.memory[level] = 0;
     bounds.misses = 0;
-    bounds.divider = held(bounds.divider, now.divider, taken);
-    bounds.chain = held(bounds.chain, now.chain, taken);
-    bounds.dependencies = held(bounds.dependencies, now.dependencies, taken);
-    return (estimate){memory / 1e9, hypot(gflops_bounds_time(&bounds), memory) / 1e9};
+    bounds.divider = unshared * held(bounds.divider, now->bounds.divider, now->taken);
+    bounds.chain = unshared * held(bounds.chain, now->bounds.chain, now->taken);
+    bounds.dependencies =
+        unshared * held(bounds.dependencies, now->bounds.dependencies, now->taken);
+    return slowdown * hypot(gflops_bounds_time(&bounds), memory);
 }
 
-double gflops_predict(const gflops_measured *loop, const gflops_mix *changed)
+static baseline baseline_of(const gflops_loop_explanation *loop)
 {
-    estimate before = estimate_of(loop, loop->mix), after = estimate_of(loop, changed);
-    double excess = loop->seconds / before.all;
-    double scale = excess > 1 ? pow(excess, PROPORTIONAL_SHARE) : excess;
-    return fmax(loop->seconds - scale * (before.all - after.all), after.memory);
+    return (baseline){gflops_mix_bounds(&loop->mix, &loop->resources), loop->seconds * 1e9};
 }
 
-double gflops_predict_anew(const gflops_measured *loop, const gflops_mix *changed)
+double gflops_predict(const gflops_loop_explanation *loop, const gflops_mix *changed)
 {
-    return USUAL_EXCESS * estimate_of(loop, changed).all;
+    baseline now = baseline_of(loop);
+    gflops_bounds after = gflops_mix_bounds(changed, &loop->resources);
+    /* Finds the slowdown that gives the time taken. What none accounts for stays. */
+    double slowdown = 0;
+    for (int bit = 1; bit <= 20; bit++) {
+        double more = slowdown + ldexp(MOST_SLOWDOWN, -bit);
+        slowdown = estimate(&now, now.bounds, more) <= now.taken ? more : slowdown;
+    }
+    double saved = estimate(&now, now.bounds, slowdown) - estimate(&now, after, slowdown);
+    return fmax(now.taken - saved, memory_time(&after, &now.bounds, now.taken)) / 1e9;
+}
+
+double gflops_predict_anew(const gflops_loop_explanation *loop, const gflops_mix *changed)
+{
+    baseline now = baseline_of(loop);
+    return estimate(&now, gflops_mix_bounds(changed, &loop->resources), USUAL_EXCESS) / 1e9;
 }

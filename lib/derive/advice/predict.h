@@ -40,17 +40,10 @@ void gflops_mix_tile(gflops_mix *mix);
 /* Raises a loop's traffic from what is sure to what a promise must allow for. */
 void gflops_loop_expect_traffic(gflops_loop_explanation *loop, const gflops_profile *profile);
 
-/* A loop as it is. */
-typedef struct gflops_measured {
-    const gflops_mix *mix;
-    const gflops_resources *resources;
-    double seconds;
-} gflops_measured;
-
-/* The seconds that it would take with another mix. */
-double gflops_predict(const gflops_measured *loop, const gflops_mix *changed);
+/* The seconds that a loop would take with another mix. */
+double gflops_predict(const gflops_loop_explanation *loop, const gflops_mix *changed);
 
 /* The same where the change also removes what the model does not see, such as conflict misses. */
-double gflops_predict_anew(const gflops_measured *loop, const gflops_mix *changed);
+double gflops_predict_anew(const gflops_loop_explanation *loop, const gflops_mix *changed);
 
 #endif

@@ -7,9 +7,6 @@
 #define LEAST_VECTOR_TRIPS 8
 /* Of the accesses. With more, putting vectors together costs what they gain. */
 #define MOST_IRREGULAR_SHARE 0.25
-/* The latencies that dependency_cycles was found with. */
-#define LINK_CYCLES 4
-#define DIVISION_CYCLES 20
 #define LONGEST_ITERATION_CYCLES 100
 /* Traffic this many times the bytes that were asked for means lines fetched for a part of them. */
 #define WASTEFUL_TRAFFIC 2
@@ -26,9 +23,9 @@ static bool has_hidden_chain(const gflops_loop_explanation *loop)
     const gflops_mix *mix = &loop->mix;
     double cycles = per_iteration(loop, mix->dependency_cycles);
     double instructions = per_iteration(loop, mix->instructions);
-    double longest = LINK_CYCLES * instructions +
-                     DIVISION_CYCLES * per_iteration(loop, mix->unbranched_divisions);
-    return (mix->reductions == 0 || !gflops_mix_waits_for_sum(mix)) && cycles > LINK_CYCLES &&
+    double longest = GFLOPS_FMA_CYCLES * instructions +
+                     GFLOPS_ROOT_CYCLES * per_iteration(loop, mix->unbranched_divisions);
+    return (mix->reductions == 0 || !gflops_mix_waits_for_sum(mix)) && cycles > GFLOPS_FMA_CYCLES &&
            cycles > fmin(longest, LONGEST_ITERATION_CYCLES) *
                         fmin(instructions / GFLOPS_DATAFLOW_WINDOW, 1);
 }
@@ -67,8 +64,8 @@ bool gflops_loop_has_vector_accesses(const gflops_loop_explanation *loop)
 {
     const gflops_mix *mix = &loop->mix;
     /* An index that a branch chooses would turn the accesses that use it into gathers. */
-    return mix->sequential_loads + mix->sequential_stores > 0 && mix->indirect_stores == 0 &&
-           mix->chosen_integers == 0 &&
+    return mix->sequential_loads + mix->sequential_stores + mix->reductions > 0 &&
+           mix->indirect_stores == 0 && mix->chosen_integers == 0 &&
            gflops_mix_irregular_accesses(mix) + mix->interleaved_accesses <=
                MOST_IRREGULAR_SHARE * gflops_mix_moving_accesses(mix);
 }
@@ -87,9 +84,15 @@ bool gflops_loop_reduces_by_comparing(const gflops_loop_explanation *loop)
     /* In C, each root has a comparison that decides on errno. */
     double comparisons = gflops_mix_instructions_of(mix, GFLOPS_OP_cmp) -
                          gflops_mix_instructions_of(mix, GFLOPS_OP_sqrt);
-    double extremes = gflops_mix_instructions_of(mix, GFLOPS_OP_min) +
-                      gflops_mix_instructions_of(mix, GFLOPS_OP_max);
-    return mix->reductions > 0 && (extremes > 0 || per_iteration(loop, comparisons) >= GFLOPS_RARE);
+    return mix->reductions > 0 && per_iteration(loop, comparisons) >= GFLOPS_RARE;
+}
+
+bool gflops_loop_may_seek_extreme(const gflops_loop_explanation *loop)
+{
+    return loop->mix.reductions > 0 &&
+           gflops_mix_instructions_of(&loop->mix, GFLOPS_OP_min) +
+                   gflops_mix_instructions_of(&loop->mix, GFLOPS_OP_max) >
+               0;
 }
 
 bool gflops_loop_is_matrix_product(const gflops_loop_explanation *loop)
@@ -139,6 +142,5 @@ bool gflops_loop_walks_columns(const gflops_loop_explanation *loop)
     bool suits = mix->reductions + mix->recurrences > 0 ? strided >= sequential
                                                         : sequential < GFLOPS_RARE * strided;
     return strided > 0 && suits && mix->indirect_loads + mix->indirect_stores == 0 &&
-           depth_of(loop) >= 2 &&
-           (gflops_mix_wastes_lines(mix) || gflops_loop_is_matrix_product(loop));
+           (3 * mix->column_accesses >= strided || gflops_loop_is_matrix_product(loop));
 }

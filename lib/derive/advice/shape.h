@@ -20,8 +20,11 @@ bool gflops_loop_has_vector_accesses(const gflops_loop_explanation *loop);
 /* The pairs of accesses that a compiler may have to test for overlap. */
 double gflops_loop_overlap_tests(const gflops_loop_explanation *loop);
 
-/* Compilers often fail at a minimum or a maximum, whatever they are told. */
+/* As in a search for the place of a maximum, which compilers do not vectorize. */
 bool gflops_loop_reduces_by_comparing(const gflops_loop_explanation *loop);
+
+/* Whether what it carries may be a minimum or a maximum. gcc vectorizes that if told, clang not. */
+bool gflops_loop_may_seek_extreme(const gflops_loop_explanation *loop);
 
 /* Three loops around nothing but multiply-adds, perhaps scaled, each with an operand or two of its
  * own. */

@@ -38,11 +38,15 @@ static gflops_sentence word_directive(const gflops_advice *item, const gflops_of
 {
     gflops_sentence flags = gflops_build_flags_text(offer->flags);
     bool is_sum = offer->cure == GFLOPS_CURE_reduction;
-    return gflops_sentence_of(
-        "%s '%s simd%s' before %s loop%s%s.",
-        is_sum ? "Put" : "If its iterations are independent, put",
-        offer->build.is_fortran ? "!$omp" : "#pragma omp", is_sum ? " reduction(+:sum)" : "",
-        item->all_site_count > 1 ? "each" : "the", *flags.text ? ", and add " : "", flags.text);
+    return gflops_sentence_of("%s '%s simd%s' before %s loop%s%s%s.",
+                              is_sum ? "Put" : "If its iterations are independent, put",
+                              offer->build.is_fortran ? "!$omp" : "#pragma omp",
+                              !is_sum                ? ""
+                              : offer->seeks_extreme ? " reduction(max:x)"
+                                                     : " reduction(+:sum)",
+                              item->all_site_count > 1 ? "each" : "the",
+                              offer->seeks_extreme ? " (or min or +, for what it carries)" : "",
+                              *flags.text ? ", and add " : "", flags.text);
 }
 
 static gflops_sentence word_blas(const gflops_offer *offer, const gflops_machine *machine)
@@ -79,8 +83,6 @@ static const char *const fixed_words[GFLOPS_CURE_COUNT] = {
         "Sum into four accumulators, a term into each in turn, and add those up after the loop.",
     [GFLOPS_CURE_reciprocal] =
         "The divisor does not change in the loop: divide 1 by it before, and multiply by that.",
-    [GFLOPS_CURE_interchange] = "Unless a dependence forbids it, interchange the loop with the one "
-                                "around it, so that the inner one walks adjacent elements.",
     [GFLOPS_CURE_pad] =
         "The stride is a multiple of 4 KiB, so that the accesses compete for one set of the cache. "
         "Give the arrays 64 bytes more in each row, and one more row in each plane.",
@@ -116,6 +118,11 @@ static gflops_sentence word_action(const gflops_advice *item, const gflops_offer
     case GFLOPS_CURE_simd:
     case GFLOPS_CURE_reduction:
         return word_directive(item, offer);
+    case GFLOPS_CURE_interchange:
+        return gflops_sentence_of(
+            "Unless a dependence forbids it, interchange the loop with the one around it, so that "
+            "the inner one walks adjacent elements%s%s.",
+            *flags.text ? "; and add " : "", flags.text);
     case GFLOPS_CURE_flush:
         return gflops_sentence_of("%s", word_flush(offer, profile));
     case GFLOPS_CURE_blas:

@@ -11,6 +11,7 @@
 #define SHORT_CALL_INSTRUCTIONS 40
 /* Of the time of such a loop and its parent, for their bounds together. */
 #define LEAST_EXPLAINED_NEST 0.5
+#define SERIAL_CHAIN_ERROR 1.6
 
 static bool is_child(const gflops_function *function, const gflops_function_loop *loop,
                      const gflops_function_loop *of)
@@ -141,6 +142,20 @@ static void try_guessed_traffic(gflops_loop_explanation *found)
         *found = trial;
 }
 
+/* The code does not show whether a call needs the result of the one before, as with a random number
+ * generator, nor how far back a dependence through an array reaches. Such a chain counts where it
+ * would take about the time taken, and nothing else accounts for that. */
+static void try_serial_chain(gflops_loop_explanation *found)
+{
+    gflops_loop_explanation trial = *found;
+    trial.mix.dependency_cycles = trial.mix.serial_cycles;
+    break_down(&trial);
+    double share = trial.bounds.dependencies / (1e9 * found->seconds);
+    if (trial.breakdown.limit == GFLOPS_FACTOR_latency && share > 1 / SERIAL_CHAIN_ERROR &&
+        share < SERIAL_CHAIN_ERROR)
+        *found = trial;
+}
+
 /* A core is in a very short loop and in the code around it at once, so samples cannot tell their
  * times apart. */
 static void try_with_parent(gflops_loop_explanation *found, const gflops_profile *profile)
@@ -182,6 +197,9 @@ static void find_limit(gflops_loop_explanation *found, const gflops_profile *pro
     break_down(found);
     if (found->breakdown.limit == GFLOPS_FACTOR_unexplained)
         try_guessed_traffic(found);
+    if (found->breakdown.limit == GFLOPS_FACTOR_unexplained &&
+        (!found->loop || found->mix.recurrences > 0))
+        try_serial_chain(found);
     if (found->breakdown.limit == GFLOPS_FACTOR_unexplained && found->is_innermost &&
         gflops_mix_trip_count(&found->mix) < SHORT_TRIP_COUNT)
         try_with_parent(found, profile);

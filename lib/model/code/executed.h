@@ -8,47 +8,53 @@
 
 /* The instructions among which a core finds work, as dependency_cycles assumes. */
 #define GFLOPS_DATAFLOW_WINDOW 256
+/* And the latencies that it assumes, in cycles. */
+#define GFLOPS_ADD_CYCLES 2
+#define GFLOPS_FMA_CYCLES 4
+#define GFLOPS_ROOT_CYCLES 15
 
 /* Each is a number of executions, unless it says otherwise. */
-#define GFLOPS_EXECUTED_COUNTS(X)                                                                 \
-    X(iterations)              /* of the machine's loop, however it was unrolled or vectorized */ \
-    X(entries)                 /* into the loop; 0 where too few were seen */                     \
-    X(instructions)            /* of any kind */                                                  \
-    X(vector_instructions)     /* that need a floating-point or vector unit, also to shuffle */   \
-    X(unbranched_instructions) /* if each iteration ran all of the loop's own */                  \
-    X(unbranched_divisions)    /* likewise, its floating-point divisions and roots */             \
-    X(chosen_integers)         /* likewise, copies of them on its rarer paths, as of an index */  \
-    X(invariant_divisions)     /* floating-point ones whose divisor stays the same in the loop */ \
-    X(integer_divisions)                                                                          \
-    X(calls)                                                                                      \
-    X(branches)             /* conditional ones */                                                \
-    X(inner_branches)       /* of those, the ones that neither repeat nor leave a loop */         \
-    X(taken_branches)       /* with jumps, calls and returns */                                   \
-    X(mispredictions)       /* in a model of a predictor, of all but the next */                  \
-    X(mispredicted_exits)   /* of the branches that repeat or leave a loop */                     \
-    X(resolution_cycles)    /* that the former wait for their conditions, in all */               \
-    X(loads)                /* instructions, so a gather is one */                                \
-    X(stores)               /* likewise */                                                        \
-    X(vector_loads)         /* of the loads, those for a floating-point or vector register */     \
-    X(vector_stores)        /* likewise */                                                        \
-    X(gathered_elements)    /* of gather and scatter instructions */                              \
-    X(scattered_elements)   /* of those, the scatters' */                                         \
-    X(sequential_loads)     /* the address follows on that of the iteration before */             \
-    X(sequential_stores)    /* likewise */                                                        \
-    X(interleaved_accesses) /* of both, those to one of many fields, or unrolled */               \
-    X(strided_loads)        /* it moves by more, or by a variable */                              \
-    X(strided_stores)       /* likewise */                                                        \
-    X(indirect_loads)       /* it depends on data. All other accesses stay in one place */        \
-    X(indirect_stores)      /* likewise */                                                        \
-    X(irregular_l2_lines)   /* that strided and indirect accesses got from L2 or beyond */        \
-    X(irregular_l3_lines)   /* of those, from L3 or beyond */                                     \
-    X(irregular_dram_lines) /* and from DRAM */                                                   \
-    X(conflict_loads)       /* that step by whole pages, and so miss L1 at any size */            \
-    X(conflict_stores)      /* likewise */                                                        \
-    X(chasing_loads)        /* whose address comes from their own result before */                \
-    X(reductions)           /* sums carried to the next iteration, and used for no more */        \
-    X(recurrences)          /* other floating-point values that are carried so */                 \
-    X(dependency_cycles)    /* the time that a core with units to spare would need, in all */
+#define GFLOPS_EXECUTED_COUNTS(X)                                                                  \
+    X(iterations)              /* of the machine's loop, however it was unrolled or vectorized */  \
+    X(entries)                 /* into the loop; 0 where too few were seen */                      \
+    X(instructions)            /* of any kind */                                                   \
+    X(vector_instructions)     /* that need a floating-point or vector unit, also to shuffle */    \
+    X(unbranched_instructions) /* if each iteration ran all of the loop's own */                   \
+    X(unbranched_divisions)    /* likewise, its floating-point divisions and roots */              \
+    X(chosen_integers)         /* likewise, copies of them on its rarer paths, as of an index */   \
+    X(invariant_divisions)     /* floating-point ones whose divisor stays the same in the loop */  \
+    X(integer_divisions)                                                                           \
+    X(calls)                                                                                       \
+    X(branches)             /* conditional ones */                                                 \
+    X(inner_branches)       /* of those, the ones that neither repeat nor leave a loop */          \
+    X(taken_branches)       /* with jumps, calls and returns */                                    \
+    X(mispredictions)       /* in a model of a predictor, of all but the next */                   \
+    X(mispredicted_exits)   /* of the branches that repeat or leave a loop */                      \
+    X(resolution_cycles)    /* that the former wait for their conditions, in all */                \
+    X(loads)                /* instructions, so a gather is one */                                 \
+    X(stores)               /* likewise */                                                         \
+    X(vector_loads)         /* of the loads, those for a floating-point or vector register */      \
+    X(vector_stores)        /* likewise */                                                         \
+    X(gathered_elements)    /* of gather and scatter instructions */                               \
+    X(scattered_elements)   /* of those, the scatters' */                                          \
+    X(sequential_loads)     /* the address follows on that of the iteration before */              \
+    X(sequential_stores)    /* likewise */                                                         \
+    X(interleaved_accesses) /* of both, those to one of many fields, or unrolled */                \
+    X(strided_loads)        /* it moves by more, or by a variable */                               \
+    X(strided_stores)       /* likewise */                                                         \
+    X(column_accesses)      /* of both, those that the loop around it moves to the next element */ \
+    X(indirect_loads)       /* it depends on data. All other accesses stay in one place */         \
+    X(indirect_stores)      /* likewise */                                                         \
+    X(irregular_l2_lines)   /* that strided and indirect accesses got from L2 or beyond */         \
+    X(irregular_l3_lines)   /* of those, from L3 or beyond */                                      \
+    X(irregular_dram_lines) /* and from DRAM */                                                    \
+    X(conflict_loads)       /* that step by whole pages, and so miss L1 at any size */             \
+    X(conflict_stores)      /* likewise */                                                         \
+    X(chasing_loads)        /* whose address comes from their own result before */                 \
+    X(reductions)           /* sums carried to the next iteration, and used for no more */         \
+    X(recurrences)          /* other values that are carried so, but for counters */               \
+    X(serial_cycles) /* the next, if each iteration or call waited for all of the one before */    \
+    X(dependency_cycles) /* the time that a core with units to spare would need, in all */
 
 typedef struct gflops_executed {
 #define X(name) uint64_t name;

@@ -68,11 +68,22 @@ class Loops(RunTest):
         self.expect("sums", reductions=1, recurrences=0, dependency_cycles=2, delta=0.3)
         self.expect("recurs", reductions=0, recurrences=1, dependency_cycles=2 + 3, delta=0.3)
         self.expect("chases", reductions=0, dependency_cycles=4, delta=0.3)
+        self.expect("stores_ahead", serial_cycles=7 + 2, delta=0.3)
 
     def test_what_only_looks_like_a_sum(self):
         self.expect("compensates", reductions=0, recurrences=2)
         self.expect("alternates", reductions=0, recurrences=1)
         self.expect("iterates_call", reductions=0, recurrences=1)
+        self.expect("generates", reductions=1, recurrences=1)
+
+    def test_a_dependence_whose_distance_only_the_run_shows(self):
+        self.expect("stores_ahead", recurrences=1)
+        self.expect("stores_in_place", recurrences=0)
+        self.expect("stores_behind", recurrences=0)
+
+    def test_a_column_is_what_the_outer_loop_moves_along(self):
+        self.expect("sums_columns", strided_loads=2, column_accesses=1)
+        self.expect("walks_column", column_accesses=0)
 
     def test_calls(self):
         self.expect("calls_libm", calls=1, delta=0.1)

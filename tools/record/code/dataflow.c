@@ -16,6 +16,7 @@
 #define CELLS 4096
 #define LEAST_PASSES 4
 #define MAX_PASSES 256
+#define INTEGER_REGISTERS 16
 
 typedef struct value {
     uint64_t number;
@@ -50,7 +51,8 @@ typedef struct machine {
         value held;
         bool is_aside;
     } cells[CELLS];
-    uint32_t used_otherwise; /* such registers whose value was more than added to */
+    uint32_t used_otherwise;     /* such registers whose value was more than added to */
+    uint64_t written, inherited; /* registers of an iteration; those that it reads before that */
     retirement *retired;
     size_t retired_count, oldest; /* in the window */
 } machine;
@@ -230,6 +232,8 @@ static void run(machine *m, place *p)
         if (usage->stores || !(usage->addends & left & -left))
             m->used_otherwise |= m->pass == 0 ? source.carried : 0;
     }
+    m->inherited |= usage->reads & ~m->written;
+    m->written |= usage->writes;
     if (usage->step != GFLOPS_INTEGER_OTHER)
         result.number = integer_result(m, p, address.number, loaded.number);
     if (usage->divides && is_own && m->loop) {
@@ -298,6 +302,16 @@ static gflops_carried find_carried(const machine *m, uint64_t written)
     return carried;
 }
 
+/* Integers that go from one iteration to the next and are no counters, such as the state of a
+ * random number generator. A counter moves by the same step in each pass. */
+static unsigned count_integer_recurrences(const machine *m, uint64_t (*after)[INTEGER_REGISTERS])
+{
+    unsigned count = 0;
+    for (unsigned i = 0; i < INTEGER_REGISTERS; i++)
+        count += m->inherited >> i & 1 && after[3][i] - after[2][i] != after[2][i] - after[1][i];
+    return count;
+}
+
 /* An unrolled loop steps over several elements, and its accesses use them between them. */
 static gflops_access_pattern pattern_of(const machine *m, const place *places, size_t count,
                                         const place *p)
@@ -336,6 +350,7 @@ static gflops_carried follow(machine *m, place *places, size_t count)
     m->retired = gflops_reader_allocate(2 * count * half + 1, sizeof *m->retired);
     m->retired_count = 1;
     gflops_carried carried = {0};
+    uint64_t integers[LEAST_PASSES][INTEGER_REGISTERS] = {0};
     for (; m->pass < 2 * half; m->pass++) {
         halfway = m->pass == half ? m->retired[m->retired_count - 1].time : halfway;
         if (m->pass % (trips ?: 1) == 0)
@@ -344,12 +359,20 @@ static gflops_carried follow(machine *m, place *places, size_t count)
             run(m, &places[i]);
         if (m->pass == 0 && m->loop)
             carried = find_carried(m, written);
+        for (unsigned i = 0; m->pass < LEAST_PASSES && i < INTEGER_REGISTERS; i++)
+            integers[m->pass][i] = m->registers[i].number;
     }
+    if (carried.reductions > 0 && own_length == length)
+        carried.recurrences += count_integer_recurrences(m, integers);
 
     double cycles = (m->retired[m->retired_count - 1].time - halfway) / half;
     for (const place *p = places; p < places + count; p++) {
         gflops_move_flow *flow = &m->flows[p->move];
-        if (m->code->loops->loop_of_move[p->move] != m->loop)
+        uint32_t home = m->code->loops->loop_of_move[p->move];
+        if (m->loop && home != m->loop && m->code->loops->cycles[home].parent == m->loop)
+            flow->is_adjacent_outside =
+                p->is_regular && (p->step == flow->usage.size || -p->step == flow->usage.size);
+        if (home != m->loop)
             continue;
         flow->cycles = own_length > 0 ? cycles / own_length : 0;
         if (m->loop && flow->usage.size > 0 && (flow->usage.loads || flow->usage.stores))

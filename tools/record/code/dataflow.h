@@ -24,12 +24,13 @@ typedef struct gflops_move_flow {
     gflops_access_pattern pattern;
     bool chases; /* a load whose address comes from its own result before */
     bool keeps_divisor;
-    bool is_interleaved; /* sequential only together with two or more other accesses */
-    double depth;        /* cycles from the start of an iteration until its result is there */
-    double cycles;       /* its share of the loop's time, for each execution */
+    bool is_interleaved;      /* sequential only together with two or more other accesses */
+    bool is_adjacent_outside; /* the loop around its own moves it to the next element */
+    double depth;             /* cycles from the start of an iteration until its result is there */
+    double cycles;            /* its share of the loop's time, for each execution */
 } gflops_move_flow;
 
-/* Of floating-point values, from one iteration to the next. */
+/* Values that go from one iteration to the next. */
 typedef struct gflops_carried {
     unsigned reductions, recurrences;
 } gflops_carried;

@@ -1,4 +1,5 @@
 #include "lib/base/array.h"
+#include "lib/model/code/executed.h"
 #include "tools/record/code/usage.h"
 
 #include <Zydis/Zydis.h>
@@ -29,12 +30,30 @@ static const struct vector_row {
     uint8_t latency;
     role role;
 } vector_rows[] = {
-    {"add", 2, SUMS},         {"sub", 2, SUMS},       {"min", 2, SUMS},      {"max", 2, SUMS},
-    {"mul", 3, COMPUTES},     {"fm", 4, FUSES},       {"fnm", 4, FUSES},     {"div", 12, COMPUTES},
-    {"sqrt", 15, IS_UNARY},   {"cvt", 4, IS_UNARY},   {"rcp", 4, IS_UNARY},  {"rsqrt", 4, IS_UNARY},
-    {"round", 3, IS_UNARY},   {"rndsc", 3, IS_UNARY}, {"comi", 4, COMPUTES}, {"ucomi", 4, COMPUTES},
-    {"cmp", 2, COMPUTES},     {"pmul", 3, COMPUTES},  {"perm", 3, COMPUTES}, {"extr", 3, COMPUTES},
-    {"gather", 12, COMPUTES}, {"movh", 1, COMPUTES},  {"movl", 1, COMPUTES}, {"mov", 0, COPIES},
+    {"add", GFLOPS_ADD_CYCLES, SUMS},
+    {"sub", GFLOPS_ADD_CYCLES, SUMS},
+    {"min", 2, SUMS},
+    {"max", 2, SUMS},
+    {"mul", 3, COMPUTES},
+    {"fm", GFLOPS_FMA_CYCLES, FUSES},
+    {"fnm", GFLOPS_FMA_CYCLES, FUSES},
+    {"div", 12, COMPUTES},
+    {"sqrt", GFLOPS_ROOT_CYCLES, IS_UNARY},
+    {"cvt", 4, IS_UNARY},
+    {"rcp", 4, IS_UNARY},
+    {"rsqrt", 4, IS_UNARY},
+    {"round", 3, IS_UNARY},
+    {"rndsc", 3, IS_UNARY},
+    {"comi", 4, COMPUTES},
+    {"ucomi", 4, COMPUTES},
+    {"cmp", 2, COMPUTES},
+    {"pmul", 3, COMPUTES},
+    {"perm", 3, COMPUTES},
+    {"extr", 3, COMPUTES},
+    {"gather", 12, COMPUTES},
+    {"movh", 1, COMPUTES},
+    {"movl", 1, COMPUTES},
+    {"mov", 0, COPIES},
     {"", 1, COMPUTES},
 };
 

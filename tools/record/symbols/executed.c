@@ -14,6 +14,8 @@
 #define LISTED_SHARE 0.01
 #define LISTED_SECONDS 0.01
 #define MAX_LISTED 2000
+/* Fewer loads that follow a store may be those of a loop that starts again in the same line. */
+#define LEAST_CARRIED_BYTES (16 * GFLOPS_LINE_BYTES)
 
 typedef struct counts {
 #define X(name) double name;
@@ -49,6 +51,13 @@ static size_t move_of(const decoding *d, size_t question)
     return gflops_move_at(d->code.moves, d->code.count, address);
 }
 
+static void follow_once(decoding *d, uint32_t loop, bool *is_followed)
+{
+    if (!is_followed[loop])
+        d->carried[loop] = gflops_dataflow_follow(&d->code, loop, d->flows);
+    is_followed[loop] = true;
+}
+
 static void follow_sampled_loops(decoding *d)
 {
     bool *is_followed = gflops_reader_allocate(d->code.loops->count + 1, sizeof *is_followed);
@@ -57,10 +66,15 @@ static void follow_sampled_loops(decoding *d)
             d->flows[i].usage = gflops_decode_usage(d->body->binary, &d->code.moves[i]);
     for (size_t i = 0; i < d->code.count; i++) {
         uint32_t loop = d->code.loops->loop_of_move[i];
-        if (d->code.weights[i].observed.seconds > 0 && !is_followed[loop]) {
-            is_followed[loop] = true;
-            d->carried[loop] = gflops_dataflow_follow(&d->code, loop, d->flows);
-        }
+        if (d->code.weights[i].observed.seconds > 0)
+            follow_once(d, loop, is_followed);
+    }
+    /* Whether a strided access walks down a column shows in the loop around it. */
+    for (size_t i = 0; i < d->code.count; i++) {
+        uint32_t parent = d->code.loops->cycles[d->code.loops->loop_of_move[i]].parent;
+        gflops_access_pattern pattern = d->flows[i].pattern;
+        if (parent && (pattern == GFLOPS_ACCESS_STRIDED || pattern == GFLOPS_ACCESS_SHORT_STRIDE))
+            follow_once(d, parent, is_followed);
     }
     free(is_followed);
 }
@@ -79,6 +93,7 @@ static void add_access(counts *sum, const gflops_move_flow *flow, const gflops_m
     if (flow->pattern == GFLOPS_ACCESS_SEQUENTIAL) {
         sum->sequential_loads += loads;
         sum->sequential_stores += stores;
+        sum->recurrences += (weight->observed.carried_bytes >= LEAST_CARRIED_BYTES) * loads;
         sum->interleaved_accesses += flow->is_interleaved * (loads + stores);
     } else if (flow->pattern == GFLOPS_ACCESS_INDIRECT) {
         sum->indirect_loads += loads;
@@ -86,6 +101,7 @@ static void add_access(counts *sum, const gflops_move_flow *flow, const gflops_m
     } else if (flow->pattern != GFLOPS_ACCESS_FIXED) {
         sum->strided_loads += loads;
         sum->strided_stores += stores;
+        sum->column_accesses += flow->is_adjacent_outside * (loads + stores);
     }
     /* These are still bytes, and only those of the bursts. */
     *(flow->usage.stores ? &sum->conflict_stores : &sum->conflict_loads) +=
@@ -137,6 +153,7 @@ static void add_move(counts *sum, const decoding *d, size_t i)
     sum->branches += (control == GFLOPS_CONTROL_BRANCH) * weight->executions;
     sum->taken_branches += weight->taken;
     sum->dependency_cycles += flow->cycles * weight->executions;
+    sum->serial_cycles = fmax(sum->serial_cycles, flow->depth * weight->executions);
     if (weight->is_exit) {
         sum->mispredicted_exits += weight->mispredicted;
     } else if (control == GFLOPS_CONTROL_BRANCH) {
@@ -188,7 +205,7 @@ static void send_home(const decoding *d, size_t question, const gflops_move_home
         sum.entries = loop->entries;
     sum.iterations = home->loop ? loop->iterations : 0;
     sum.reductions = d->carried[home->loop].reductions * sum.iterations;
-    sum.recurrences = d->carried[home->loop].recurrences * sum.iterations;
+    sum.recurrences += d->carried[home->loop].recurrences * sum.iterations;
 
     gflops_symbol_finding finding = {.type = GFLOPS_FOUND_EXECUTED, .question = question};
 #define X(name)                                           \

@@ -108,6 +108,36 @@ END picks_fields
 BRANCHES branches_at_random
 BRANCHES branches_in_turn
 
+/* With a third argument, the array that it stores to. */
+.macro DOUBLES name
+    BEGIN \name
+    movsd (%rdi, %rax, 8), %xmm2
+    addsd %xmm2, %xmm2
+    movsd %xmm2, (%rdx, %rax, 8)
+    END \name
+.endm
+
+DOUBLES stores_ahead
+DOUBLES stores_in_place
+DOUBLES stores_behind
+
+BEGIN generates
+    imul %rcx, %rcx
+    addsd %xmm1, %xmm0
+END generates
+
+/* Each inner loop has 4 iterations, 4 KiB apart. Only the first load moves with the outer loop. */
+BEGIN sums_columns
+    lea (%rdi, %rax, 8), %rdx
+    xor %ecx, %ecx
+2:
+    addsd (%rdx, %rcx), %xmm0
+    addsd (%rdi, %rcx), %xmm1
+    add $4096, %rcx
+    cmp $4 * 4096, %rcx
+    jne 2b
+END sums_columns
+
 /* The inner loop has 5 iterations. */
 BEGIN nests
     addsd %xmm1, %xmm0

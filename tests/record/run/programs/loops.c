@@ -8,15 +8,21 @@
 #include <time.h>
 
 #define ITERATIONS 256
+#define ROWS 16
+#define DISTANCE 3
 #define PAGE_DOUBLES 512
 #define RANDOM_BYTES (1 << 20)
 #define CPU_SECONDS 1.2
 
 typedef void kernel(void *data, long iterations);
 kernel sums, recurs, gathers, chases, walks_column, divides, branches_at_random, branches_in_turn,
-    nests, picks_fields, compensates, alternates, iterates_call;
+    nests, picks_fields, compensates, alternates, iterates_call, generates, sums_columns;
+typedef void doubling(const double *from, long iterations, double *to);
+doubling stores_ahead, stores_in_place, stores_behind;
 
 static double ones[ITERATIONS], matrix[ITERATIONS][PAGE_DOUBLES];
+/* Enough lines for some to be among those that the tracer samples. */
+static double zeros[ROWS][ITERATIONS + DISTANCE];
 static uint64_t indices[ITERATIONS];
 static uint8_t random_bytes[RANDOM_BYTES], alternate_bytes[ITERATIONS];
 static void *itself = (void *)&itself;
@@ -43,6 +49,12 @@ static void run_round(long round)
     branches_in_turn(alternate_bytes, ITERATIONS);
     nests(ones, ITERATIONS);
     picks_fields(matrix, ITERATIONS);
+    generates(ones, ITERATIONS);
+    sums_columns(matrix, ITERATIONS);
+    double *row = zeros[round % ROWS];
+    stores_ahead(row, ITERATIONS, row + DISTANCE);
+    stores_in_place(row, ITERATIONS, row);
+    stores_behind(row + DISTANCE, ITERATIONS, row);
     calls_libm();
 }
 
