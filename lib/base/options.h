@@ -7,7 +7,8 @@
 #define GFLOPS_OPTIONS(X) \
     X(OUT)                \
     X(QUIET)              \
-    X(PEAK) X(CALL_PATHS) X(TRACER) X(WAIT) X(SNAPSHOT) X(HARDWARE) X(EVENTS) X(SDE) X(CACHES)
+    X(PEAK)               \
+    X(CALL_PATHS) X(TRACER) X(WAIT) X(SNAPSHOT) X(HARDWARE) X(EVENTS) X(SDE) X(CACHES) X(TURNS)
 
 typedef enum gflops_option {
 #define X(name) GFLOPS_OPTION_##name,

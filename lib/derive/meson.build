@@ -5,7 +5,7 @@ derive_sources = files(
   'advice/shape.c', 'advice/thread_time.c', 'advice/words.c',
   'calls/focus.c', 'calls/function_name.c', 'calls/short_name.c', 'calls/stacks.c',
   'compare/comparison.c', 'compare/functions.c', 'compare/gate.c', 'compare/notes.c',
-  'compare/pairing.c', 'compare/time_change.c',
+  'compare/pairing.c', 'compare/pairs.c', 'compare/time_change.c',
   'explain/bounds.c', 'explain/explain.c', 'explain/factors.c', 'explain/location.c',
   'explain/resources.c', 'explain/loop_words.c', 'explain/loops.c',
   'explain/mix.c', 'explain/notices.c', 'explain/sentences.c',

@@ -110,6 +110,7 @@ typedef struct gflops_view {
     size_t busy_function_count;        /* shown or not, that have a cost of their own */
     struct gflops_module_sum *modules; /* all, by flop and then by time */
     size_t module_count;
+    const char *renamed;    /* a module's name or NULL: see gflops_pairing_find_renamed */
     gflops_wide samples;    /* of all functions */
     double sampled_seconds; /* that those stand for */
     gflops_note *notes;     /* on the whole profile, its own warnings first */

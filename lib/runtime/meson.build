@@ -6,6 +6,7 @@ runtime_sources = files(
   'benchmark/allocs.c', 'benchmark/batch_plan.c', 'benchmark/bench.c', 'benchmark/counted_runs.c',
   'benchmark/counting_cost.c',
   'benchmark/ipc_probe.c', 'benchmark/quiet.c', 'benchmark/steady_traffic.c', 'benchmark/timer.c',
+  'benchmark/turns.c',
   'children/attribute.c', 'children/collect.c', 'children/exit_calls.c', 'children/macros.c',
   'children/process_table.c', 'children/untraced.c',
   'output/destination.c', 'output/papi_sde.c', 'output/results.c',

@@ -248,7 +248,15 @@ class Merging(FunctionTest):
 
 class Comparing(FunctionTest):
     def compare(self, old, new, *options, status=0):
-        files = [self.write(whole(functions)) for functions in (old, new)]
+        """A side is a list of functions, or of runs that are such lists."""
+        files = []
+        for side in old, new:
+            files.append(f"side{self.files}")
+            (self.folder / files[-1]).mkdir()
+            for index, functions in enumerate(side if isinstance(side[0], list) else [side]):
+                start = 2 * index + len(files)
+                self.write(whole(functions, start=start), f"{files[-1]}/{index}.json")
+            self.files += 1
         result = self.gflops("compare", "--format", "json", *options, *files, status=status)
         return json.loads(result.stdout)["functions"]
 
@@ -275,15 +283,67 @@ class Comparing(FunctionTest):
             return row["gates"].get("max-slowdown")
 
         self.assertIsNone(outcome(50, 99, 0))
-        # Three standard errors are 40% with so few, and 4% with so many.
+        # Three standard errors are 49% with so few, and 4% with so many.
         self.assertEqual(outcome(100, 130, 1), "unjudged")
         self.assertEqual(outcome(10000, 13000, 1), "beyond")
+
+    def test_a_program_may_have_another_name(self):
+        def run(program, library, flop):
+            return [
+                function("f", fma(flop), module=f"/build/{program}"),
+                function("f", fma(7), module="/bin/tool"),
+                function("f", fma(10**6), module=library),
+            ]
+
+        rows = self.compare(run("app.old", BLAS, 100), run("app.new", "/lib/libother.so", 150))
+        expected = {"app.new": 100, "tool": 0, "libblas.so.3": None, "libother.so": None}
+        self.assertEqual({row["module"]: row["flop_change"] for row in rows}, expected)
+
+    def test_a_function_that_one_side_inlined(self):
+        def run(folder, *names):
+            return [
+                function(name, fma(n), file=f"/{folder}/a.cc") for n, name in enumerate(names, 1)
+            ]
+
+        old, new = run("old", "f", "g(int)"), run("new", "g(long)", "(anonymous namespace)::f(int)")
+        rows = {row["name"]: row["flop_change"] for row in self.compare(old, new)}
+        self.assertEqual(rows, {new[1]["name"]: 2, "g(int)": None, "g(long)": None})
+
+    def test_runs_pool_their_samples(self):
+        def runs(*counts):
+            return [[function("f", fma(1), count), function("g", {}, 500)] for count in counts]
+
+        old = runs(90, 85, 95, 88, 92)
+        row = self.compare(old, runs(20, 18, 0, 40, 21))[1]
+        self.assertEqual((row["verdict"], row["test"]), ("faster", "runs"))
+        self.assertEqual((row["old"]["sample_count"], row["new"]["sample_count"]), (450, 99))
+        self.assertAlmostEqual(row["time_change_percent"], -78)
+        self.assertAlmostEqual(row["old"]["seconds"], 0.09)
+        self.assertEqual(self.compare(old, runs(80, 81, 82, 83, 84))[1]["verdict"], "within-noise")
+        self.compare(runs(20), runs(2000), "--max-slowdown=10", "--allow-unjudged", status=1)
+
+    def test_it_says_why_a_time_changed(self):
+        name = "double physics::Grid<3>::sum(std::vector<double> const&, int) const"
+        old = [function(name, fma(10**9), 4000, width="scalar", moved=8 * 10**9)]
+        new = [function(name, fma(12 * 10**8), 500, moved=4 * 10**9)]
+        (row,) = self.compare(old, new)
+        self.assertEqual((row["short_name"], row["verdict"]), ("Grid::sum", "faster"))
+        why = {"flop": "+20%", "width": "100% scalar → 100% 256-bit", "bytes": "-50%"}
+        self.assertEqual(row["why"], why)
+        steady = [function(name, fma(12 * 10**8), 4010)]
+        self.assertEqual(self.compare(old, steady)[0]["why"], {})
+
+        files = [self.write(whole(functions)) for functions in (old, new)]
+        text = self.gflops("compare", *files, env={"COLUMNS": None}).stdout
+        self.assertIn("Grid::sum: time -87.5%; flop +20%; width 100% scalar → 100% 256-bit", text)
+        self.assertNotIn("vector<double>", text)
+        self.assertLessEqual(max(map(len, text.splitlines())), 120)
 
     def test_unlike_timing_is_a_warning(self):
         files = [self.write(solver_run(timing=timing)) for timing in ("traced", "native")]
         text = self.gflops("compare", *files, env={"COLUMNS": None}).stdout
-        self.assertIn("a change of time may be the tracer's", text)
-        self.assertRegex(text, r"dgemm .* same .* libblas.so.3\n")
+        self.assertIn("a change of time may be the tracer's", " ".join(text.split()))
+        self.assertRegex(text, r"dgemm .* same ")
 
 
 class BadInput(ReportTest):

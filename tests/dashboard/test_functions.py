@@ -36,6 +36,40 @@ class FunctionTest(pages.PageTest):
         parts = self.tab.each("#selection > section:not([hidden])", "node.id")
         self.assertEqual(parts, ["operations-section"])
 
+    def test_the_flame_graph_shows_what_changed(self):
+        def run(program, **samples):
+            module = f"/build/{program}"
+            return whole([function(name, fma(9), n, module=module) for name, n in samples.items()])
+
+        old = run("app.old", grew=1000, same=1000, shrank=1000, rare=30, gone=500)
+        new = run("app.new", grew=1500, same=1020, shrank=200, rare=90, come=600)
+        self.show(old, new, options=["--compare"], width=pages.WIDE)
+        labels = self.tab.each("#flame .cell", "node.ariaLabel")
+        tones = self.tab.each("#flame .cell", "node.classList[1]")
+        expected = {
+            "all: 3.53 s → 3.41 s": "heat-none",
+            "app.new: 3.53 s → 3.41 s": "heat-none",
+            "grew: 1.00 s → 1.50 s": "rose-1",
+            "same: 1.00 s → 1.02 s": "heat-none",
+            "come: none → 600 ms": "rose-2",
+            "shrank: 1.00 s → 200 ms": "fell-2",
+            "rare: 30.0 ms → 90.0 ms": "heat-none",
+        }
+        self.assertEqual(dict(zip(labels, tones, strict=True)), expected)
+        self.assert_sound()
+        self.tab.click("#flame-colour [value=peak]")
+        self.assertEqual(self.tab.each("#flame .cell.rose-1", "node.id"), [])
+        self.show(new)
+        self.assertEqual(self.tab.each("#flame-colour", "node.hidden"), [True])
+
+    def test_a_function_with_other_callers_is_compared_on_all_paths(self):
+        functions = [function("main", {}), function("step", {}), function("f", fma(9), 1000)]
+        old = whole(functions, stacks=[stack(None, 0), stack(0, 1), stack(1, 2, samples=1000)])
+        new = whole(functions, stacks=[stack(None, 0), stack(0, 2, samples=1000)])
+        self.show(old, new, options=["--compare"])
+        labels = self.tab.each("#flame .cell.heat-none", "node.ariaLabel")
+        self.assertEqual(labels[1:], ["main: 1.00 s → 1.00 s", "f: 1.00 s → 1.00 s on all paths"])
+
     def test_the_table(self):
         self.show(solver_run(), width=pages.WIDE)
         self.assertEqual(self.names("functions"), ["dgemm", "spmv", "memcpy", "norm"])

@@ -139,7 +139,7 @@ static size_t order_runs(gflops_compared_run **runs, const gflops_runs sides[GFL
 static bool add_comparison(gflops_dashboard_data *data, gflops_runs old, gflops_runs new)
 {
     gflops_comparison comparison;
-    int status = gflops_comparison_build(&comparison, old, new);
+    int status = gflops_comparison_build(&comparison, old, new, NULL);
     if (status == 0)
         status = gflops_dashboard_data_compare(data, &comparison);
     gflops_comparison_free(&comparison);
@@ -157,6 +157,7 @@ static bool add_runs(gflops_dashboard_data *data, const gflops_runs sides[GFLOPS
                                         sizeof(gflops_compared_run *));
     if (!runs)
         return gflops_message_out_of_memory();
+    gflops_pairing_find_renamed(sides);
     size_t count = order_runs(runs, sides);
     const gflops_compared_run *failed = NULL;
     int status = gflops_dashboard_data_add(data, runs, count, &failed);

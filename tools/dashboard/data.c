@@ -254,6 +254,7 @@ static int write_run(gflops_dashboard_data *data, const char *label, gflops_view
     if (!json.file)
         return -ENOMEM;
     gflops_json_string(&json, "file", label);
+    gflops_json_string(&json, "renamed", view->renamed);
     gflops_json_whole(&json, "function_count", view->busy_function_count);
     gflops_dashboard_write_answer(&json, view);
     gflops_dashboard_write_rooflines(&json, view);

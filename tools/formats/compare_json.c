@@ -1,4 +1,5 @@
 /* A comparison as JSON. docs/format.md lists its keys, which programs rely on. */
+#include "lib/derive/compare/pairs.h"
 #include "lib/derive/notes.h"
 #include "lib/model/format/number.h"
 #include "lib/model/profile/benchmark.h"
@@ -40,9 +41,9 @@ static void write_compared_entry(gflops_json *json, const char *key,
                        metrics->counted ? gflops_sources[metrics->source].key : NULL);
     write_known(json, "calls", !row->function || row->entry->calls > 0, row->entry->calls);
     if (row->function)
-        gflops_json_whole(json, "sample_count", row->function->samples);
+        gflops_json_whole(json, "sample_count", side->samples);
     gflops_json_whole(json, "threads", row->entry->threads);
-    gflops_json_real(json, "seconds", row->entry->seconds);
+    gflops_json_real(json, "seconds", side->seconds);
     write_known(json, "flop", metrics->counted, metrics->flop);
     gflops_json_real(json, "gflops", metrics->gflops);
     gflops_json_real(json, "peak_gflops", metrics->peak_gflops);
@@ -84,6 +85,16 @@ static void write_counts(gflops_json *json, const gflops_change *change)
     gflops_json_end_object(json);
 }
 
+static void write_why(gflops_json *json, const gflops_change *change)
+{
+    gflops_why why[GFLOPS_WHY_COUNT];
+    size_t count = gflops_compare_why(change, why);
+    gflops_json_begin_object(json, "why");
+    for (size_t i = 0; i < count; i++)
+        gflops_json_string(json, why[i].key, why[i].text);
+    gflops_json_end_object(json);
+}
+
 static void write_findings(gflops_json *json, const gflops_gates *gates,
                            const gflops_change *change)
 {
@@ -111,8 +122,10 @@ static void write_change(gflops_json *json, const gflops_gates *gates, const gfl
     gflops_json_string(json, "name", change->name);
     if (!gflops_json_holds(change->name))
         gflops_json_hex(json, "name_hex", change->name);
-    if (change->module)
+    if (change->module) {
+        gflops_json_string(json, "short_name", change->short_name);
         gflops_json_string(json, "module", change->module);
+    }
     gflops_json_begin_array(json, "path");
     if (!total_key)
         write_path(json, list, change);
@@ -124,9 +137,12 @@ static void write_change(gflops_json *json, const gflops_gates *gates, const gfl
     write_counts(json, change);
     gflops_json_string(json, "verdict", gflops_verdicts[change->verdict].key);
     gflops_json_real(json, "time_change_percent", change->time_percent);
+    gflops_json_real(json, "time_change_low_percent", change->low_percent);
+    gflops_json_real(json, "time_change_high_percent", change->high_percent);
     gflops_json_real(json, "noise_percent", change->noise_percent);
     gflops_json_string(json, "test", change->test);
     gflops_json_real(json, "p_value", change->p_value);
+    write_why(json, change);
     write_findings(json, gates, change);
     gflops_json_end_object(json);
 }
@@ -163,12 +179,13 @@ static void write_gates(gflops_json *json, const gflops_gates *gates)
     gflops_json_end_object(json);
 }
 
-static void write_side(gflops_json *json, const char *key, const gflops_runs *runs)
+static void write_side(gflops_json *json, const gflops_comparison *comparison, int side)
 {
-    gflops_json_begin_object(json, key);
+    const gflops_runs *runs = &comparison->sides[side];
+    gflops_json_begin_object(json, side_keys[side]);
     gflops_json_string(json, "name", runs->label);
     gflops_json_begin_array(json, "files");
-    for (size_t i = 0; i < runs->count; i++)
+    for (size_t i = 0; !comparison->pairs && i < runs->count; i++)
         gflops_json_string(json, NULL, runs->items[i].label);
     gflops_json_end_array(json);
     gflops_json_end_object(json);
@@ -195,7 +212,9 @@ int gflops_compare_json(const gflops_comparison *comparison, const gflops_gates 
     write_notes(&json, "warnings", comparison, true);
     write_notes(&json, "notes", comparison, false);
     for (int side = 0; side < GFLOPS_SIDE_COUNT; side++)
-        write_side(&json, side_keys[side], &comparison->sides[side]);
+        write_side(&json, comparison, side);
+    write_known(&json, "rounds", comparison->pairs,
+                comparison->pairs ? comparison->pairs->rounds : 0);
     gflops_json_whole(&json, "in_both", comparison->in_both);
     for (int list = 0; list < GFLOPS_LIST_COUNT; list++)
         write_list(&json, comparison, gates, list);

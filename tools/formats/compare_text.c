@@ -1,5 +1,7 @@
 /* A comparison for people. Text and Markdown are the same sections on two kinds of page. */
 #include "lib/base/array.h"
+#include "lib/derive/calls/short_name.h"
+#include "lib/derive/compare/pairs.h"
 #include "lib/derive/notes.h"
 #include "lib/model/format/number.h"
 #include "lib/text/table.h"
@@ -28,6 +30,15 @@ static change_text percent_text(double percent)
         snprintf(change.text, sizeof change.text, fabs(percent) < 1e6 ? "%+.1f%%" : "%+.1e%%",
                  percent);
     return change;
+}
+
+static change_text interval_text(const gflops_change *change)
+{
+    change_text interval = {""};
+    if (!isnan(change->low_percent))
+        snprintf(interval.text, sizeof interval.text, "%.20s to %.20s",
+                 percent_text(change->low_percent).text, percent_text(change->high_percent).text);
+    return interval;
 }
 
 static change_text difference_text(gflops_wide old, gflops_wide new)
@@ -63,10 +74,11 @@ static change_text integer_text(const gflops_change *change)
     return is_shown ? count_text(old->integer_ops, new->integer_ops) : (change_text){""};
 }
 
-static gflops_number figure_of(const gflops_row *row, unsigned figure)
+static gflops_number figure_of(const gflops_compared_entry *side, unsigned figure)
 {
+    const gflops_row *row = &side->row;
     if (figure == GFLOPS_FIGURE_TIME)
-        return gflops_number_seconds(row->entry->seconds);
+        return gflops_number_seconds(side->seconds);
     if (figure == GFLOPS_FIGURE_PERCENT)
         return gflops_number_rate(row->metrics.peak_percent, "%");
     return row->metrics.counted ? gflops_number_grouped(row->metrics.flop)
@@ -81,7 +93,7 @@ static void add_figures(gflops_table *table, const gflops_change *change, unsign
             gflops_table_add(table, GFLOPS_UNKNOWN_TEXT);
         else if (row->entry)
             gflops_table_add(table, "%s%s", gflops_marks_of(row, figure).text,
-                             figure_of(row, figure).text);
+                             figure_of(&change->sides[side], figure).text);
         else
             gflops_table_add(table, "%s", "");
     }
@@ -89,8 +101,8 @@ static void add_figures(gflops_table *table, const gflops_change *change, unsign
 
 static void write_name(FILE *file, const gflops_change *change)
 {
-    fputs(*change->name ? change->name : "(empty name)", file);
-    if (change->occurrence > 0)
+    fputs(*change->short_name ? change->short_name : "(empty name)", file);
+    if (change->occurrence > 0 && !change->module)
         fprintf(file, " (%zu)", change->occurrence + 1);
 }
 
@@ -149,8 +161,10 @@ static void add_change(gflops_table *table, gflops_page *page, const gflops_chan
     bool noise = change->verdict == GFLOPS_VERDICT_WITHIN_NOISE ||
                  change->verdict == GFLOPS_VERDICT_DISTURBED;
     gflops_table_tone(table, noise ? GFLOPS_TONE_FAINT : GFLOPS_TONE_PLAIN);
-    if (change->p_value >= GFLOPS_COMPARE_LEVEL &&
-        fabs(change->time_percent) > change->noise_percent)
+    if (change->pair_count > 0)
+        gflops_table_add(table, "%s", interval_text(change).text);
+    else if (change->p_value >= GFLOPS_COMPARE_LEVEL &&
+             fabs(change->time_percent) > change->noise_percent)
         gflops_table_add(table, "p=%.2f", change->p_value);
     else if (change->test)
         gflops_table_add(table, "%.0f%%", change->noise_percent);
@@ -185,20 +199,27 @@ static void print_list(const gflops_comparison *comparison, int index, gflops_pa
     bool has_integers = with_total && *integer_text(total).text;
     for (size_t i = 0; i < count_listed(comparison, index); i++)
         has_integers |= *integer_text(&list->items[i]).text != '\0';
+    bool paired = comparison->pairs && index != GFLOPS_LIST_FUNCTIONS;
+    bool bare = list->count == 0 && !total->counted;
 
     const gflops_column columns[] = {
-        {.title = gflops_entry_kinds[index].title, .elastic = true},
-        {.title = "Old flop", .numeric = true, .drop_rank = 7},
-        {.title = "New flop", .numeric = true, .drop_rank = 6},
-        {.title = "Flop", .numeric = true},
+        {.title = gflops_entry_kinds[list->count ? index : GFLOPS_LIST_TOTAL].title,
+         .elastic = true,
+         .kept_width = GFLOPS_SHORT_NAME_MAX},
+        {.title = "Old flop", .numeric = true, .drop_rank = 7, .hidden = bare},
+        {.title = "New flop", .numeric = true, .drop_rank = 6, .hidden = bare},
+        {.title = "Flop", .numeric = true, .hidden = bare},
         {.title = "Integer ops", .numeric = true, .hidden = !has_integers},
-        {.title = "Old time", .numeric = true, .drop_rank = 4},
+        {.title = "Old time", .numeric = true, .drop_rank = 2},
         {.title = "New time", .numeric = true, .drop_rank = 1},
         {.title = "Time", .numeric = true},
-        {.title = "Noise", .numeric = true, .drop_rank = 5, .hidden = !tested},
+        {.title = paired ? "95% interval" : "Noise",
+         .numeric = true,
+         .drop_rank = paired ? 0 : 5,
+         .hidden = !tested},
         {.title = "Verdict"},
-        {.title = "Old %peak", .numeric = true, .drop_rank = 3},
-        {.title = "New %peak", .numeric = true, .drop_rank = 2},
+        {.title = "Old %peak", .numeric = true, .drop_rank = 4, .hidden = bare},
+        {.title = "New %peak", .numeric = true, .drop_rank = 3, .hidden = bare},
         {.title = "Module", .drop_rank = 8, .hidden = index != GFLOPS_LIST_FUNCTIONS},
     };
     gflops_table table = {.columns = columns, .column_count = LENGTH(columns)};
@@ -213,6 +234,30 @@ static void print_list(const gflops_comparison *comparison, int index, gflops_pa
         gflops_page_item(page, GFLOPS_TONE_FAINT, "",
                          "%d of %zu functions are shown; JSON has all.", MOST_FUNCTIONS,
                          list->count);
+}
+
+static void print_why(const gflops_comparison *comparison, gflops_page *page)
+{
+    size_t printed = 0;
+    for (int index = 0; index < GFLOPS_LIST_COUNT; index++) {
+        const gflops_changes *list = &comparison->lists[index];
+        for (size_t i = 0; i < count_listed(comparison, index); i++) {
+            gflops_why why[GFLOPS_WHY_COUNT];
+            char text[GFLOPS_WHY_COUNT * (sizeof why->text + 16)];
+            int length = 0;
+            for (size_t at = 0, count = gflops_compare_why(&list->items[i], why); at < count; at++)
+                length += snprintf(text + length, sizeof text - length, "; %s %s", why[at].key,
+                                   why[at].text);
+            if (length == 0)
+                continue;
+            if (printed++ == 0)
+                gflops_page_heading(page, "Why times changed");
+            char *name = name_of(page, list, &list->items[i]);
+            gflops_page_item(page, GFLOPS_TONE_PLAIN, "  ", "%s: time %s%s", name ?: "",
+                             percent_text(list->items[i].time_percent).text, text);
+            free(name);
+        }
+    }
 }
 
 static void add_mix(gflops_table *table, gflops_page *page, const gflops_changes *list,
@@ -273,16 +318,17 @@ static void print_notes(const gflops_comparison *comparison, gflops_page *page)
 static void print_finding(const gflops_changes *list, const gflops_change *change, int gate,
                           gflops_gate_result finding, gflops_page *page)
 {
-    change_text figure = {""};
+    change_text figure = {""}, interval = gate == GFLOPS_GATE_TIME ? interval_text(change) : figure;
     if (gate == GFLOPS_GATE_TIME)
         figure = percent_text(change->time_percent);
     else if (finding.outcome == GFLOPS_OUTCOME_BEYOND)
         figure = flop_text(change);
     char *name = name_of(page, list, change);
-    gflops_page_item(page, GFLOPS_TONE_PLAIN, "  ", "%s: %s%s%s%s%s%s", name ? name : "",
-                     figure.text, *figure.text ? ", " : "", gflops_outcome_texts[finding.outcome],
-                     finding.remark ? " (" : "", finding.remark ? finding.remark : "",
-                     finding.remark ? ")" : "");
+    gflops_page_item(page, GFLOPS_TONE_PLAIN, "  ", "%s: %s%s%s%s%s%s%s%s%s", name ? name : "",
+                     figure.text, *interval.text ? " (" : "", interval.text,
+                     *interval.text ? ")" : "", *figure.text ? ", " : "",
+                     gflops_outcome_texts[finding.outcome], finding.remark ? " (" : "",
+                     finding.remark ? finding.remark : "", finding.remark ? ")" : "");
     free(name);
 }
 
@@ -322,8 +368,10 @@ static void print_gate(const gflops_comparison *comparison, const gflops_gates *
     for (int outcome = GFLOPS_OUTCOME_COUNT - 1; outcome > GFLOPS_OUTCOME_WITHIN; outcome--)
         print_findings(comparison, gates, index, outcome, page);
     if (index == GFLOPS_GATE_TIME && gate->counts[GFLOPS_OUTCOME_UNJUDGED] > 0)
-        gflops_page_item(page, GFLOPS_TONE_FAINT, "  ",
-                         "For a verdict, give five runs a side, alternating.");
+        gflops_page_item(page, GFLOPS_TONE_FAINT, "  ", "For a verdict, %s.",
+                         comparison->pairs
+                             ? "give a longer --time"
+                             : "let 'gflops compare --run OLD NEW' run the two programs in turns");
     if (gate->counts[GFLOPS_OUTCOME_UNJUDGED] > 0 && !gates->allow_unjudged && !gate->empty)
         gflops_page_item(page, GFLOPS_TONE_FAINT, "  ",
                          "--allow-unjudged lets what was not judged pass.");
@@ -334,8 +382,7 @@ static void print_title(const gflops_comparison *comparison, gflops_page *page)
     char runs[GFLOPS_SIDE_COUNT][48] = {"", ""};
     for (int side = 0; side < GFLOPS_SIDE_COUNT; side++)
         if (comparison->sides[side].count > 1)
-            snprintf(runs[side], sizeof *runs, " (best of %zu runs)",
-                     comparison->sides[side].count);
+            snprintf(runs[side], sizeof *runs, " (%zu runs)", comparison->sides[side].count);
     gflops_page_heading(page, "%s%s → %s%s", comparison->sides[GFLOPS_OLD].label, runs[GFLOPS_OLD],
                         comparison->sides[GFLOPS_NEW].label, runs[GFLOPS_NEW]);
 }
@@ -353,6 +400,10 @@ static void print_totals(const gflops_comparison *comparison, gflops_page *page)
                      "%s%zu in both, %zu added, %zu removed.",
                      comparison->in_both ? "" : "Nothing to compare: ", comparison->in_both,
                      only[GFLOPS_NEW], only[GFLOPS_OLD]);
+    if (comparison->pairs && comparison->in_both > 0)
+        gflops_page_item(page, GFLOPS_TONE_PLAIN, "",
+                         "Times and their change are medians of %zu round%s.",
+                         comparison->pairs->rounds, comparison->pairs->rounds == 1 ? "" : "s");
 }
 
 static int print_comparison(const gflops_comparison *comparison, const gflops_gates *gates,
@@ -362,6 +413,7 @@ static int print_comparison(const gflops_comparison *comparison, const gflops_ga
     print_totals(comparison, &page);
     for (int list = 0; list < GFLOPS_LIST_COUNT; list++)
         print_list(comparison, list, &page);
+    print_why(comparison, &page);
     print_mix(comparison, &page);
     if (comparison->note_count > 0)
         print_notes(comparison, &page);
@@ -373,7 +425,9 @@ static int print_comparison(const gflops_comparison *comparison, const gflops_ga
 
 int gflops_compare_text(const gflops_comparison *comparison, const gflops_gates *gates, FILE *file)
 {
-    return print_comparison(comparison, gates, gflops_page_text(file, fileno(file)));
+    gflops_page page = gflops_page_text(file, fileno(file));
+    gflops_page_limit_width(&page);
+    return print_comparison(comparison, gates, page);
 }
 
 int gflops_compare_markdown(const gflops_comparison *comparison, const gflops_gates *gates,

@@ -1,5 +1,6 @@
 #include "lib/derive/compare/comparison.h"
 
+#include "lib/derive/compare/pairs.h"
 #include "lib/model/counts/incomplete.h"
 #include "lib/model/profile/job.h"
 
@@ -69,10 +70,8 @@ static bool outranks(const gflops_row *row, const gflops_row *other)
     return row->entry->seconds < other->entry->seconds;
 }
 
-/* Returns the run that stands for the side, or NULL. */
-static const gflops_compared_run *choose_run(gflops_compared_entry *side, const gflops_runs *runs)
+static void choose_run(gflops_compared_entry *side, const gflops_runs *runs)
 {
-    const gflops_compared_run *chosen = NULL;
     for (size_t i = 0; i < runs->count; i++) {
         const gflops_row *row = side->rows[i];
         if (!row)
@@ -80,12 +79,15 @@ static const gflops_compared_run *choose_run(gflops_compared_entry *side, const 
         side->run_count++;
         side->incomplete |= row->entry->incomplete;
         side->benchmarked |= row->entry->benchmarked;
-        if (!chosen || outranks(row, &side->row)) {
+        if (!side->view || outranks(row, &side->row)) {
             side->row = *row;
-            chosen = &runs->items[i];
+            side->original = row;
+            side->view = &runs->items[i].view;
+            side->seconds = row->entry->seconds;
         }
     }
-    return chosen;
+    if (side->row.function)
+        gflops_comparison_pool_samples(side, runs);
 }
 
 static void choose_source(gflops_change *change)
@@ -112,21 +114,23 @@ static bool are_equal(const gflops_tally *a, const gflops_tally *b)
     return true;
 }
 
-static void take_source(gflops_compared_entry *side, gflops_source source, const gflops_runs *runs,
-                        const gflops_compared_run *chosen)
+static void take_source(gflops_compared_entry *side, gflops_source source, const gflops_runs *runs)
 {
     const gflops_tally *tally = &side->row.entry->sources[source];
     for (size_t i = 0; i < runs->count; i++)
         if (side->rows[i] && !are_equal(tally, &side->rows[i]->entry->sources[source]))
             side->unsteady = true;
-    if (side->row.metrics.source == source)
+    bool keeps_time = side->seconds == side->row.entry->seconds || isnan(side->seconds) ||
+                      (side->row.function && side->samples < GFLOPS_SAMPLES_FOR_A_RATE);
+    if (side->row.metrics.source == source && keeps_time)
         return;
 
     gflops_entry narrowed = *side->row.entry;
+    narrowed.seconds = side->seconds;
     for (gflops_source other = 0; other < GFLOPS_SOURCE_COUNT; other++)
         if (other != source)
             narrowed.sources[other] = (gflops_tally){0};
-    side->row.metrics = gflops_metrics_derive(&narrowed, &chosen->profile.machine);
+    side->row.metrics = gflops_metrics_derive(&narrowed, &side->view->profile->machine);
 }
 
 /* The difference comes first, since doubles cannot tell two large counts apart. */
@@ -177,33 +181,34 @@ static bool set_aside(const gflops_comparison *comparison, int list, gflops_chan
     return true;
 }
 
-static bool is_lone_rank(const gflops_compared_run *run)
+static bool is_lone_rank(const gflops_compared_entry *side)
 {
-    return run && run->profile.job && run->profile.job->rank_count == 1;
+    return side->view && side->view->profile->job && side->view->profile->job->rank_count == 1;
 }
 
 static int derive(const gflops_comparison *comparison, int list, gflops_change *change)
 {
     change->flop_percent = change->time_percent = change->noise_percent = change->p_value = NAN;
-    const gflops_compared_run *chosen[GFLOPS_SIDE_COUNT];
+    change->low_percent = change->high_percent = NAN;
     for (int side = 0; side < GFLOPS_SIDE_COUNT; side++)
-        chosen[side] = choose_run(&change->sides[side], &comparison->sides[side]);
+        choose_run(&change->sides[side], &comparison->sides[side]);
     /* One rank can be held against one, although neither is its whole job. */
     for (int side = 0; side < GFLOPS_SIDE_COUNT; side++)
-        if (is_lone_rank(chosen[GFLOPS_OLD]) && is_lone_rank(chosen[GFLOPS_NEW]))
+        if (is_lone_rank(&change->sides[GFLOPS_OLD]) && is_lone_rank(&change->sides[GFLOPS_NEW]))
             change->sides[side].incomplete &= ~GFLOPS_INCOMPLETE_PARTIAL_JOB;
     if (set_aside(comparison, list, change))
         return 0;
 
+    bool paired = comparison->pairs && gflops_pairs_judge(comparison->pairs, change);
+    change->total_seconds = comparison->lists[GFLOPS_LIST_TOTAL].items->sides[GFLOPS_OLD].seconds;
     choose_source(change);
     if (change->counted) {
         for (int side = 0; side < GFLOPS_SIDE_COUNT; side++)
-            take_source(&change->sides[side], change->source, &comparison->sides[side],
-                        chosen[side]);
+            take_source(&change->sides[side], change->source, &comparison->sides[side]);
         change->flop_percent = percent_between(change->sides[GFLOPS_OLD].row.metrics.flop,
                                                change->sides[GFLOPS_NEW].row.metrics.flop);
     }
-    return gflops_comparison_judge_time(comparison, change);
+    return paired ? 0 : gflops_comparison_judge_time(comparison, change);
 }
 
 static size_t count_earlier(const gflops_runs *runs, int64_t started)
@@ -228,9 +233,10 @@ static bool runs_alternated(const gflops_runs sides[GFLOPS_SIDE_COUNT])
     return true;
 }
 
-int gflops_comparison_build(gflops_comparison *comparison, gflops_runs old, gflops_runs new)
+int gflops_comparison_build(gflops_comparison *comparison, gflops_runs old, gflops_runs new,
+                            const gflops_pairs *pairs)
 {
-    *comparison = (gflops_comparison){.sides = {old, new}};
+    *comparison = (gflops_comparison){.sides = {old, new}, .pairs = pairs};
     comparison->alternated = runs_alternated(comparison->sides);
     int status = 0;
     for (int list = 0; status == 0 && list < GFLOPS_LIST_COUNT; list++) {
@@ -242,7 +248,7 @@ int gflops_comparison_build(gflops_comparison *comparison, gflops_runs old, gflo
             gflops_comparison_choose_functions(comparison);
         for (size_t i = 0; i < changes->count; i++)
             changes->in_both += gflops_change_is_in_both(&changes->items[i]);
-        if (list != GFLOPS_LIST_TOTAL)
+        if (list != GFLOPS_LIST_TOTAL || (status == 0 && changes->items->pair_count > 0))
             comparison->in_both += changes->in_both;
     }
     return status == 0 ? gflops_comparison_collect_notes(comparison) : status;

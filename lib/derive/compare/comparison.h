@@ -1,8 +1,8 @@
 /* Compares an old and a new set of runs, for the compare command and the dashboard alike.
  *
- * pairing.c finds the same region, benchmark or function in every run, time_change.c decides
- * whether its time changed by more than noise, and gate.h holds the changes to the user's limits. A
- * comparison points into its runs, which must outlive it. Unknown figures are NaN. */
+ * pairing.c finds the same region, benchmark or function in every run, time_change.c or pairs.h
+ * decides whether its time changed by more than noise, and gate.h holds the changes to the user's
+ * limits. A comparison points into its runs, which must outlive it. Unknown figures are NaN. */
 #ifndef GFLOPS_DERIVE_COMPARE_COMPARISON_H
 #define GFLOPS_DERIVE_COMPARE_COMPARISON_H
 
@@ -46,6 +46,10 @@ typedef struct gflops_identity {
 /* One for each row of a list, for the caller to free. NULL when out of memory. */
 gflops_identity *gflops_pairing_identify(const gflops_view *view, int list);
 
+/* Tells each view which of its modules is a program that not all the runs have under that name, so
+ * that the functions of app.old pair with those of app.new. It comes before all else here. */
+void gflops_pairing_find_renamed(const gflops_runs sides[GFLOPS_SIDE_COUNT]);
+
 /* An entry on one side. */
 typedef struct gflops_compared_entry {
     const gflops_row **rows; /* one for each run, NULL where the run lacks it */
@@ -53,6 +57,11 @@ typedef struct gflops_compared_entry {
     /* Of the fastest run, or of one in which the case failed. Its metrics are from the source that
      * is compared. Its entry is NULL where no run has it. */
     gflops_row row;
+    const gflops_view *view;    /* of that run */
+    const gflops_row *original; /* in that view */
+    /* The row's; but the mean of the runs for a function, and the median of paired times. */
+    double seconds;
+    uint64_t samples;    /* of a function, in all runs */
     uint32_t incomplete; /* in any run */
     bool unsteady;       /* the runs do not agree on its counts */
     bool benchmarked;    /* in any run */
@@ -87,10 +96,11 @@ extern const gflops_verdict_row gflops_verdicts[GFLOPS_VERDICT_COUNT];
 typedef struct gflops_change {
     gflops_key key; /* of its identity */
     const char *name;
-    const char *module; /* the name of a function's, else NULL */
-    size_t parent;      /* in its list, or GFLOPS_NO_PARENT */
-    size_t occurrence;  /* the number of earlier entries of this name */
-    unsigned depth;     /* 0 without a parent */
+    const char *short_name; /* for people */
+    const char *module;     /* the name of a function's, else NULL */
+    size_t parent;          /* in its list, or GFLOPS_NO_PARENT */
+    size_t occurrence;      /* the number of earlier entries of this name */
+    unsigned depth;         /* 0 without a parent */
     gflops_compared_entry sides[GFLOPS_SIDE_COUNT];
 
     bool counted; /* both sides have a count from this source */
@@ -103,7 +113,9 @@ typedef struct gflops_change {
     double total_seconds; /* of the old side */
     double noise_percent; /* that the change had to pass */
     double p_value;
-    const char *test; /* "samples" or "runs"; NULL where there was none */
+    const char *test; /* "pairs", "samples" or "runs"; NULL where there was none */
+    size_t pair_count;
+    double low_percent, high_percent; /* the interval of the change, from enough pairs */
 } gflops_change;
 
 /* The new side's entries in their order, then those removed; each before the ones inside it.
@@ -116,15 +128,18 @@ typedef struct gflops_changes {
 
 typedef struct gflops_comparison {
     gflops_runs sides[GFLOPS_SIDE_COUNT]; /* borrowed */
-    bool alternated;                      /* the two sides' runs alternated */
+    const struct gflops_pairs *pairs; /* borrowed too; NULL where the runs were read from files */
+    bool alternated;                  /* the two sides' runs alternated */
     gflops_changes lists[GFLOPS_LIST_COUNT];
-    size_t in_both; /* entries other than the total */
+    size_t in_both; /* entries other than the total, unless that has paired times */
     gflops_note *notes;
     size_t note_count;
 } gflops_comparison;
 
-/* Each side has at least one run. Returns 0 or -ENOMEM. Free the comparison either way. */
-int gflops_comparison_build(gflops_comparison *comparison, gflops_runs old, gflops_runs new);
+/* Each side has at least one run. With pairs, times come from those. Returns 0 or -ENOMEM. Free
+ * the comparison either way. */
+int gflops_comparison_build(gflops_comparison *comparison, gflops_runs old, gflops_runs new,
+                            const struct gflops_pairs *pairs);
 void gflops_comparison_free(gflops_comparison *comparison);
 
 bool gflops_change_is_in_both(const gflops_change *change);
@@ -132,8 +147,11 @@ bool gflops_change_is_in_both(const gflops_change *change);
 /* Whether both counts are known, complete, alike and the same in every run. */
 bool gflops_change_is_exact(const gflops_change *change);
 
+/* Standard errors. A program has many functions, and each is a chance of a false alarm. */
+#define GFLOPS_SAMPLING_ERRORS 3.0
+
 /* For a function on both sides: the change of time, in percent, that sampling alone can make.
- * Infinite where a side has too few samples to say. */
+ * Infinite where there are too few samples to say. */
 double gflops_change_sampling_noise(const gflops_change *change);
 
 /* Whether so much more time is what one interruption by the scheduler adds, and nothing to the
@@ -153,6 +171,7 @@ size_t gflops_change_mix(const gflops_change *change,
 /* The steps of gflops_comparison_build, each in a file of its own. Some return 0 or -ENOMEM. */
 int gflops_comparison_pair(gflops_comparison *comparison, int list);
 int gflops_comparison_judge_time(const gflops_comparison *comparison, gflops_change *change);
+void gflops_comparison_pool_samples(gflops_compared_entry *side, const gflops_runs *runs);
 void gflops_comparison_choose_functions(gflops_comparison *comparison);
 int gflops_comparison_collect_notes(gflops_comparison *comparison);
 

@@ -7,29 +7,42 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* In standard errors. A program has many functions, and each is a chance of a false alarm. */
-#define SAMPLING_NOISE 3.0
+void gflops_comparison_pool_samples(gflops_compared_entry *side, const gflops_runs *runs)
+{
+    double seconds = 0, sampled_runs = 0;
+    for (size_t i = 0; i < runs->count; i++) {
+        sampled_runs += runs->items[i].view.samples > 0;
+        if (side->rows[i] && !isnan(side->rows[i]->entry->seconds)) {
+            seconds += side->rows[i]->entry->seconds;
+            side->samples += side->rows[i]->function->samples;
+        }
+    }
+    if (side->samples > 0)
+        side->seconds = seconds / sampled_runs;
+    if (side->samples >= GFLOPS_SAMPLES_FOR_TRUST)
+        side->row.caveats &= ~GFLOPS_CAVEAT_FEW_SAMPLES;
+}
 
+/* The logarithm of a count n has a variance of 1/n. One side may have few: a fall from 1,000
+ * samples to 20 is no chance. */
 double gflops_change_sampling_noise(const gflops_change *change)
 {
-    double variance = 0;
-    for (int side = 0; side < GFLOPS_SIDE_COUNT; side++) {
-        uint64_t samples = change->sides[side].row.function->samples;
-        if (samples < GFLOPS_SAMPLES_FOR_TRUST)
-            return INFINITY;
-        variance += 1 / (double)samples;
-    }
-    return 100 * SAMPLING_NOISE * sqrt(variance);
+    double old = (double)change->sides[GFLOPS_OLD].samples;
+    double new = (double)change->sides[GFLOPS_NEW].samples;
+    if (fmax(old, new) < GFLOPS_SAMPLES_FOR_TRUST || fmin(old, new) == 0)
+        return INFINITY;
+    return 100 * expm1(GFLOPS_SAMPLING_ERRORS * sqrt(1 / old + 1 / new));
 }
 
 /* One that a stray sample found would be added or removed by chance. */
 static bool matters(const gflops_comparison *comparison, const gflops_change *change)
 {
     for (int side = 0; side < GFLOPS_SIDE_COUNT; side++) {
+        if (change->sides[side].samples >= GFLOPS_SAMPLES_FOR_A_RATE)
+            return true;
         for (size_t run = 0; run < comparison->sides[side].count; run++) {
             const gflops_row *row = change->sides[side].rows[run];
-            if (row && (row->metrics.flop > 0 || row->metrics.has_integer_work ||
-                        gflops_function_has_rate(row->function)))
+            if (row && (row->metrics.flop > 0 || row->metrics.has_integer_work))
                 return true;
         }
     }
@@ -48,7 +61,7 @@ static double longer_time(const gflops_change *change)
     double seconds = 0;
     for (int side = 0; side < GFLOPS_SIDE_COUNT; side++)
         if (change->sides[side].row.entry)
-            seconds = fmax(seconds, change->sides[side].row.entry->seconds);
+            seconds = fmax(seconds, change->sides[side].seconds);
     return seconds;
 }
 

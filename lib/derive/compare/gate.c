@@ -1,6 +1,7 @@
 #include "lib/derive/compare/gate.h"
 
 #include "lib/base/word.h"
+#include "lib/derive/compare/pairs.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -20,6 +21,9 @@ const char *const gflops_outcome_texts[GFLOPS_OUTCOME_COUNT] = {
     [GFLOPS_OUTCOME_UNJUDGED] = "not judged",        [GFLOPS_OUTCOME_BEYOND] = "beyond the limit",
     [GFLOPS_OUTCOME_FAILED] = "with a wrong answer",
 };
+
+static const gflops_gate_result slight = {GFLOPS_OUTCOME_NOISE,
+                                          "under 1 ms, and under 1% of the total"};
 
 static const char *doubt_of_count(const gflops_change *change)
 {
@@ -53,8 +57,24 @@ static gflops_gate_result judge_flop(const gflops_change *change, uint64_t limit
     return (gflops_gate_result){old == 0 ? GFLOPS_OUTCOME_NONE : GFLOPS_OUTCOME_WITHIN, NULL};
 }
 
+/* Where the interval spans the limit, or there is none yet, the change itself decides. */
+static gflops_gate_result judge_pairs(const gflops_change *change, double limit)
+{
+    if (change->high_percent <= limit)
+        return (gflops_gate_result){GFLOPS_OUTCOME_WITHIN, NULL};
+    if (change->low_percent > limit)
+        return (gflops_gate_result){GFLOPS_OUTCOME_BEYOND, NULL};
+    if (change->time_percent <= limit)
+        return (gflops_gate_result){GFLOPS_OUTCOME_NOISE, "under the limit, but not surely"};
+    if (gflops_change_is_slight(change, change->time_percent))
+        return slight;
+    return (gflops_gate_result){GFLOPS_OUTCOME_UNJUDGED, "over the limit, but not surely"};
+}
+
 static gflops_gate_result judge_time(const gflops_change *change, uint64_t limit)
 {
+    if (change->pair_count > 0)
+        return judge_pairs(change, gflops_limit_percent(limit));
     double sampling_noise = change->module ? gflops_change_sampling_noise(change) : 0;
     if (isinf(sampling_noise))
         return (gflops_gate_result){GFLOPS_OUTCOME_NONE, NULL};
@@ -65,7 +85,7 @@ static gflops_gate_result judge_time(const gflops_change *change, uint64_t limit
     if (change->verdict == GFLOPS_VERDICT_SLOWER)
         return (gflops_gate_result){GFLOPS_OUTCOME_BEYOND, NULL};
     if (gflops_change_is_slight(change, change->time_percent))
-        return (gflops_gate_result){GFLOPS_OUTCOME_NOISE, "under 1 ms, and under 1% of the total"};
+        return slight;
     if (change->verdict == GFLOPS_VERDICT_DISTURBED)
         return (gflops_gate_result){GFLOPS_OUTCOME_UNJUDGED,
                                     "over the limit, but other work shared the core"};
@@ -129,6 +149,8 @@ gflops_gate_result gflops_gates_judge(const gflops_gates *gates, int gate,
             return (gflops_gate_result){GFLOPS_OUTCOME_NONE, NULL};
         return (gflops_gate_result){GFLOPS_OUTCOME_UNJUDGED, "the case is now skipped"};
     default:
+        if (gate == GFLOPS_GATE_TIME && gates->paired && change->module)
+            return (gflops_gate_result){GFLOPS_OUTCOME_NONE, NULL};
         return gflops_gate_kinds[gate].judge(change, gates->items[gate].limit);
     }
 }
@@ -156,9 +178,33 @@ static void apply(gflops_gates *gates, int index, const gflops_comparison *compa
     gate->passed = !gate->empty && faults == 0;
 }
 
+static bool is_decided(const struct gflops_gate *gate, const gflops_change *change)
+{
+    double low = change->low_percent, high = change->high_percent;
+    if (gate->set)
+        return low > gflops_limit_percent(gate->limit) ||
+               high <= gflops_limit_percent(gate->limit) || gflops_change_is_slight(change, high);
+    return change->verdict == GFLOPS_VERDICT_SLOWER || change->verdict == GFLOPS_VERDICT_FASTER ||
+           fmax(high, -low) <= GFLOPS_LEAST_CHANGE_PERCENT ||
+           gflops_change_is_slight(change, fmax(high, -low));
+}
+
+bool gflops_gates_are_decided(const gflops_gates *gates, const gflops_comparison *comparison)
+{
+    for (int list = 0; list < GFLOPS_LIST_COUNT; list++) {
+        const gflops_changes *changes = &comparison->lists[list];
+        for (size_t i = 0; i < changes->count; i++)
+            if (changes->items[i].pair_count > 0 &&
+                !is_decided(&gates->items[GFLOPS_GATE_TIME], &changes->items[i]))
+                return false;
+    }
+    return true;
+}
+
 void gflops_gates_apply(gflops_gates *gates, const gflops_comparison *comparison)
 {
     gates->passed = comparison->in_both > 0;
+    gates->paired = comparison->pairs;
     for (int gate = 0; gate < GFLOPS_GATE_COUNT; gate++) {
         if (!gates->items[gate].set)
             continue;

@@ -52,6 +52,7 @@ typedef struct gflops_gates {
         bool passed;
     } items[GFLOPS_GATE_COUNT];
     bool allow_unjudged;
+    bool paired; /* the runs are, so that other times, such as a function's, are not judged */
     bool passed; /* every gate did, and some entry is on both sides */
 } gflops_gates;
 
@@ -60,6 +61,11 @@ bool gflops_limit_parse(const char *text, uint64_t *limit);
 double gflops_limit_percent(uint64_t limit);
 
 void gflops_gates_apply(gflops_gates *gates, const gflops_comparison *comparison);
+
+/* Whether more rounds would change nothing: each interval is on one side of the time gate's limit,
+ * or without that gate shows a change or the lack of one. */
+bool gflops_gates_are_decided(const gflops_gates *gates, const gflops_comparison *comparison);
+
 gflops_gate_result gflops_gates_judge(const gflops_gates *gates, int gate,
                                       const gflops_change *change);
 

@@ -1,7 +1,7 @@
 /* What the reader of a comparison must be told. */
 #include "lib/derive/notes.h"
 #include "lib/base/array.h"
-#include "lib/derive/compare/comparison.h"
+#include "lib/derive/compare/pairs.h"
 #include "lib/derive/whole_program_view.h"
 #include "lib/model/format/name_list.h"
 
@@ -129,7 +129,13 @@ static bool lacks_samples(const gflops_change *change)
     bool untested = change->verdict == GFLOPS_VERDICT_NO_SAMPLES ||
                     change->verdict == GFLOPS_VERDICT_FEW_SAMPLES;
     /* More runs would not help a function that each of them seldom sampled. */
-    return untested && !(change->module && isinf(gflops_change_sampling_noise(change)));
+    return untested && change->pair_count == 0 &&
+           !(change->module && isinf(gflops_change_sampling_noise(change)));
+}
+
+static bool lacks_interval(const gflops_change *change)
+{
+    return change->pair_count > 0 && !change->test;
 }
 
 static bool is_old_disturbed(const gflops_change *change)
@@ -147,9 +153,9 @@ static bool is_benchmarked(const gflops_change *change)
     return change->verdict == GFLOPS_VERDICT_HAS_BENCHMARKS;
 }
 
-#define DISTURBED_SENTENCE                                                                         \
-    "other work shared the core throughout, so a change of time cannot be judged; GFLOPS_WAIT=5s " \
-    "makes a benchmark wait for a quiet moment"
+#define DISTURBED_SENTENCE                                                                  \
+    "other work shared the core throughout, so a change of time cannot be judged; 'gflops " \
+    "compare --run' needs no quiet core"
 
 static const struct remark {
     bool (*concerns)(const gflops_change *change);
@@ -175,9 +181,7 @@ static const struct remark {
     {is_new_disturbed, true, "The new side was disturbed", DISTURBED_SENTENCE, ""},
     {has_other_peak, false, "The peaks differ",
      "each side is held against its own, so percent of peak can move where the time does not", ""},
-    {lacks_samples, false, "No rank test",
-     "there are too few samples to tell a change of time from noise; a folder of " //
-     TEXT_OF(GFLOPS_COMPARE_WANTED_RUNS) " runs a side gives enough",
+    {lacks_interval, false, "No interval", "the time allowed too few rounds; give a longer --time",
      ""},
 };
 
@@ -188,8 +192,8 @@ static void note_entries(notebook *book, const struct remark *remark)
         const gflops_changes *changes = &book->comparison->lists[list];
         for (size_t i = 0; i < changes->count; i++)
             if (remark->concerns(&changes->items[i]))
-                gflops_name_list_add(&mention,
-                                     list == GFLOPS_LIST_TOTAL ? NULL : changes->items[i].name);
+                gflops_name_list_add(
+                    &mention, list == GFLOPS_LIST_TOTAL ? NULL : changes->items[i].short_name);
     }
     if (mention.count == 0)
         return;
@@ -204,7 +208,18 @@ static void note_entries(notebook *book, const struct remark *remark)
 
 static void note_method(notebook *book)
 {
+    static const struct remark untested = {lacks_samples, false, "No rank test",
+                                           "there are too few samples to tell a change of time "
+                                           "from noise; use --run, or a folder of " //
+                                           TEXT_OF(GFLOPS_COMPARE_WANTED_RUNS) " runs a side",
+                                           ""};
     const gflops_comparison *comparison = book->comparison;
+    if (!comparison->pairs)
+        note_entries(book, &untested);
+    else if (comparison->pairs->unaligned)
+        add_note(book, "", false,
+                 "The benchmarks' batches did not alternate, which needs more rounds: a side is "
+                 "linked with an earlier libgflops, or did not get GFLOPS_TURNS.");
     size_t runs = comparison->sides[GFLOPS_OLD].count + comparison->sides[GFLOPS_NEW].count;
     if (runs >= 2 * GFLOPS_COMPARE_WANTED_RUNS - 1 && !comparison->alternated)
         add_note(book, "", true,
@@ -243,10 +258,11 @@ static void note_timing(notebook *book)
     }
     if (book->comparison->lists[GFLOPS_LIST_FUNCTIONS].count > 0)
         add_note(book, "", false,
-                 "Times of functions are sampled%s; under %d samples they are rough (~), and are "
-                 "not judged.",
+                 "Times of functions are sampled%s. Under %d samples they are rough (~), and %s.",
                  timing == GFLOPS_RUN_TIMING_TRACED ? " in the traced runs" : "",
-                 GFLOPS_SAMPLES_FOR_TRUST);
+                 GFLOPS_SAMPLES_FOR_TRUST,
+                 book->comparison->pairs ? "the time gate leaves them all out"
+                                         : "one side must have so many for a verdict");
 }
 
 static bool has_note(const gflops_runs *runs, size_t run_count, const char *text)
@@ -270,6 +286,9 @@ static void repeat_notes(notebook *book, int side)
             /* How a run was timed is said once for all. */
             if ((!*note->mark && !note->warning) || has_note(own, run, note->text))
                 continue;
+            /* A run that gave only its counts has nothing to say of rough times. */
+            if (book->comparison->pairs && !note->warning)
+                continue;
             if (repeated++ == MOST_REPEATED) {
                 add_note(book, "", true, "%s has more warnings; 'gflops report' lists them.",
                          own->label);
@@ -286,7 +305,8 @@ static void repeat_notes(notebook *book, int side)
 int gflops_comparison_collect_notes(gflops_comparison *comparison)
 {
     notebook book = {.comparison = comparison};
-    note_machines(&book);
+    if (!comparison->pairs)
+        note_machines(&book);
     for (size_t i = 0; i < LENGTH(remarks); i++)
         note_entries(&book, &remarks[i]);
     note_method(&book);

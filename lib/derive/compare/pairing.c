@@ -3,9 +3,11 @@
 #include "lib/derive/compare/comparison.h"
 
 #include "lib/base/array.h"
+#include "lib/derive/calls/short_name.h"
 #include "lib/derive/whole_program_view.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,14 +39,53 @@ static size_t *order_rows(const gflops_row *rows, size_t count)
     return order;
 }
 
-static gflops_identity identity_of(const gflops_row *row, int list, const gflops_identity *earlier)
+static bool has_module(const gflops_view *view, const char *name)
+{
+    for (size_t i = 0; i < view->module_count; i++)
+        if (strcmp(gflops_function_module_name(view->modules[i].first), name) == 0)
+            return true;
+    return view->module_count == 0;
+}
+
+static bool is_in_all_runs(const gflops_runs *sides, const char *module)
+{
+    for (int side = 0; side < GFLOPS_SIDE_COUNT; side++)
+        for (size_t i = 0; i < sides[side].count; i++)
+            if (!has_module(&sides[side].items[i].view, module))
+                return false;
+    return true;
+}
+
+static bool is_library(const char *module)
+{
+    return *module == '[' || fnmatch("*.so", module, 0) == 0 || fnmatch("*.so.*", module, 0) == 0;
+}
+
+/* A view has its modules by flop and then by time, so a shell or a tool comes after the program. */
+void gflops_pairing_find_renamed(const gflops_runs sides[GFLOPS_SIDE_COUNT])
+{
+    for (int side = 0; side < GFLOPS_SIDE_COUNT; side++) {
+        for (size_t run = 0; run < sides[side].count; run++) {
+            gflops_view *view = &sides[side].items[run].view;
+            for (size_t i = 0; !view->renamed && i < view->module_count; i++) {
+                const char *name = gflops_function_module_name(view->modules[i].first);
+                if (!is_library(name) && !is_in_all_runs(sides, name))
+                    view->renamed = name;
+            }
+        }
+    }
+}
+
+static gflops_identity identity_of(const gflops_view *view, const gflops_row *row, int list,
+                                   const gflops_identity *earlier)
 {
     gflops_key parent = row->depth > 1 ? earlier[row->entry->parent].key : (gflops_key){list, 0};
     gflops_identity own = {
         .name = list == GFLOPS_LIST_TOTAL ? "total" : row->entry->name,
         .module = row->function ? gflops_function_module_name(row->function) : NULL,
     };
-    own.key = gflops_key_of(parent.low, parent.high, own.name, own.module);
+    bool renamed = own.module && view->renamed && strcmp(own.module, view->renamed) == 0;
+    own.key = gflops_key_of(parent.low, parent.high, own.name, renamed ? "/" : own.module);
     return own;
 }
 
@@ -60,7 +101,7 @@ gflops_identity *gflops_pairing_identify(const gflops_view *view, int list)
         const gflops_row *row = &rows[order[at]];
         if (row->function && !gflops_function_has_cost(row->function))
             continue;
-        gflops_identity own = identity_of(row, list, identities);
+        gflops_identity own = identity_of(view, row, list, identities);
         size_t first = gflops_lookup_add(&firsts, own.key, at);
         found = first != GFLOPS_NOT_FOUND;
         own.occurrence = found ? uses[first]++ : 0;
@@ -87,8 +128,8 @@ static gflops_change *find_or_add(pairing *pairs, const gflops_row *row, const g
     gflops_change *change = GFLOPS_APPEND(changes->items, changes->count);
     if (!change)
         return NULL;
-    *change = (gflops_change){own->key, own->name, own->module, GFLOPS_NO_PARENT,
-                              .occurrence = own->occurrence};
+    *change = (gflops_change){own->key,    own->name,        row->short_name ?: own->name,
+                              own->module, GFLOPS_NO_PARENT, .occurrence = own->occurrence};
     if (row->depth > 1) {
         change->parent = gflops_lookup_find(&pairs->places, all[row->entry->parent].key);
         change->depth = row->depth - 1;
@@ -118,6 +159,46 @@ static bool add_run(pairing *pairs, int list, int side, size_t index)
     }
     free(identities);
     return added;
+}
+
+/* The row of a function that only this side has, and whose file is known; else NULL. */
+static const gflops_row *lone_row(const pairing *pairs, const gflops_change *change, int side)
+{
+    const gflops_row *found[GFLOPS_SIDE_COUNT] = {0};
+    for (int each = 0; each < GFLOPS_SIDE_COUNT; each++)
+        for (size_t run = 0; run < pairs->sides[each].count; run++)
+            found[each] = found[each] ?: change->sides[each].rows[run];
+    return !found[!side] && found[side] && found[side]->function->file ? found[side] : NULL;
+}
+
+static gflops_key key_in_source(const gflops_row *row)
+{
+    char name[256];
+    gflops_name_strip(name, sizeof name, row->entry->name);
+    const char *scope = strrchr(name, ':');
+    return gflops_key_of(0, 0, scope ? scope + 1 : name, basename(row->function->file));
+}
+
+/* Where a static C++ function is inlined, its name has no scope or parameters. So one that only the
+ * old side has may be one that only the new side has. The change that is emptied has no rows. */
+static void join_inlined(pairing *pairs)
+{
+    gflops_change *items = pairs->changes->items;
+    gflops_lookup added = {0};
+    for (size_t i = 0; i < pairs->changes->count; i++) {
+        const gflops_row *new = lone_row(pairs, &items[i], GFLOPS_NEW);
+        const gflops_row *old = lone_row(pairs, &items[i], GFLOPS_OLD);
+        if (new)
+            gflops_lookup_add(&added, key_in_source(new), i);
+        size_t twin = old ? gflops_lookup_find(&added, key_in_source(old)) : GFLOPS_NOT_FOUND;
+        if (twin == GFLOPS_NOT_FOUND || !lone_row(pairs, &items[twin], GFLOPS_NEW) ||
+            !strchr(items[i].name, '(') == !strchr(items[twin].name, '('))
+            continue;
+        const gflops_row **none = items[twin].sides[GFLOPS_OLD].rows;
+        items[twin].sides[GFLOPS_OLD].rows = items[i].sides[GFLOPS_OLD].rows;
+        items[i].sides[GFLOPS_OLD].rows = none;
+    }
+    gflops_lookup_free(&added);
 }
 
 typedef struct subtree {
@@ -166,5 +247,7 @@ int gflops_comparison_pair(gflops_comparison *comparison, int list)
         for (size_t i = 0; paired && i < pairs.sides[side].count; i++)
             paired = add_run(&pairs, list, side, i);
     gflops_lookup_free(&pairs.places);
+    if (paired && list == GFLOPS_LIST_FUNCTIONS)
+        join_inlined(&pairs);
     return paired && put_in_tree_order(pairs.changes) ? 0 : -ENOMEM;
 }

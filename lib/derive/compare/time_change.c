@@ -1,4 +1,4 @@
-/* Whether a time has changed.
+/* Whether a time has changed between runs that were read from files.
  *
  * The time is the least of all runs, since a neighbour on the machine only ever adds to it. Such a
  * neighbour stays for seconds, so the samples of one run share its mood, and a rank test alone
@@ -155,10 +155,11 @@ static bool gather(evidence *found, const gflops_compared_entry *side, size_t ru
     found->disturbed = side->row.benchmark != NULL;
     for (size_t i = 0; i < run_count; i++) {
         const gflops_row *row = side->rows[i];
-        if (!row || !isfinite(row->entry->seconds))
-            continue;
-        runs->values[runs->count++] = row->entry->seconds;
-        if (row->benchmark && !consider_benchmark(found, row->benchmark, best_ipc))
+        bool timed = row && isfinite(row->entry->seconds);
+        /* A function that no sample found took next to no time. */
+        if (timed || side->row.function)
+            runs->values[runs->count++] = timed ? row->entry->seconds : 0;
+        if (timed && row->benchmark && !consider_benchmark(found, row->benchmark, best_ipc))
             return false;
     }
     qsort(runs->values, runs->count, sizeof(double), compare_values);
@@ -191,6 +192,21 @@ static bool decide(gflops_change *change, const char *name, rank_test test, doub
     return found;
 }
 
+/* A function's pooled samples say nothing of the neighbours, so they find only a change that is
+ * more than any neighbour makes. */
+static void judge_function(gflops_change *change, rank_test of_runs, double drift)
+{
+    double sampling = gflops_change_sampling_noise(change) / 100;
+    if (of_runs.possible && decide(change, "runs", of_runs, fmax(drift, sampling)))
+        return;
+    double noise = (1 + sampling) * (1 + DRIFT) * (1 + MOST_DISTURBANCE) - 1;
+    double distance = fabs(log1p(change->time_percent / 100));
+    double errors = GFLOPS_SAMPLING_ERRORS * distance / log1p(sampling);
+    if (distance > log1p(noise))
+        decide(change, "samples",
+               (rank_test){true, change->time_percent > 0, erfc(errors / M_SQRT2)}, noise);
+}
+
 static void judge(gflops_change *change, const evidence *old, const evidence *new, bool alternated)
 {
     bool single = old->runs.count < 2 && new->runs.count < 2 &&
@@ -202,11 +218,16 @@ static void judge(gflops_change *change, const evidence *old, const evidence *ne
     rank_test of_samples =
         quiet ? rank(&old->quiet, &new->quiet) : rank(&old->samples, &new->samples);
     rank_test of_runs = rank(&old->runs, &new->runs);
+    double drift = alternated ? DRIFT_WHEN_ALTERNATED : DRIFT;
+    if (change->module) {
+        judge_function(change, of_runs, drift);
+        return;
+    }
 
     /* Unless the runs alternated, a neighbour may have stayed for all of one side's, and the
      * samples are the better evidence. So they are where one is known to have stayed. */
     if (of_runs.possible && ((alternated && !slower->disturbed) || !of_samples.possible) &&
-        decide(change, "runs", of_runs, alternated ? DRIFT_WHEN_ALTERNATED : DRIFT))
+        decide(change, "runs", of_runs, drift))
         return;
     if (of_samples.possible &&
         !decide(change, "samples", of_samples,
@@ -217,22 +238,21 @@ static void judge(gflops_change *change, const evidence *old, const evidence *ne
 
 bool gflops_change_is_slight(const gflops_change *change, double percent)
 {
-    const gflops_row *old = &change->sides[GFLOPS_OLD].row;
-    double added = old->entry->seconds * percent / 100;
-    return !old->benchmark && added < SLIGHT_SECONDS &&
+    const gflops_compared_entry *old = &change->sides[GFLOPS_OLD];
+    double added = old->seconds * percent / 100;
+    return !old->row.benchmark && added < SLIGHT_SECONDS &&
            added < SLIGHT_SHARE * change->total_seconds;
 }
 
 int gflops_comparison_judge_time(const gflops_comparison *comparison, gflops_change *change)
 {
-    double old = change->sides[GFLOPS_OLD].row.entry->seconds;
-    double new = change->sides[GFLOPS_NEW].row.entry->seconds;
+    double old = change->sides[GFLOPS_OLD].seconds;
+    double new = change->sides[GFLOPS_NEW].seconds;
     double percent = old == new ? 0 : 100 * (new - old) / old;
     change->verdict = GFLOPS_VERDICT_UNKNOWN;
     if (!isfinite(percent))
         return 0;
     change->time_percent = percent;
-    change->total_seconds = comparison->sides[GFLOPS_OLD].items->profile.total.seconds;
     if (change->module && isinf(gflops_change_sampling_noise(change))) {
         change->verdict = GFLOPS_VERDICT_FEW_SAMPLES;
         return 0;

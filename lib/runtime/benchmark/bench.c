@@ -8,6 +8,7 @@
 #include "lib/measure/this_machine.h"
 #include "lib/model/profile/benchmark.h"
 #include "lib/runtime/benchmark/timer.h"
+#include "lib/runtime/benchmark/turns.h"
 #include "lib/runtime/output/results.h"
 #include "lib/runtime/process/process.h"
 #include "lib/runtime/process/thread_lifecycle.h"
@@ -20,6 +21,7 @@
 struct gflops_bench_ {
     const char *name;
     bool automatic;
+    gflops_turns turns;
     gflops_timer timer;
 };
 
@@ -27,7 +29,8 @@ gflops_bench_ *gflops_bench_begin(const char *name, const gflops_site_ *site)
 {
     GFLOPS_GUEST_SCOPE();
     gflops_bench_ *bench = malloc(sizeof *bench);
-    gflops_plan plan = GFLOPS_BENCH_PLAN(gflops_duration_of_wait());
+    gflops_turns turns = gflops_turns_begin(gflops_key_of(0, 0, name, NULL));
+    gflops_plan plan = gflops_turns_plan(&turns, GFLOPS_BENCH_PLAN(gflops_duration_of_wait()));
     if (!bench || gflops_timer_init(&bench->timer, site, plan) != 0) {
         gflops_message_error("out of memory: the benchmark of \"%s\" did not run", name);
         free(bench);
@@ -35,6 +38,7 @@ gflops_bench_ *gflops_bench_begin(const char *name, const gflops_site_ *site)
     }
     bench->name = name;
     bench->automatic = false;
+    bench->turns = turns;
     return bench;
 }
 
@@ -45,14 +49,15 @@ gflops_bench_ *gflops_bench_auto_begin(const char *name, const gflops_site_ *sit
     if (!bench)
         return NULL;
     bench->automatic = true;
-    bench->timer.counted_runs = (gflops_counted_runs){.wanted = true, .frame = frame};
+    bench->timer.counted_runs =
+        (gflops_counted_runs){.wanted = !bench->turns.time_only, .frame = frame};
     return bench;
 }
 
 gflops_bench_ *gflops_bench_set_twins(gflops_bench_ *bench, gflops_twins_ *twins)
 {
     /* The statements run in the caller's frame, which ends where this one begins. */
-    if (bench)
+    if (bench && !bench->turns.time_only)
         bench->timer.counting_cost = (gflops_counting_cost){twins, .frame = __builtin_dwarf_cfa()};
     return bench;
 }
@@ -63,6 +68,8 @@ uint64_t gflops_bench_next(gflops_bench_ *bench)
         return 0;
     if (bench->timer.running)
         gflops_timer_stop(&bench->timer);
+    if (gflops_turns_end_batch(&bench->turns))
+        gflops_turns_wait(&bench->turns);
     return gflops_timer_start(&bench->timer);
 }
 

@@ -9,6 +9,7 @@
 #include "lib/base/guest.h"
 #include "lib/model/profile/benchmark.h"
 #include "lib/runtime/benchmark/timer.h"
+#include "lib/runtime/benchmark/turns.h"
 #include "lib/runtime/suite/answer.h"
 
 #include <errno.h>
@@ -43,6 +44,7 @@ typedef struct contest {
     gflops_case reference;
     gflops_answer answer; /* empty where there is none */
     const entrant *last;  /* to run */
+    gflops_turns turns;   /* with another program, under gflops compare --run */
     size_t count;
     entrant entrants[];
 } contest;
@@ -84,11 +86,12 @@ static gflops_plan plan_of(const gflops_suite_arguments *request, bool cold)
 GUEST static void prepare(const contest *all, entrant *e)
 {
     GFLOPS_GUEST_SCOPE();
-    gflops_plan plan = plan_of(all->runner->request, all->point->cold);
+    gflops_plan plan =
+        gflops_turns_plan(&all->turns, plan_of(all->runner->request, all->point->cold));
     if (gflops_timer_init(&e->timer, e->c.variant->site, plan) != 0)
         gflops_case_fail(&e->c, "%s", strerror(ENOMEM));
-    e->timer.counted_runs.wanted = e->c.traced;
-    e->timer.counting_cost.twins = e->c.variant->twins;
+    e->timer.counted_runs.wanted = e->c.traced && !all->turns.time_only;
+    e->timer.counting_cost.twins = all->turns.time_only ? NULL : e->c.variant->twins;
     e->timer.counted_runs.cold = all->point->cold;
     if (all->reference.status == GFLOPS_STATUS_FAILED)
         gflops_case_fail(&e->c, "the reference failed: %s", all->reference.message.text);
@@ -153,6 +156,8 @@ static bool wants_turn(const contest *all, const entrant *e)
 
 static void take_turn(contest *all, entrant *e)
 {
+    if (all->turns.taken)
+        gflops_turns_wait(&all->turns);
     /* The caches hold another's data. A long run would not notice. */
     if (all->last != e && !all->point->cold && e->run_nanoseconds < TURN_NANOSECONDS)
         gflops_variant_run(e->c.variant, e->c.state, 1);
@@ -161,7 +166,8 @@ static void take_turn(contest *all, entrant *e)
     uint64_t end = gflops_clock_nanoseconds() + TURN_NANOSECONDS;
     while (wants_turn(all, e) && !is_interrupted(all)) {
         run_batch(all, e);
-        if (gflops_clock_nanoseconds() >= end)
+        if (all->turns.taken ? gflops_turns_end_batch(&all->turns)
+                             : gflops_clock_nanoseconds() >= end)
             break;
     }
     e->preemptions += gflops_preemptions() - before;
@@ -246,6 +252,15 @@ static void repeat(contest *all)
     }
 }
 
+/* Without the variants, which the other program need not share. */
+static gflops_key key_of(const gflops_sweep_point *point)
+{
+    gflops_key key = gflops_key_of(point->cold, 0, point->family->name, NULL);
+    for (size_t i = 0; i < point->family->axis_count; i++)
+        key = gflops_key_of(key.low, key.high, point->values[i].text, NULL);
+    return key;
+}
+
 GUEST static contest *open_contest(gflops_runner *runner, const gflops_sweep_point *point,
                                    gflops_case_outcome *outcomes)
 {
@@ -256,6 +271,7 @@ GUEST static contest *open_contest(gflops_runner *runner, const gflops_sweep_poi
         return NULL;
     all->runner = runner;
     all->point = point;
+    all->turns = gflops_turns_begin(key_of(point));
 
     int status = 0;
     for (size_t variant = 0; variant < point->family->variant_count; variant++) {

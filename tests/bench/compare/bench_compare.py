@@ -1,93 +1,90 @@
-"""How often --max-slowdown fails a program against itself, and against 20% more work.
+"""How often gflops compare --run is right, beside neighbours that come and go.
 
-Every try runs the program anew. The kernels differ in what a neighbour on the machine does to
-them, so each is held to the targets by itself. The defaults come first, then the wait that the CI
-recipe sets, each on an empty cache. More arguments are numbers of runs a side, instead of 1.
+There is a neighbour for each core, which copies memory for 20 to 500 ms and then sleeps as long.
+More arguments choose trials by their numbers.
 """
 
-import collections
 import json
+import multiprocessing
 import os
+import random
+import shlex
+import statistics
 import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
 
-SUBJECT = sys.argv[1]
+BENCHMARKS, WHOLE = (shlex.quote(os.path.abspath(path)) for path in sys.argv[1:3])
 COMMAND = os.environ["GFLOPS_TEST_COMMAND"]
-TRIES = 20
-LIMIT_PERCENT = 10
-MOST_FALSE_ALARMS = 1
-FEWEST_CAUGHT = 19
-RUNS_A_SIDE = [int(runs) for runs in sys.argv[2:]] or [1]
-WAITS = ["0", "5s"]
-PASSES = {"old": 10, "same": 10, "slower": 12}
+GATE = ["--max-slowdown=5"]
+KERNELS = ["sum", "gemm", "stencil"]
 
 
-def run_in_turns(folder, runs):
-    for run in range(runs):
-        for side in "same", "old", "slower":
-            (folder / side).mkdir(exist_ok=True)
-            variables = {"GFLOPS_OUT": str(folder / side / f"{run}.json")}
-            argv = [SUBJECT, str(PASSES[side])]
-            subprocess.run(argv, env=os.environ | variables, stdout=subprocess.DEVNULL, check=True)
+def neighbour(seed):
+    generator = random.Random(seed)
+    data = bytearray(8 << 20)
+    while True:
+        end = time.monotonic() + generator.uniform(0.02, 0.5)
+        while time.monotonic() < end:
+            bytes(data)
+        time.sleep(generator.uniform(0.02, 0.5))
 
 
-def outcomes(old, new):
-    limits = [f"--max-slowdown={LIMIT_PERCENT}", "--max-flop-increase=0"]
-    argv = [COMMAND, "compare", "--format=json", *limits, old, new]
+def compare(options, old, new):
+    start = time.monotonic()
+    argv = [COMMAND, "compare", "--format=json", *options, "--run", old, new]
     result = subprocess.run(argv, capture_output=True, text=True, check=False)
     if result.returncode > 1:
         sys.exit(result.stderr)
-    comparison = json.loads(result.stdout)
-    if not comparison["gates"]["max-flop-increase"]["passed"]:
-        sys.exit("the two sides do not have the same flop")
-    for benchmark in comparison["benchmarks"]:
-        kernel = benchmark["name"].removeprefix("repeat(").split(",")[0]
-        disturbed = benchmark["verdict"] == "disturbed"
-        yield kernel, "disturbed" if disturbed else benchmark["gates"]["max-slowdown"]
+    return json.loads(result.stdout), time.monotonic() - start
 
 
-def measure(runs):
-    counts = collections.defaultdict(collections.Counter)
-    for _ in range(TRIES):
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch)
-            run_in_turns(folder, runs)
-            for side in "same", "slower":
-                for kernel, outcome in outcomes(folder / "old", folder / side):
-                    counts[kernel][side, outcome] += 1
-    return counts
+def fails(comparison, _):
+    return not comparison["passed"]
 
 
-def verdict(met):
-    return "met" if met else "MISSED"
+def all_fail(comparison, _):
+    outcomes = {row["gates"]["max-slowdown"] for row in comparison["benchmarks"]}
+    return outcomes <= {"beyond", "unjudged"}
 
 
-def report(runs, wait):
-    start = time.monotonic()
-    with tempfile.TemporaryDirectory() as cache:
-        # The peak plays no part in a verdict, and measuring it would only take time.
-        os.environ.update(XDG_CACHE_HOME=cache, GFLOPS_WAIT=wait, GFLOPS_PEAK="f64=50")
-        counts = measure(runs)
-    seconds = (time.monotonic() - start) / (TRIES * runs * len(PASSES) * len(counts))
-    print(f"runs a side {runs}, GFLOPS_WAIT={wait}: {seconds:.2f} s for a benchmark")
-    for kernel, count in counts.items():
-        alarms, caught = count["same", "beyond"], count["slower", "beyond"]
-        print(
-            f"  {kernel:8} false alarms {alarms:2} {verdict(alarms <= MOST_FALSE_ALARMS):6}"
-            f"  caught {caught:2} {verdict(caught >= FEWEST_CAUGHT):6}"
-            f"  called disturbed {count['slower', 'disturbed']:2}"
-            f"  called noise {count['slower', 'noise']:2}",
-            flush=True,
-        )
+def found_in_time(comparison, seconds):
+    return comparison["benchmarks"][0]["verdict"] == "slower" and seconds <= 2
 
 
-print(
-    f"of {TRIES} tries at --max-slowdown {LIMIT_PERCENT}; targets: at most {MOST_FALSE_ALARMS} "
-    f"false alarm, at least {FEWEST_CAUGHT} slowdowns of 20% caught"
-)
-for runs in RUNS_A_SIDE:
-    for wait in WAITS:
-        report(runs, wait)
+# A title, what is counted, the number of tries, the counts that meet the target, and the arguments.
+TRIALS = [
+    ("benchmarks, 10% slower: each fails", all_fail, 20, range(19, 21))
+    + (GATE, f"{BENCHMARKS} 50", f"{BENCHMARKS} 55"),
+    ("benchmarks, the same: any fails", fails, 20, range(2))
+    + (GATE, f"{BENCHMARKS} 50", f"{BENCHMARKS} 50"),
+    ("whole runs, 10% slower: fails", fails, 20, range(19, 21))
+    + (GATE, f"{WHOLE} 5000", f"{WHOLE} 5500"),
+    ("whole runs, the same: fails", fails, 20, range(2)) + (GATE, f"{WHOLE} 5000", f"{WHOLE} 5000"),
+    *(
+        (f"{kernel}, 2% slower: found within 2 s", found_in_time, 10, range(9, 11))
+        + (["--time=2s"], f"{BENCHMARKS} 50 {number}", f"{BENCHMARKS} 51 {number}")
+        for number, kernel in enumerate(KERNELS, 1)
+    ),
+]
+
+
+def report(title, counts, tries, target, *arguments):
+    results = [compare(*arguments) for _ in range(tries)]
+    count = sum(counts(*result) for result in results)
+    seconds = [seconds for _, seconds in results]
+    rounds = statistics.median(comparison["rounds"] for comparison, _ in results)
+    print(
+        f"{title} in {count} of {tries}: {'met' if count in target else 'MISSED'}; median "
+        f"{statistics.median(seconds):.2f} s and {rounds:.0f} rounds, longest {max(seconds):.2f} s",
+        flush=True,
+    )
+
+
+if __name__ == "__main__":
+    # An empty cache of peaks costs the first benchmark on a machine a tenth of a second.
+    compare([], f"{BENCHMARKS} 10 1", f"{BENCHMARKS} 20 1")
+    for core in os.sched_getaffinity(0):
+        multiprocessing.Process(target=neighbour, args=[core], daemon=True).start()
+    for number in map(int, sys.argv[3:] or range(len(TRIALS))):
+        report(*TRIALS[number])

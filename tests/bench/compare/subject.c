@@ -1,10 +1,12 @@
-/* A program to compare with itself. Each benchmark makes as many passes over its data as the
- * argument says, and declares the flop of ten: twelve are 20% slower, at equal flop. */
+/* A program to compare with itself. Each kernel makes as many passes over its data as the first
+ * argument says, and declares the flop of 50: 55 are 10% slower, at equal flop. A second argument
+ * chooses one kernel by its number. With -DGFLOPS_DISABLE it has no benchmarks, and is timed whole.
+ */
 #include <gflops.h>
 
 #include <stdlib.h>
 
-#define DECLARED_PASSES 10
+#define DECLARED_PASSES 50
 #define VECTOR 1024
 #define ORDER 24
 #define GRID 32768
@@ -53,8 +55,12 @@ int main(int argc, char **argv)
         x[i] = 1 + (double)(i % 7);
     GFLOPS_KEEP(x);
 
-    GFLOPS_BENCH(repeat(sum, passes, VECTOR));
-    GFLOPS_BENCH(repeat(gemm, passes, 2ULL * ORDER * ORDER * ORDER));
-    GFLOPS_BENCH(repeat(stencil, passes, 2ULL * (GRID - 2)));
+    long only = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
+    if (only == 0 || only == 1)
+        GFLOPS_BENCH(repeat(sum, passes, VECTOR));
+    if (only == 0 || only == 2)
+        GFLOPS_BENCH(repeat(gemm, passes, 2ULL * ORDER * ORDER * ORDER));
+    if (only == 0 || only == 3)
+        GFLOPS_BENCH(repeat(stencil, passes, 2ULL * (GRID - 2)));
     return 0;
 }

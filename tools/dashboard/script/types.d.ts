@@ -326,6 +326,8 @@ interface RunData {
     rows: RowData[];
     /** The chief rows of a job, the heaviest first. */
     heat: HeatRow[];
+    /** The module of a program that other runs have under another name. */
+    renamed: string | null;
     flames: Record<"time" | "flop", Flame>;
 }
 
@@ -343,6 +345,7 @@ interface Difference {
     noise_percent: number | null;
     test: string | null;
     p_value: number | null;
+    why: Record<string, string>;
 }
 
 interface Comparison {

@@ -43,3 +43,11 @@ export function readRuns() {
  * @type {ComparisonData[]}
  */
 export const comparisons = readAll("comparison");
+
+/**
+ * The first run has none before it, and shows the way to the second.
+ * @param {number} index of a run
+ */
+export function comparisonOf(index) {
+    return comparisons[Math.min(Math.max(index - 1, 0), comparisons.length - 1)];
+}

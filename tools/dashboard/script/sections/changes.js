@@ -1,5 +1,5 @@
 // The comparison of two sides. Its figures and verdicts are those of gflops compare.
-import { comparisons } from "../data/data.js";
+import { comparisonOf, comparisons } from "../data/data.js";
 import { byId, element, fill, onInput, span } from "../widgets/dom.js";
 import { doubtsOf, markNode } from "../widgets/figures.js";
 import * as format from "../data/format.js";
@@ -96,6 +96,18 @@ function timeCell({ change }) {
 }
 
 /** @param {Line} line */
+function reasonsOf({ change }) {
+    return Object.entries(change.why).map((parts) => parts.join(" "));
+}
+
+/** @param {Line} line */
+function whyCell(line) {
+    const node = span("", Object.keys(line.change.why).join(", "));
+    node.title = reasonsOf(line).join("; ");
+    return [node];
+}
+
+/** @param {Line} line */
 function verdictCell({ change }) {
     const { verdict, test, p_value: p, noise_percent: noise } = change;
     const node = span(TONES[verdict] ?? "unknown", verdict.replace("-", " "));
@@ -139,6 +151,16 @@ function columnsOf(grid, lines, inTree) {
     const { host } = grid;
     const nameCell = nameCells(grid, lines.map(({ row }) => row));
     const narrow = host.clientWidth <= 520;
+    /** @type {Column} */
+    const why = {
+        key: "why",
+        title: "Why",
+        subtitle: "what else changed",
+        className: "words",
+        width: 170,
+        cell: whyCell,
+        order: (line) => reasonsOf(line).length,
+    };
     return [
         {
             key: "name",
@@ -163,6 +185,7 @@ function columnsOf(grid, lines, inTree) {
             cell: verdictCell,
             order: ({ change }) => change.verdict,
         },
+        ...(lines.some((line) => reasonsOf(line).length > 0) ? [why] : []),
         {
             key: "flop",
             title: "Change of flop",
@@ -216,6 +239,7 @@ function showMix(line) {
     const counters = Object.entries(line?.change.ops ?? {}).map(
         ([name, counts]) => `${name} ${format.count(counts.old)} → ${format.count(counts.new)}`,
     );
+    if (line) counters.unshift(...reasonsOf(line));
     const host = byId("changes-mix");
     host.hidden = counters.length === 0;
     if (line)
@@ -238,7 +262,7 @@ function showOwnNotes({ warnings, notes, new: later }, report) {
 
 /** @param {{name: string, files: string[]}} side */
 function sideName({ name, files }) {
-    return format.printable(files.length > 1 ? `${name} (best of ${files.length} runs)` : name);
+    return format.printable(files.length > 1 ? `${name} (${files.length} runs)` : name);
 }
 
 /** @param {Store} store */
@@ -268,10 +292,9 @@ export function mountChanges(store) {
     }
     store.watch(["run", "query", "width"], (changes) => {
         if (changes.has("run")) {
-            // The first run has none before it, and shows the way to the second.
-            const own = Math.min(Math.max(store.run.index - 1, 0), comparisons.length - 1);
-            const { comparison } = comparisons[own];
-            lines = linesOf(store, comparisons[own]);
+            const own = comparisonOf(store.run.index);
+            const { comparison } = own;
+            lines = linesOf(store, own);
             const sides = [comparison.old, comparison.new].map(sideName);
             byId("changes-about").textContent = sides.join(" → ");
             showCensus(lines, comparison);

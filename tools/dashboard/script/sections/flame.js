@@ -1,5 +1,6 @@
 // The call paths as a flame graph that hangs like the icicle. A frame is as wide as its time or
-// flop with all that it called, and has the colour of its function's own percent of peak.
+// flop with all that it called, and has the colour of its function's own percent of peak, or
+// of its change where runs are compared.
 import {
     boxItem,
     Canvas,
@@ -12,6 +13,7 @@ import {
 import { announce, byId, definitions, element, onInput } from "../widgets/dom.js";
 import { figureNode } from "../widgets/figures.js";
 import * as format from "../data/format.js";
+import { CHANGE_KEY, changesOf } from "./flame_change.js";
 import { shareText, timingOf } from "./functions.js";
 import { drawOutline, drawScale, heatClass, titleOfCell } from "./icicle.js";
 import { Layout } from "./icicle_layout.js";
@@ -31,6 +33,7 @@ import { showCard } from "../widgets/tooltip.js";
  * @property {number} own
  * @property {Count} [samples]
  * @property {boolean} [rough] whether those are few
+ * @property {import("./flame_change.js").Change} [change]
  * @property {Frame | null} parent
  * @property {Frame[]} children
  */
@@ -45,8 +48,9 @@ const PADDING = 6;
  * Returns the frame of the whole.
  * @param {import("../data/model.js").Run} run
  * @param {Flame} flame
+ * @param {import("./flame_change.js").Change[] | null} [changes]
  */
-function treeOf(run, { size, frames }) {
+function treeOf(run, { size, frames }, changes) {
     /** @type {Frame[]} */
     const made = [{ name: "all", row: null, size, own: 0, parent: null, children: [] }];
     for (const frame of frames) {
@@ -56,6 +60,7 @@ function treeOf(run, { size, frames }) {
         made.push({ ...frame, name, row, parent, children: [] });
         parent.children.push(made[made.length - 1]);
     }
+    if (changes) made.forEach((frame, index) => (frame.change = changes[index]));
     return made[0];
 }
 
@@ -109,6 +114,7 @@ class FlameGraph {
         this.host = byId("flame");
         /** @type {"time" | "flop"} */
         this.measure = "time";
+        this.wantsChange = true;
         /** @type {Layout<Frame>} */
         this.layout = new Layout(({ size }) => size, MOST_LEVELS, "frames");
         this.top = this.root = this.current = treeOf(store.run, store.run.data.flames.time);
@@ -123,7 +129,8 @@ class FlameGraph {
     /** Keeps the zoom and the cursor as far as the new tree has their frames. */
     takeTree() {
         const { run } = this.store;
-        this.top = treeOf(run, run.data.flames[this.measure]);
+        this.top = treeOf(run, run.data.flames[this.measure], changesOf(this.store, this.measure));
+        byId("flame-colour").hidden = !this.top.change;
         this.root = twinOf(this.zoomed, this.top);
         this.current = twinOf(this.current, this.top);
         this.layout.sorted.clear();
@@ -144,8 +151,20 @@ class FlameGraph {
      */
     sizeText(frame, key) {
         const size = frame[key];
-        const text = this.measure === "time" ? format.seconds(size) : format.scaled(size, "flop");
-        return `${frame.rough ? "~" : ""}${text} · ${shareText((100 * size) / this.top.size)}`;
+        const share = shareText((100 * size) / this.top.size);
+        return `${frame.rough ? "~" : ""}${this.amountText(size)} · ${share}`;
+    }
+
+    /** @param {number} size */
+    amountText(size) {
+        return this.measure === "time" ? format.seconds(size) : format.scaled(size, "flop");
+    }
+
+    /** @param {import("./flame_change.js").Change} change */
+    changeText(change) {
+        const sizes = [change.old, change.new];
+        const text = sizes.map((size) => (size ? this.amountText(size) : "none")).join(" → ");
+        return change.moved ? `${text} on all paths` : text;
     }
 
     about() {
@@ -164,9 +183,12 @@ class FlameGraph {
      */
     drawCell(layer, cell, index, name) {
         const { row: frame, x, width, level, several } = cell;
-        const heat = heatClass(several ? null : (frame.row?.entry.peak_percent ?? null));
+        const change = this.wantsChange && !several ? frame.change : null;
+        const percent = several ? null : (frame.row?.entry.peak_percent ?? null);
+        const heat = change?.tone ?? heatClass(percent);
         const title = titleOfCell(cell);
-        const size = several ? "" : this.sizeText(frame, "size");
+        const own = several ? "" : this.sizeText(frame, "size");
+        const size = change ? this.changeText(change) : own;
         const group = layer.append("g").attr("class", `cell ${heat}`).attr("id", `flame-${index}`);
         group.attr("role", "option").attr("aria-selected", false);
         group.attr("aria-label", size ? `${title}: ${size}` : title);
@@ -198,16 +220,20 @@ class FlameGraph {
         cells.forEach((cell, index) => this.drawCell(layer, cell, index, names[index]));
         this.ring = canvas.layer("selection");
 
+        const changed = this.wantsChange && this.top.change;
         /** @type {import("../widgets/chart.js").KeyItem[]} */
-        const key = [
-            { text: "The colour is of the function's own work, on all its paths" },
-            boxItem("No rate of its own, or several frames", "heat-none"),
-        ];
-        if (cells.some(({ row }) => row.rough)) key.push({ text: "~ Few samples" });
+        const key = changed
+            ? [...CHANGE_KEY, { text: "Widths are of the chosen run" }]
+            : [
+                  { text: "The colour is of the function's own work, on all its paths" },
+                  boxItem("No rate of its own, or several frames", "heat-none"),
+              ];
+        if (!changed && cells.some(({ row }) => row.rough)) key.push({ text: "~ Few samples" });
         if (laid.cut || cells.length < laid.cells.length)
             key.push({ text: "Zoom in for deeper levels" });
         const levels = cells[cells.length - 1].level + 1;
-        canvas.finish(canvas.key(key, 0, drawScale(canvas, levels * LEVEL_HEIGHT + 14)));
+        const bottom = levels * LEVEL_HEIGHT + 14;
+        canvas.finish(canvas.key(key, 0, changed ? bottom : drawScale(canvas, bottom)));
         this.highlight();
     }
 
@@ -260,13 +286,14 @@ class FlameGraph {
      * @param {Cell} cell
      */
     describe(event, { row: frame, remark }) {
-        const { row, samples } = frame;
+        const { row, samples, change } = frame;
         showCard(
             event,
             element("p", { class: "quiet" }, row ? row.module : ""),
             element("strong", {}, frame.name),
             definitions([
                 ["With callees", this.sizeText(frame, "size")],
+                change ? ["Old → new", this.changeText(change)] : null,
                 frame.own > 0 ? ["Itself, here", this.sizeText(frame, "own")] : null,
                 samples === undefined ? null : ["Samples", format.count(samples)],
                 row && ["Own GFlops", figureNode(row, "rate")],
@@ -295,6 +322,10 @@ export function mountFlame(store) {
     onInput("flame-measure", (measure) => {
         chart.measure = measure === "flop" ? "flop" : "time";
         chart.takeTree();
+        chart.draw();
+    });
+    onInput("flame-colour", (colour) => {
+        chart.wantsChange = colour === "change";
         chart.draw();
     });
     byId("flame-unzoom").addEventListener("click", () => {

@@ -6,7 +6,7 @@ import random
 import unittest
 from statistics import NormalDist
 
-from profiles import ReportTest, benchmark, entry, machine, profile, region, solver
+from commands.profiles import ReportTest, benchmark, entry, machine, profile, region, solver
 
 FLOP, TIME = "max-flop-increase", "max-slowdown"
 ADD = {"add64": 1000}
