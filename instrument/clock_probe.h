@@ -12,6 +12,8 @@
 #define GFLOPS_CLOCK_PROBE_CYCLES 48
 /* Enough for a timer that steps by 10 ns. The probe then takes about 5 us. */
 #define GFLOPS_CLOCK_PROBE_ITERATIONS 96
+/* Of one iteration, with its branch. */
+#define GFLOPS_ISSUE_PROBE_INSTRUCTIONS 192
 
 /* The operand is a register, since Intel's cores fold away additions of a constant as they rename.
  * The fence at the end keeps the timer from being read before the chain is done. */
@@ -19,10 +21,12 @@
 #define GFLOPS_CLOCK_PROBE_ADD_ "add %k1, %k0"
 #define GFLOPS_CLOCK_PROBE_MULTIPLY_ "imul %k1, %k0"
 #define GFLOPS_CLOCK_PROBE_END_ "dec %1\njnz 1b\nlfence"
+#define GFLOPS_CLOCK_PROBE_NOTHING_ "nopl (%%rax)"
 #elif defined(__aarch64__)
 #define GFLOPS_CLOCK_PROBE_ADD_ "add %w0, %w0, %w1"
 #define GFLOPS_CLOCK_PROBE_MULTIPLY_ "mul %w0, %w0, %w1"
 #define GFLOPS_CLOCK_PROBE_END_ "subs %1, %1, #1\nb.ne 1b\nisb"
+#define GFLOPS_CLOCK_PROBE_NOTHING_ "nop"
 #endif
 
 #ifdef GFLOPS_CLOCK_PROBE_END_
@@ -65,12 +69,31 @@ static inline uint64_t gflops_clock_probe(uint64_t (*now)(void), uint64_t iterat
         multiplying < adding && multiplying > adding - adding / 5 ? multiplying : adding;
     return time > 2 * empty ? time - empty : 0;
 }
+
+/* The time of iterations * GFLOPS_ISSUE_PROBE_INSTRUCTIONS no-ops, or 0. A core issues them as fast
+ * as it can issue anything, and half as fast while its other hardware thread is busy. */
+static inline uint64_t gflops_issue_probe(uint64_t (*now)(void), uint64_t iterations)
+{
+    uint64_t empty = 0, time = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        uint64_t start = now();
+        GFLOPS_CLOCK_PROBE_CHAIN_(191, GFLOPS_CLOCK_PROBE_NOTHING_, 1);
+        uint64_t warmed = now();
+        GFLOPS_CLOCK_PROBE_CHAIN_(191, GFLOPS_CLOCK_PROBE_NOTHING_,
+                                  1 + iterations / (pass ? 1 : 8));
+        time = now() - warmed;
+        empty = warmed - start;
+    }
+    return time > 2 * empty ? time - empty : 0;
+}
 #else
 static inline uint64_t gflops_clock_probe(uint64_t (*now)(void), uint64_t iterations)
 {
     (void)now, (void)iterations;
     return 0;
 }
+
+#define gflops_issue_probe gflops_clock_probe
 #endif
 
 #endif

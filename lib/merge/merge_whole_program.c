@@ -143,6 +143,7 @@ static int merge_methods(gflops_profile *merged, gflops_part *parts, size_t coun
             sum->translation_seconds = fmax(sum->translation_seconds, whole->translation_seconds);
             sum->stacks_counted &= whole->stacks_counted;
         }
+        sum->shared_core += fmax(whole->shared_core, 0) / (double)count;
         sum->faulted_bytes = gflops_count_add(sum->faulted_bytes, whole->faulted_bytes, &ignored);
         sum->resident_bytes =
             gflops_count_add(sum->resident_bytes, whole->resident_bytes, &ignored);

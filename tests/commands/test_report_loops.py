@@ -61,6 +61,17 @@ class LoopsTest(ReportTest):
         self.check("unknown", 13, {}, 5, each=dict(instructions=41))
         self.check("unknown", 2, {}, 5, each=dict(instructions=41))
 
+    def test_a_shared_core_accounts_for_up_to_half_of_the_time(self):
+        loop = function("f", 15, {"fma64": 20}, each=dict(instructions=24))
+        for shared, limit in (0, "unknown"), (0.4, "scalar"), (1, "scalar"):
+            profile = self.write(program(loop, run={"timing": "traced", "shared_core": shared}))
+            (row,) = self.report(profile)["functions"]
+            self.assertEqual(row["limit"], limit)
+            factors = row["explanation"]["factors"]
+            self.assertAlmostEqual(factors["shared_core"], 1 - shared / 2)
+            said = f"busy hardware thread for {100 * shared:.0f}% of the time"
+            self.assertEqual(said in self.screen(profile), shared > 0)
+
     def test_branches(self):
         each = dict(mispredictions=0.5, resolution_cycles=3)
         self.check("branches", 4.5, FMA, 0.5 + 0.5 * MISPREDICTION + 1, each=each)

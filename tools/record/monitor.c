@@ -279,6 +279,7 @@ static void settle_total(monitor *w)
     double seconds = (double)(end - start) / 1e9;
     whole->timing = GFLOPS_RUN_TIMING_TRACED;
     whole->traced_seconds = seconds;
+    whole->shared_core = gflops_timer_samples_shared_core(w->setup.samples);
     whole->faulted_bytes = (uint64_t)child->usage.ru_minflt * (uint64_t)getpagesize();
     whole->resident_bytes = (uint64_t)child->usage.ru_maxrss * 1024;
     whole->translation_seconds =

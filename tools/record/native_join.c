@@ -202,6 +202,7 @@ static void take_times(gflops_rerun *rerun, gflops_run_result *result)
     result->profile.whole = (gflops_whole){0};
     result->out_of_memory |= gflops_profile_take_times(&result->profile, timed) != 0;
     result->profile.whole = whole;
+    result->profile.whole.shared_core = 0;
     result->profile.whole.timing = traced ? GFLOPS_RUN_TIMING_TRACED : GFLOPS_RUN_TIMING_NATIVE;
     if (traced) {
         result->profile.whole.translation_seconds = 0;

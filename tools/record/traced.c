@@ -65,6 +65,9 @@ static bool make_sample_buffer(traced_run *run)
 {
     gflops_timer_samples *samples = &run->samples;
     samples->sampler = gflops_sampler_make(run->attribution, run->request->sample_hertz);
+    const gflops_machine *machine = &run->request->machine;
+    double cycles = machine->timings.nanoseconds[GFLOPS_TIMING_issue] * machine->highest_clock_ghz;
+    samples->issue_width = cycles > 0 ? 1 / cycles : 0;
     samples->plan = run->head->sample_plan = gflops_timer_samples_plan(
         samples->sampler.period, gflops_shared_counters_bytes(&run->shared_counters) / 16);
     size_t size = gflops_sample_buffer_bytes(&samples->plan);

@@ -87,11 +87,12 @@ static void read_totals(gflops_raw_sample *sample)
     sample->faults = (uint64_t)(usage.ru_minflt + usage.ru_majflt);
 }
 
-static uint32_t measure_clock_khz(void)
+static uint32_t kilohertz(uint64_t (*probe)(uint64_t (*)(void), uint64_t), uint64_t per_iteration)
 {
-    const uint64_t cycles = (uint64_t)GFLOPS_CLOCK_PROBE_ITERATIONS * GFLOPS_CLOCK_PROBE_CYCLES;
-    uint64_t nanoseconds = gflops_clock_probe(now, GFLOPS_CLOCK_PROBE_ITERATIONS);
-    return nanoseconds ? (uint32_t)(cycles * 1000000 / nanoseconds) : 0;
+    uint64_t nanoseconds = probe(now, GFLOPS_CLOCK_PROBE_ITERATIONS);
+    return nanoseconds
+               ? (uint32_t)(GFLOPS_CLOCK_PROBE_ITERATIONS * per_iteration * 1000000 / nanoseconds)
+               : 0;
 }
 
 /* As libgflops chooses for their work: the main thread, else the first that has a region open. */
@@ -168,8 +169,10 @@ static gflops_sample_kind record(gflops_sample_timer *timer, gflops_sample_kind 
                                   .stack_slot = plan.stack_slots};
     read_totals(sample);
     read_region(timer, sample);
-    if (kind == GFLOPS_SAMPLE_PROGRAM && timer->taken++ % SAMPLES_PER_CLOCK_PROBE == 0)
-        sample->clock_khz = measure_clock_khz();
+    if (kind == GFLOPS_SAMPLE_PROGRAM && timer->taken++ % SAMPLES_PER_CLOCK_PROBE == 0) {
+        sample->clock_khz = kilohertz(gflops_clock_probe, GFLOPS_CLOCK_PROBE_CYCLES);
+        sample->issue_khz = kilohertz(gflops_issue_probe, GFLOPS_ISSUE_PROBE_INSTRUCTIONS);
+    }
     if (registers && kind != GFLOPS_SAMPLE_OVERHEAD) {
         sample->pc = registers->pc;
         gflops_backend_dwarf_registers(registers, sample->registers);

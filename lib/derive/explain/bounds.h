@@ -39,8 +39,9 @@ typedef struct gflops_bounds {
 
 /* What an entry's threads, or its job's cores, have between them. */
 typedef struct gflops_resources {
-    const gflops_machine *machine;                /* which has instruction timings */
-    double speedup;                               /* over one core */
+    const gflops_machine *machine; /* which has instruction timings */
+    double sharing; /* how many times slower a core is for its other hardware thread; or 0 */
+    double speedup; /* over one core */
     double gbytes_per_second[GFLOPS_LEVEL_COUNT]; /* NaN where a roof is missing */
     double read_share[GFLOPS_LEVEL_COUNT];        /* as in gflops_bandwidth */
     bool disturbed[GFLOPS_LEVEL_COUNT];           /* the roof was measured on a busy machine */

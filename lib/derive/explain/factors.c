@@ -32,9 +32,10 @@
 #define NEAR_PEAK 0.5
 #define SLIGHT_LOSS 1.35
 
-/* A limit is named if what is unexplained is no more than this loss: the tracer and a busy sibling
- * thread together cost about 2.5. More is allowed where the limit is larger still, and most for
- * memory, whose roofs are those of perfect streams. A decoded loop has fewer excuses. */
+/* A limit is named if what is unexplained is no more than this loss: the tracer, an imperfect
+ * schedule and others' use of the caches together cost about 2.5. More is allowed where the limit
+ * is larger still, and most for memory, whose roofs are those of perfect streams. A decoded loop
+ * has fewer excuses. */
 #define TOLERATED_LOSS 2.5
 #define MOST_TOLERATED_LOSS 4
 #define MOST_TOLERATED_MEMORY_LOSS 12
@@ -190,6 +191,14 @@ static gflops_level add_memory_factor(running_product *product, gflops_timed_bou
     return slowest;
 }
 
+/* Of what a core's hardware threads divide between them: all but the time of a chain. */
+static double shared_time(gflops_bounds bounds)
+{
+    bounds.chain = bounds.subnormal = bounds.branches = bounds.exits = 0;
+    bounds.memory[GFLOPS_LEVEL_L3] = bounds.memory[GFLOPS_LEVEL_DRAM] = 0;
+    return gflops_bounds_time(&bounds);
+}
+
 static void add_factors(gflops_breakdown *result, gflops_timed_bounds *work)
 {
     const gflops_bounds *bounds = &work->bounds;
@@ -205,7 +214,10 @@ static void add_factors(gflops_breakdown *result, gflops_timed_bounds *work)
         core = product.reached;
     add_stall(&product, GFLOPS_FACTOR_subnormal, core += bounds->subnormal);
     add_stall(&product, GFLOPS_FACTOR_branches, core += bounds->branches);
-    add_stall(&product, GFLOPS_FACTOR_short_loops, core + bounds->exits);
+    add_stall(&product, GFLOPS_FACTOR_short_loops, core += bounds->exits);
+    if (work->resources->sharing > 1)
+        add_stall(&product, GFLOPS_FACTOR_shared_core,
+                  core + (work->resources->sharing - 1) * fmin(shared_time(*bounds), core));
     add_stall(&product, GFLOPS_FACTOR_threads, product.reached * work->imbalance);
     result->factors[GFLOPS_FACTOR_unexplained] = product.reached / work->taken;
 }

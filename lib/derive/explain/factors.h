@@ -26,6 +26,7 @@
     X(waiting_for_core, "Waiting for a core", "waiting-for-core") \
     X(blocked, "Blocked", "blocked")                              \
     X(threads, "Unbalanced threads", "threads")                   \
+    X(shared_core, "Shared core", "shared-core")                  \
     X(unexplained, "Unexplained", "unknown")
 
 typedef enum gflops_factor {

@@ -179,12 +179,17 @@ static void try_with_parent(gflops_loop_explanation *found, const gflops_profile
     breakdown->chief = breakdown->limit = GFLOPS_FACTOR_short_loops;
 }
 
-static gflops_resources resources_of(const gflops_function *function, const gflops_machine *machine)
+static gflops_resources resources_of(const gflops_function *function, const gflops_profile *profile)
 {
+    const gflops_machine *machine = &profile->machine;
     gflops_metrics metrics = gflops_metrics_derive(&function->entry, machine);
     unsigned threads = metrics.peak_threads = metrics.peak_threads ?: 1;
     gflops_resources resources = gflops_resources_derive(&function->entry, &metrics, machine);
     resources.speedup /= threads;
+    /* A shared core runs at half its speed. The peak of more threads than cores allows for that. */
+    if (profile->whole.shared_core > 0)
+        resources.sharing =
+            fmin(resources.speedup, 1) / (1 - fmin(profile->whole.shared_core, 1) / 2);
     for (gflops_level level = 0; level < GFLOPS_LEVEL_COUNT; level++)
         resources.gbytes_per_second[level] /= threads;
     return resources;
@@ -239,7 +244,7 @@ bool gflops_loop_explain(const gflops_profile *profile, const gflops_function *f
     gflops_cost cost = own_time(function, loop);
     if (cost.samples == 0)
         return false;
-    found->resources = resources_of(function, &profile->machine);
+    found->resources = resources_of(function, profile);
     explain_loop(profile, function, loop, cost, found);
     return true;
 }
@@ -286,7 +291,7 @@ bool gflops_loop_next(gflops_loop_cursor *cursor, gflops_loop_explanation *found
             if (cost.samples == 0 || fmin(in_row, cost.seconds) < cursor->least_seconds)
                 continue;
             if (!cursor->resources.machine)
-                cursor->resources = resources_of(function, &profile->machine);
+                cursor->resources = resources_of(function, profile);
             found->resources = cursor->resources;
             explain_loop(profile, function, loop, cost, found);
             found->share = fmin(in_row / cost.seconds, 1);

@@ -123,6 +123,8 @@ typedef struct gflops_whole {
     double sample_hertz;        /* per thread; 0 where nothing was sampled, or rates differ */
     double traced_seconds;      /* wall time of the traced run, as it was; 0 where not known */
     double translation_seconds; /* the tracer's overhead, which is taken off the total */
+    /* The share of the running time in which a core's other hardware thread was seen to be busy. */
+    double shared_core;
     gflops_function *functions; /* in any order; no two have the same module, offset and name */
     size_t function_count;
     gflops_stack *stacks; /* no two have the same parent and function */

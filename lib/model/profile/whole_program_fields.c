@@ -114,6 +114,8 @@ static const gflops_field run_fields[] = {
     {"traced_seconds", GFLOPS_MEMBER(gflops_whole, traced_seconds), .zero_is_unknown = true},
     {"translation_seconds", GFLOPS_MEMBER(gflops_whole, translation_seconds),
      .zero_is_unknown = true, .is_time = true},
+    {"shared_core", GFLOPS_MEMBER(gflops_whole, shared_core), .zero_is_unknown = true,
+     .sparse = true, .is_time = true},
     {"faulted_bytes", GFLOPS_MEMBER(gflops_whole, faulted_bytes), .zero_is_unknown = true,
      .sparse = true},
     {"resident_bytes", GFLOPS_MEMBER(gflops_whole, resident_bytes), .zero_is_unknown = true,

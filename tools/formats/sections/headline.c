@@ -18,6 +18,8 @@
 /* A share below this percentage is not worth its place in a line. */
 #define LEAST_PERCENT 0.5
 #define LEAST_LIMIT_PERCENT 3
+/* Of the time, for a core to be called shared. */
+#define LEAST_SHARED_CORE 0.25
 #define MOST_LIMITS 6
 /* Further below its roof, the memory's rate explains nothing. */
 #define LEAST_ROOF_PERCENT 25
@@ -171,6 +173,20 @@ static void add_time(const gflops_view *view, gflops_headline *headline)
     add_line(headline, "Time", words.text);
 }
 
+/* In a virtual machine, nothing else shows it. */
+static void add_shared_core(const gflops_view *view, gflops_headline *headline)
+{
+    double share = view->profile->whole.shared_core;
+    unsigned threads = view->total.entry->ranks ? 1 : view->total.metrics.peak_threads;
+    if (!(share >= LEAST_SHARED_CORE) || threads > view->profile->machine.physical_cores)
+        return;
+    line words = {""};
+    extend(&words,
+           "shared with a busy hardware thread for %.0f%% of the time, which can halve the rate",
+           100 * share);
+    add_line(headline, "Core", words.text);
+}
+
 /* The other parts of the time have their own line. */
 static void add_limits(const gflops_view *view, gflops_headline *headline)
 {
@@ -246,6 +262,7 @@ gflops_headline gflops_headline_of(const gflops_view *view)
         return headline;
     add_work(subject, &headline);
     add_time(view, &headline);
+    add_shared_core(view, &headline);
     add_limits(view, &headline);
     add_memory(view, &headline);
     add_ranks(subject, &headline);

@@ -11,7 +11,7 @@ typedef struct gflops_headline_line {
 
 typedef struct gflops_headline {
     const gflops_row *subject; /* the total; or of a program of benchmarks, the fastest */
-    gflops_headline_line lines[7];
+    gflops_headline_line lines[8];
     size_t count;
 } gflops_headline;
 

@@ -18,6 +18,9 @@
 #define LEAST_SAMPLE_SLOTS 2048
 /* From here on, the kernel's count of ticks tells a long system call from a blocked signal. */
 #define LONG_NANOSECONDS 20000000
+/* Below this share of its rate of issue, a core is being shared. That leaves it about half. */
+#define SHARED_CORE_RATE 0.8
+#define LEAST_PROBES 10
 #define MAX_THREADS (1U << 22)
 
 typedef struct gflops_sampled_thread {
@@ -173,6 +176,11 @@ static void add(gflops_timer_samples *samples, gflops_sampled_threads *threads,
         observe(samples, threads, thread, raw, &where);
     else
         *thread = (sampled_thread){0};
+    if (raw->clock_khz && raw->issue_khz && samples->issue_width > 0) {
+        samples->probes++;
+        samples->slow_probes +=
+            raw->issue_khz < SHARED_CORE_RATE * samples->issue_width * raw->clock_khz;
+    }
     thread->is_alive = raw->kind != GFLOPS_SAMPLE_END;
     thread->time = raw->time;
     thread->cpu_time = raw->cpu_time;
@@ -251,4 +259,10 @@ double gflops_timer_samples_end(gflops_timer_samples *samples, gflops_sampled_th
 double gflops_timer_samples_overhead(const gflops_timer_samples *samples)
 {
     return gflops_sampler_seconds(&samples->sampler, fmax(samples->load.lost_rounds, 0));
+}
+
+double gflops_timer_samples_shared_core(const gflops_timer_samples *samples)
+{
+    return samples->probes >= LEAST_PROBES ? (double)samples->slow_probes / (double)samples->probes
+                                           : 0;
 }

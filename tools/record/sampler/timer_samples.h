@@ -12,6 +12,8 @@ typedef struct gflops_timer_samples {
     gflops_sample_plan plan;
     gflops_sample_buffer *buffer;
     gflops_load load;
+    double issue_width;           /* the most instructions that a core issues in a cycle, or 0 */
+    uint64_t probes, slow_probes; /* of how fast a sample's core issued */
     /* Our own processor time: as last read, and what no thread has yet been preempted for. */
     int64_t own_time, own_time_left;
 } gflops_timer_samples;
@@ -42,5 +44,8 @@ double gflops_timer_samples_end(gflops_timer_samples *samples, gflops_sampled_th
 
 /* The same for the whole program, so far. */
 double gflops_timer_samples_overhead(const gflops_timer_samples *samples);
+
+/* See gflops_whole. */
+double gflops_timer_samples_shared_core(const gflops_timer_samples *samples);
 
 #endif
