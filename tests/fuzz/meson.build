@@ -11,6 +11,14 @@ fuzz_dep = declare_dependency(
 
 harnesses = {
   'cache': {'rounds': 300, 'seeds': files('../released/cache.json')},
+  'jit': {
+    'rounds': 3000,
+    'seeds': files('seeds/lines.jitdump', 'seeds/debug.object'),
+    'build': {
+      'dependencies': [fuzz_dep, layer_deps['record']],
+      'link_args': '-Wl,--wrap=gflops_send,--wrap=gflops_send_problem',
+    },
+  },
   'perf_map': {
     'rounds': 3000,
     'seeds': files('seeds/node.map', 'seeds/java.map', 'seeds/hole.map'),

@@ -1,6 +1,6 @@
 /* The file in which a JIT names its code. */
 #include "tests/fuzz/harness.h"
-#include "tools/record/symbols/symbols.h"
+#include "tools/record/symbols/jit.h"
 
 #include <unistd.h>
 
@@ -36,7 +36,7 @@ bool fuzz_one(const uint8_t *data, size_t size)
     fuzz_write(path, data, size);
     answers = 0;
     gflops_query query = {.questions = questions, .count = LENGTH(questions)};
-    gflops_symbols_of_jit(&query, getpid(), (struct timespec){0}, NULL);
+    gflops_symbols_of_jit(&query, &(gflops_jit){.pid = getpid()}, (struct timespec){0}, NULL);
     unlink(path);
     return answers > 0;
 }

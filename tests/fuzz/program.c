@@ -60,7 +60,7 @@ static void try_reading(const uint8_t *data, size_t size)
     gflops_file_head head = gflops_file_head_read(data, size);
     REQUIRE(strlen(head.id.text) == strspn(head.id.text, "0123456789abcdef"));
 
-    gflops_binary binary = {data, size, -1, "input"};
+    gflops_binary binary = {data, size, -1, .path = "input"};
     if (!gflops_binary_is_elf(&binary))
         return;
     size_t count;

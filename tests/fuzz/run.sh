@@ -7,7 +7,7 @@ cd "$(dirname "$0")/../.."
 export GFLOPS_FUZZ_SECONDS=${1:-60}
 harnesses=("${@:2}")
 if ((${#harnesses[@]} == 0)); then
-    harnesses=(cache maps perf_map problems profile program settings)
+    harnesses=(cache jit maps perf_map problems profile program settings)
 fi
 
 if [[ ! -f build-fuzz/build.ninja ]]; then

@@ -9,10 +9,11 @@ record_sources = files(
   'code/dataflow.c', 'code/loops.c', 'code/weights.c',
   'launch/child.c', 'launch/hardware.c', 'launch/installed_files.c', 'launch/profile_folder.c',
   'launch/program.c', 'launch/request.c', 'launch/signal_sentinel.c',
+  'launch/jit_variables.c', 'sampler/jit_watch.c',
   'reader/binary.c', 'reader/reader.c',
   'sampler/address_space.c', 'sampler/perf_events.c', 'sampler/perf_ring.c', 'sampler/sampler.c',
   'symbols/body.c', 'symbols/bounds.c', 'symbols/demangle.c', 'symbols/executed.c', 'symbols/jit.c',
-  'symbols/symbols.c',
+  'symbols/jit_dump.c', 'symbols/jit_object.c', 'symbols/jit_perf_map.c', 'symbols/symbols.c',
 )
 record_needs = []
 if libdw_dep.found()

@@ -3,6 +3,7 @@
 #include "lib/base/clock.h"
 #include "lib/base/system/proc.h"
 #include "tools/record/counters/image_lifetime.h"
+#include "tools/record/sampler/jit_watch.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -135,9 +136,12 @@ static gflops_sampled_threads *find_owner(void *context, const gflops_raw_sample
 
 static void collect_samples(monitor *w)
 {
-    for (size_t i = 0; i < w->life_count; i++)
-        if (w->lives[i].is_ours)
+    for (size_t i = 0; i < w->life_count; i++) {
+        if (w->lives[i].is_ours) {
             add_modules(w, &w->lives[i]);
+            gflops_jit_watch(&w->lives[i].reader.space, w->setup.attribution);
+        }
+    }
     gflops_timer_samples_collect(w->setup.samples, find_owner, w);
 }
 
@@ -185,6 +189,7 @@ static void retire(monitor *w, gflops_image_lifetime *life, uint64_t now)
     const gflops_image *image = life->reader.image;
     const gflops_child *child = &w->result->child;
     uint64_t end = gflops_image_lifetime_end(life, child, now);
+    add_modules(w, life);
     life->overhead_seconds = gflops_timer_samples_end(w->setup.samples, &life->threads, end);
     bool worked = gflops_image_lifetime_enter(life, &w->process_table, w->setup.attribution,
                                               w->setup.folder, now);

@@ -7,6 +7,7 @@
 #include "tools/record/counters/shared_files.h"
 #include "tools/record/launch/hardware.h"
 #include "tools/record/launch/installed_files.h"
+#include "tools/record/launch/jit_variables.h"
 #include "tools/record/monitor.h"
 #include "tools/record/native.h"
 
@@ -86,6 +87,7 @@ static bool set_up(traced_run *run)
     if (!run->has_folder || !make_shared_counters(run))
         return false;
 
+    gflops_jit_variables_set(&run->request->program, run->folder.path);
     run->attribution = gflops_attribution_new();
     if (run->attribution && make_sample_buffer(run))
         return true;

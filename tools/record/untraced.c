@@ -2,6 +2,7 @@
  * Its functions have times where the kernel samples it for us. */
 #include "lib/base/clock.h"
 #include "lib/base/exit_status.h"
+#include "tools/record/launch/jit_variables.h"
 #include "tools/record/launch/profile_folder.h"
 #include "tools/record/launch/request.h"
 #include "tools/record/sampler/perf_events.h"
@@ -86,6 +87,7 @@ int gflops_run_untraced(const gflops_run_request *request, gflops_run_result *re
     if (!gflops_profile_folder_make_for(&run.folder, request))
         return GFLOPS_EXIT_BAD_INPUT;
 
+    gflops_jit_variables_set(run.program, run.folder.path);
     if ((run.attribution = gflops_attribution_new()))
         run.events = gflops_perf_events_open(run.attribution, request->sample_hertz);
     int code = gflops_child_start(&result->child, request->program.typed, exec_untraced, &run);

@@ -149,6 +149,8 @@ static void replace(area model, uintptr_t start, uintptr_t end)
     insert(model, start, end);
 }
 
+static bool name(area *a);
+
 void gflops_maps_note_map(uintptr_t start, const long arguments[6])
 {
     uintptr_t end = gflops_page_up(start + (uintptr_t)arguments[1]);
@@ -165,6 +167,10 @@ void gflops_maps_note_map(uintptr_t start, const long arguments[6])
         model.module = UNNAMED;
         model.from_file = true;
         replace(model, start, end);
+        /* A runtime tells profilers of its jitdump by mapping its first page as code. */
+        area *a = area_at(start);
+        if (a && is_code(a) && model.base == start && end - start == gflops_page_size)
+            name(a);
     } else {
         gflops_maps_forget(start, end);
     }

@@ -36,6 +36,8 @@ if have_tracer
       override_options: subject_options),
     executable('generating', 'programs/generating.c', c_args: subject_args,
       dependencies: threads_dep, override_options: subject_options),
+    executable('registering', 'programs/registering.c', c_args: subject_args,
+      override_options: subject_options),
     executable('stacks', 'programs/stacks.c', c_args: subject_args, dependencies: m_dep,
       override_options: subject_options),
     executable('loops', 'programs/loops.c', 'programs/loop_kernels.S', c_args: subject_args,
@@ -58,7 +60,7 @@ endforeach
 
 foreach name : ['input', 'stand_in', 'counts', 'block_metrics', 'times', 'samples', 'regions',
                 'oracle', 'programs', 'guest', 'mappings', 'limits', 'loops', 'paths', 'protection',
-                'integers']
+                'integers', 'jit']
   test(name.replace('_', '-'), python,
     args: [files('test_run_@0@.py'.format(name)), meson.current_build_dir(),
            get_option('b_sanitize'), obstacle],

@@ -27,13 +27,17 @@ void gflops_attribution_free(gflops_attribution *attribution);
 typedef struct gflops_code_mapping {
     pid_t pid;
     /* As in /proc/PID/maps: "/a/b", "/a/b (deleted)" or "[vdso]". NULL or "" is memory that belongs
-     * to no file, which the process's perf map may name. */
+     * to no file. */
     const char *path;
     uint64_t inode;
     /* If the process is over, when it ended, in nanoseconds of CLOCK_MONOTONIC; else 0. A file that
      * was written later is not the one that ran. */
     uint64_t ended;
 } gflops_code_mapping;
+
+/* Whether the code at such a path is generated, so that its offsets are addresses. A jitdump's
+ * mapping counts too: that is how a process tells of the file. */
+bool gflops_path_is_generated(const char *path);
 
 typedef uint32_t gflops_module_id;
 

@@ -3,6 +3,7 @@
 #include "tools/record/reader/binary.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <glob.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -24,6 +25,10 @@ typedef struct latest_module {
     gflops_module_id id;
 } latest_module;
 
+typedef struct object_key {
+    uint64_t hash;
+} object_key;
+
 static const char *const fixed_paths[GFLOPS_FIRST_OWN_MODULE] = {
     [GFLOPS_MODULE_UNKNOWN] = "[unknown]",
     [GFLOPS_MODULE_KERNEL] = "[kernel]",
@@ -39,6 +44,7 @@ bool gflops_modules_init(gflops_modules *modules)
         .items = calloc(GFLOPS_ATTRIBUTE_MAX_MODULES, sizeof *modules->items),
         .paths = gflops_texts_new(),
         .latest = GFLOPS_SET_OF(latest_module, path),
+        .object_keys = GFLOPS_SET_OF(object_key, hash),
         .spare_descriptors = descriptors.rlim_cur / 2,
     };
     if (!modules->items)
@@ -48,11 +54,22 @@ bool gflops_modules_init(gflops_modules *modules)
     return true;
 }
 
+static void free_module(const gflops_code_module *module)
+{
+    if (module->fd >= 0)
+        close(module->fd);
+    for (size_t i = 0; i < module->jit.dump_count; i++)
+        close(module->jit.dumps[i]);
+    for (size_t i = 0; i < module->jit.object_count; i++)
+        free(module->jit.objects[i].bytes);
+    free(module->jit.objects);
+}
+
 void gflops_modules_free(gflops_modules *modules)
 {
     for (uint32_t i = 0; i < modules->count; i++)
-        if (modules->items[i].fd >= 0)
-            close(modules->items[i].fd);
+        free_module(&modules->items[i]);
+    gflops_set_free(&modules->object_keys);
     free(modules->items);
     gflops_texts_free(&modules->paths);
     gflops_set_free(&modules->latest);
@@ -168,9 +185,22 @@ static bool is_current(const gflops_code_module *module, const gflops_code_mappi
     return is_unchanged(&module->status, &now);
 }
 
+static bool is_jitdump(const char *path)
+{
+    return path && strstr(path, "/jit-") &&
+           fnmatch("jit-+([0-9]).dump?( ?deleted?)", basename(path), FNM_EXTMATCH) == 0;
+}
+
+/* Julia maps its code twice where it may not write to /proc/self/mem, and .NET always. */
+bool gflops_path_is_generated(const char *path)
+{
+    return !path || !*path || is_jitdump(path) || strstr(path, "/memfd:julia-codegen") == path ||
+           strstr(path, "/memfd:doublemapper") == path;
+}
+
 static gflops_module_kind kind_of(const char *path)
 {
-    if (!path || !*path)
+    if (gflops_path_is_generated(path))
         return GFLOPS_MODULE_JIT;
     if (strcmp(path, "[vdso]") == 0)
         return GFLOPS_MODULE_VDSO;
@@ -185,7 +215,7 @@ static void copy_plain_path(char plain[PATH_MAX], const char *path)
         plain[length - mark] = '\0';
 }
 
-gflops_module_id gflops_modules_get(gflops_modules *modules, const gflops_code_mapping *mapping)
+static gflops_module_id find_or_add(gflops_modules *modules, const gflops_code_mapping *mapping)
 {
     gflops_module_kind kind = kind_of(mapping->path);
     bool is_jit = kind == GFLOPS_MODULE_JIT;
@@ -216,7 +246,7 @@ gflops_module_id gflops_modules_get(gflops_modules *modules, const gflops_code_m
     *module = (gflops_code_module){
         .kind = kind,
         .path = gflops_texts_item(&modules->paths, key.path),
-        .pid = mapping->pid,
+        .jit.pid = mapping->pid,
         .fd = -1,
     };
     if (kind == GFLOPS_MODULE_FILE)
@@ -232,6 +262,34 @@ gflops_module_id gflops_modules_get(gflops_modules *modules, const gflops_code_m
     if (twin->id && is_unchanged(&modules->items[twin->id].status, &module->status))
         latest->id = twin->id;
     return twin->id = latest->id;
+}
+
+gflops_jit *gflops_modules_jit(gflops_modules *modules, pid_t pid)
+{
+    gflops_module_id id = find_or_add(modules, &(gflops_code_mapping){.pid = pid});
+    return id == GFLOPS_MODULE_ANY_JIT ? NULL : &modules->items[id].jit;
+}
+
+static void hold_jitdump(gflops_modules *modules, const gflops_code_mapping *mapping)
+{
+    gflops_jit *jit = gflops_modules_jit(modules, mapping->pid);
+    if (!jit || jit->dump_count == GFLOPS_MAX_JITDUMPS || modules->spare_descriptors == 0)
+        return;
+    char path[PATH_MAX];
+    copy_plain_path(path, mapping->path);
+    struct stat status;
+    int fd = open_mapped(mapping, path, &status);
+    if (fd >= 0) {
+        modules->spare_descriptors--;
+        jit->dumps[jit->dump_count++] = fd;
+    }
+}
+
+gflops_module_id gflops_modules_get(gflops_modules *modules, const gflops_code_mapping *mapping)
+{
+    if (is_jitdump(mapping->path))
+        hold_jitdump(modules, mapping);
+    return find_or_add(modules, mapping);
 }
 
 bool gflops_module_is_readable(const gflops_code_module *module)

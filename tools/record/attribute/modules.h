@@ -4,6 +4,7 @@
 
 #include "tools/record/attribute/attribute.h"
 #include "tools/record/attribute/set.h"
+#include "tools/record/symbols/jit.h"
 
 #include <sys/stat.h>
 
@@ -24,9 +25,11 @@ typedef enum gflops_module_kind {
 typedef struct gflops_code_module {
     gflops_module_kind kind;
     const char *path;
-    pid_t pid;          /* of a JIT */
     int fd;             /* -1 where there was none to spare */
     struct stat status; /* of a file, when it was first seen */
+    bool was_searched;
+    uint64_t jit_descriptor; /* of a file: see jit_watch.c */
+    gflops_jit jit;          /* of a JIT */
 } gflops_code_module;
 
 typedef struct gflops_modules {
@@ -34,6 +37,8 @@ typedef struct gflops_modules {
     uint32_t count, jit_count;
     gflops_set paths, latest;
     size_t spare_descriptors;
+    gflops_set object_keys; /* of the objects that all JITs have */
+    uint64_t object_bytes;
 } gflops_modules;
 
 /* False when out of memory. Free it either way. */
@@ -41,6 +46,9 @@ bool gflops_modules_init(gflops_modules *modules);
 void gflops_modules_free(gflops_modules *modules);
 
 gflops_module_id gflops_modules_get(gflops_modules *modules, const gflops_code_mapping *mapping);
+
+/* NULL past the limit. */
+gflops_jit *gflops_modules_jit(gflops_modules *modules, pid_t pid);
 
 /* Whether an offset in it can ever be given a name. */
 bool gflops_module_is_readable(const gflops_code_module *module);

@@ -197,7 +197,7 @@ static void read_job(void *context, size_t index, unsigned attempt, gflops_sende
     };
 
     if (j->module->kind == GFLOPS_MODULE_JIT) {
-        gflops_symbols_of_jit(&query, j->module->pid, n->attribution->started, sender);
+        gflops_symbols_of_jit(&query, &j->module->jit, n->attribution->started, sender);
     } else if (j->module->kind == GFLOPS_MODULE_VDSO) {
         gflops_symbols_of_vdso(&query, sender);
     } else {

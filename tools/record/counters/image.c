@@ -116,6 +116,7 @@ static const module_reading *module_of(gflops_image_reader *reader, uint32_t num
         if (number)
             fetch(reader, &reader->image->modules, number, 1, &module, sizeof module);
         module.path[sizeof module.path - 1] = '\0';
+        module.base = gflops_path_is_generated(module.path) ? 0 : module.base;
         gflops_code_mapping mapping = {reader->image->pid, module.path, module.inode, ended};
         reader->modules[number] =
             (module_reading){true, gflops_attribution_module(attribution, &mapping), module.base,

@@ -92,6 +92,8 @@ bool gflops_binary_address(const gflops_binary *binary, uint64_t offset, uint64_
 
 static Elf64_Phdr segment_with(const gflops_binary *binary, uint64_t address)
 {
+    if (binary->is_flat)
+        return (Elf64_Phdr){.p_filesz = binary->size};
     for (size_t i = 0; i < header_of(binary)->e_phnum; i++) {
         Elf64_Phdr segment = segment_at(binary, i);
         if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)

@@ -31,6 +31,7 @@ typedef struct gflops_binary {
     size_t size;
     int fd; /* -1 for the vDSO */
     const char *path;
+    bool is_flat; /* it has no segments: all of it is code, whose addresses are its offsets */
 } gflops_binary;
 
 bool gflops_binary_is_elf(const gflops_binary *binary);

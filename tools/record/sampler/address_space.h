@@ -15,6 +15,7 @@ typedef struct gflops_address_space {
     pid_t pid;
     gflops_area *areas; /* in order */
     size_t area_count;
+    uint64_t watched; /* when it was last looked at for generated code */
 } gflops_address_space;
 
 void gflops_address_space_free(gflops_address_space *space);

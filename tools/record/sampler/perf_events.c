@@ -2,6 +2,7 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/guest.h"
+#include "tools/record/sampler/jit_watch.h"
 #include "tools/record/sampler/perf_ring.h"
 
 #include <errno.h>
@@ -187,9 +188,10 @@ static void take_mapping(gflops_perf_events *events, gflops_address_space *space
     bool has_file = told->inode || strcmp(told->path, "[vdso]") == 0;
     gflops_code_mapping mapping = {space->pid, has_file ? told->path : NULL, .inode = told->inode};
     gflops_address_space_add(
-        space, (gflops_area){told->start, told->start + told->size,
-                             has_file ? told->start - told->offset : 0,
-                             gflops_attribution_module(events->sampler.attribution, &mapping)});
+        space,
+        (gflops_area){told->start, told->start + told->size,
+                      gflops_path_is_generated(mapping.path) ? 0 : told->start - told->offset,
+                      gflops_attribution_module(events->sampler.attribution, &mapping)});
 }
 
 static void take_fork(gflops_perf_events *events, const gflops_address_space *parent,
@@ -237,6 +239,9 @@ static void take_record(void *context, const struct perf_event_header *record,
         thread->is_ours = strcmp((const char *)(words + 1), GFLOPS_GUEST_THREAD_NAME) == 0;
     if (record->type == PERF_RECORD_SAMPLE && !thread->is_ours) {
         take_sample(events, thread, space, words + sizeof origin / sizeof *words);
+        if (space->watched != events->read_until)
+            gflops_jit_watch(space, events->sampler.attribution);
+        space->watched = events->read_until;
     } else if (record->type == PERF_RECORD_MMAP2) {
         take_mapping(events, space, words);
     } else if (record->type == PERF_RECORD_FORK) {

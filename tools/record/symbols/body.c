@@ -186,11 +186,13 @@ static void send_outermost(const telling *t, size_t question, uint32_t inner)
     while (scope->outer)
         scope = &t->map->scopes[scope->outer];
     bool is_decorated = scope->is_fortran && t->name && !strstr(t->name, "::");
+    /* Generated code has no lasting address. Its line tells functions of one name apart. */
+    uint64_t start = t->body->generated_name ? scope->line : t->start;
     char *own_name = !t->name || is_decorated ? name_of_scope(scope) : NULL;
     gflops_send(t->sender, &(gflops_symbol_finding){
                                .type = GFLOPS_FOUND_FUNCTION,
                                .question = question,
-                               .start = t->start,
+                               .start = start,
                                .name = own_name ?: t->name,
                                .file = scope->file,
                                .line = scope->line,
@@ -306,6 +308,8 @@ void gflops_body_send(const gflops_body *body, const gflops_query *query,
     telling t = {.body = body, .map = map, .sender = sender, .start = body->extent.range.start};
     if (body->extent.symbol)
         name_by_symbol(&t, sections, body->extent.symbol);
+    else if (body->generated_name)
+        t.name = gflops_reader_format("%s", body->generated_name);
     find_sources(&t);
 
     for (size_t i = body->first; i < body->end; i++) {

@@ -10,8 +10,9 @@
 typedef struct gflops_body {
     const gflops_binary *binary;
     gflops_function_extent extent;
-    size_t first, end; /* of its questions */
-    uint64_t shift;    /* an offset plus this is an address */
+    const char *generated_name; /* of generated code, which has no symbol; else NULL */
+    size_t first, end;          /* of its questions */
+    uint64_t shift;             /* an offset plus this is an address */
     bool wants_detail;
     bool is_hot;        /* see executed.h */
     gflops_move *moves; /* NULL where it is not, and has no loops or parallel regions */

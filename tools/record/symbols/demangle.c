@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <dlfcn.h>
 #include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -98,6 +99,55 @@ char *gflops_name_demangle(const char *symbol)
     if (name)
         free(stem);
     return name ?: stem;
+}
+
+/* Julia writes julia_axpy!_123, with another prefix for each way to call it. */
+static char *demangle_julia(const char *symbol)
+{
+    if (fnmatch("@(julia|j|jfptr|japi[13]|jlcapi)_?*_+([0-9])", symbol, FNM_EXTMATCH) != 0)
+        return NULL;
+    const char *name = strchr(symbol, '_') + 1;
+    return gflops_reader_format("%.*s", (int)(strrchr(symbol, '_') - name), name);
+}
+
+/* Numba mangles as C++ does, with a serial number in the tag "v" and its options in the next. Its
+ * wrappers put "cpython" first, or have the whole symbol after a dot. Bytes other than letters and
+ * digits become _XX, as "_3clocals_3e" does, which only the context tells from a name's own. */
+static char *demangle_numba(const char *symbol)
+{
+    const char *at = strstr(symbol, "_ZN");
+    if (!at)
+        return NULL;
+    char *name = gflops_reader_allocate(strlen(at), 1), *end = name, *part;
+    for (at += strlen("_ZN"); isdigit((unsigned char)*at);) {
+        size_t length = strtoul(at, &part, 10);
+        if (strnlen(part, length) < length)
+            break;
+        bool is_noise = fnmatch("@(7cpython|8__main__|+([0-9])_3c@(locals|dynamic)_3e)*", at,
+                                FNM_EXTMATCH) == 0;
+        if (fnmatch("12_3clambda_3e*", at, 0) == 0)
+            end += sprintf(end, "%s<lambda>", end > name ? "." : "");
+        else if (!is_noise)
+            end += sprintf(end, "%s%.*s", end > name ? "." : "", (int)length, part);
+        at = part + length;
+    }
+    if (end == name || fnmatch("B[0-9]v+([0-9])B*", at, FNM_EXTMATCH) != 0) {
+        free(name);
+        return NULL;
+    }
+    /* Functions that Numba makes, for parallel loops and array expressions, end in an address. */
+    if (strncmp(name, "__numba_", strlen("__numba_")) == 0 && (part = strstr(name, "_0x")))
+        *part = '\0';
+    return name;
+}
+
+char *gflops_name_of_generated(const char *symbol)
+{
+    char *cut = gflops_reader_format("%.*s", GFLOPS_FINDING_MAX_TEXT, symbol);
+    char *name = demangle_julia(cut) ?: demangle_numba(cut) ?: demangle_cxx(cut);
+    if (name)
+        free(cut);
+    return name ?: cut;
 }
 
 bool gflops_name_never_returns(const char *symbol)

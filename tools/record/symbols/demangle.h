@@ -12,6 +12,9 @@ size_t gflops_name_stem(const char *symbol);
 /* The stem, demangled. The caller frees it. */
 char *gflops_name_demangle(const char *symbol);
 
+/* The same for generated code, whose symbol may also be Julia's, Numba's or plain text. */
+char *gflops_name_of_generated(const char *symbol);
+
 /* Whether it is one of the runtimes' functions that never return. */
 bool gflops_name_never_returns(const char *symbol);
 

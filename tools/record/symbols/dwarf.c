@@ -30,7 +30,7 @@ typedef struct unit_walk {
     uint64_t lowest_code;
     const char *folder; /* that the unit was compiled in */
     const char *compiler;
-    bool is_fortran;
+    bool is_fortran, is_julia;
 } unit_walk;
 
 /* Goes through the positions that an entry covers. */
@@ -141,6 +141,21 @@ static uint64_t start_of(Dwarf_Die *die)
     return start;
 }
 
+/* Julia does not say where an inlined function is from. That is where it makes its calls, or else
+ * where its first instruction is. */
+static const char *home_of(const unit_walk *w, Dwarf_Die *die)
+{
+    const char *file = file_of(w, die, DW_AT_decl_file);
+    Dwarf_Die other;
+    if (file || !w->is_julia)
+        return file;
+    if (dwarf_child(die, &other) == 0)
+        return file_of(w, &other, DW_AT_call_file);
+    Dwarf_Line *line =
+        dwarf_diecu(die, &other, NULL, NULL) ? dwarf_getsrc_die(&other, start_of(die)) : NULL;
+    return line ? full_path(w, dwarf_linesrc(line, NULL, NULL)) : NULL;
+}
+
 static uint32_t add_scope(const unit_walk *w, Dwarf_Die *die, uint32_t outer)
 {
     gflops_source_map *map = w->map;
@@ -151,13 +166,16 @@ static uint32_t add_scope(const unit_walk *w, Dwarf_Die *die, uint32_t outer)
         .start = start_of(die),
         .name = text_of(die, DW_AT_name),
         .linkage_name = text_of(die, DW_AT_linkage_name) ?: text_of(die, DW_AT_MIPS_linkage_name),
-        .file = file_of(w, die, DW_AT_decl_file),
+        .file = home_of(w, die),
         .line = number_of(die, DW_AT_decl_line),
         .call_file = file_of(w, die, DW_AT_call_file),
         .call_line = number_of(die, DW_AT_call_line),
         .compiler = w->compiler,
         .is_fortran = w->is_fortran,
     };
+    /* Julia ends the name of an inlined function with a semicolon. */
+    if (w->is_julia && outer)
+        map->scopes[map->scope_count].name = map->scopes[map->scope_count].linkage_name;
     return map->scope_count;
 }
 
@@ -169,11 +187,26 @@ static bool is_intrinsic(const unit_walk *w, Dwarf_Die *die)
                     fnmatch("*/include/arm_neon.h", file, 0) == 0);
 }
 
-/* The work of _mm256_fmadd_pd belongs to the line that calls it. */
+/* The files of Julia's Base, which has even + and the loops, are named without a folder. */
+static bool is_julia_base(const char *file)
+{
+    return file && fnmatch("[!/]*.jl", file, 0) == 0;
+}
+
+/* A macro's code is part of the function that uses it, and may have the user's own inside. */
+static bool is_julia_builtin(const unit_walk *w, Dwarf_Die *die)
+{
+    return w->is_julia && (is_julia_base(home_of(w, die)) ||
+                           strcmp(text_of(die, DW_AT_name) ?: "", "macro expansion;") == 0);
+}
+
+/* The work of _mm256_fmadd_pd belongs to the line that calls it, as does that of Julia's Base. */
 static void give_to_caller(const unit_walk *w, Dwarf_Die *die)
 {
     cover c = {.die = die};
     for (gflops_position *position; (position = next_covered(w, &c));) {
+        if (w->is_julia && position->file && !is_julia_base(position->file))
+            continue;
         position->line = number_of(die, DW_AT_call_line);
         position->file = position->line ? file_of(w, die, DW_AT_call_file) : NULL;
     }
@@ -205,6 +238,9 @@ static void walk_children(const unit_walk *w, Dwarf_Die *parent, uint32_t scope,
         } else if (tag != DW_TAG_inlined_subroutine) {
             walk_children(w, &die, scope, nesting + 1);
         } else if (scope && is_intrinsic(w, &die)) {
+            give_to_caller(w, &die);
+        } else if (scope && is_julia_builtin(w, &die)) {
+            walk_children(w, &die, scope, nesting + 1);
             give_to_caller(w, &die);
         } else if (scope) {
             walk_children(w, &die, enter_scope(w, &die, scope), nesting + 1);
@@ -264,6 +300,7 @@ static void read_unit(unit_walk *w, Dwarf_CU *handle, uint8_t type, Dwarf_Die *u
     }
     w->compiler = compiler_of(w->map->dwarf, unit);
     w->is_fortran = is_fortran(dwarf_srclang(unit));
+    w->is_julia = dwarf_srclang(unit) == DW_LANG_Julia;
     walk_children(w, unit, 0, 0);
 }
 

@@ -1,113 +1,174 @@
-/* A perf map has a line "START SIZE name" for each piece of generated code. The numbers are
- * hexadecimal, and Java writes them with 0x. */
-#include "tools/record/reader/binary.h"
-#include "tools/record/symbols/symbols.h"
+/* Counts are kept by address, and not by time. Where one address has held two functions, nothing
+ * tells whose they are, so it stays unnamed; in a perf map it goes by its last name. Where it has
+ * held two versions of one function, it has that name, but no lines or loops. */
+#include "tools/record/symbols/jit.h"
 
-#include <ctype.h>
-#include <errno.h>
+#include "tools/record/symbols/demangle.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/mman.h>
 
-#define BLANKS " \t"
+/* Each tells more than the one before, and overrules it. */
+typedef enum source {
+    PERF_MAP,
+    JITDUMP,
+    OBJECT
+} source;
 
-typedef struct map {
+typedef struct jit_claim {
+    const gflops_generated *function;
+    source source;
+    bool has_other_name, has_other_code;
+} jit_claim;
+
+struct gflops_jit_claims {
     const gflops_query *query;
-    char **names; /* for each question */
-    size_t bad_lines;
-    bool is_ambiguous;
-} map;
+    jit_claim *by_question;
+    gflops_generated **functions;
+    size_t function_count;
+    source source; /* that is being read */
+};
 
-static bool read_number(char **text, uint64_t *number)
+static bool has_same_code(const gflops_generated *a, const gflops_generated *b)
 {
-    char *start = *text + strspn(*text, BLANKS);
-    errno = 0;
-    *number = strtoull(start, text, 16);
-    return isxdigit((unsigned char)*start) && errno == 0 && isblank((unsigned char)**text);
+    return a->start == b->start && a->size == b->size && a->binary.bytes && b->binary.bytes &&
+           memcmp(a->binary.bytes + a->offset, b->binary.bytes + b->offset, a->size) == 0;
 }
 
-static void give_name(map *m, uint64_t start, uint64_t size, const char *name)
+bool gflops_jit_claim(gflops_jit_claims *claims, const gflops_generated *function)
 {
-    const gflops_question *questions = m->query->questions;
-    size_t i = gflops_count_below(questions, m->query->count, sizeof *questions, start);
-    for (; i < m->query->count && questions[i].offset - start < size; i++) {
-        m->is_ambiguous |= m->names[i] && strcmp(m->names[i], name) != 0;
-        free(m->names[i]);
-        m->names[i] = gflops_reader_format("%.*s", GFLOPS_FINDING_MAX_TEXT, name);
+    const gflops_question *questions = claims->query->questions;
+    size_t count = claims->query->count;
+    size_t first = gflops_count_below(questions, count, sizeof *questions, function->start);
+    size_t end = first;
+    while (end < count && questions[end].offset - function->start < function->size)
+        end++;
+    if (first == end || !*function->name)
+        return false;
+
+    gflops_generated *kept = gflops_reader_allocate(1, sizeof *kept);
+    *kept = *function;
+    kept->name = gflops_name_of_generated(function->name);
+    claims->functions =
+        gflops_reader_grow(claims->functions, claims->function_count, sizeof(gflops_generated *));
+    claims->functions[claims->function_count++] = kept;
+
+    const gflops_generated *compared = NULL;
+    bool is_same_code = false;
+    for (jit_claim *c = claims->by_question + first; c < claims->by_question + end; c++) {
+        if (!c->function || c->source != claims->source) {
+            *c = (jit_claim){kept, .source = claims->source};
+            continue;
+        }
+        if (c->function != compared)
+            is_same_code = has_same_code(compared = c->function, kept);
+        c->has_other_name |= strcmp(c->function->name, kept->name) != 0;
+        c->has_other_code |= !is_same_code;
+        c->function = kept;
     }
+    return true;
 }
 
-static void read_line(map *m, char *line, size_t length)
+static void send_clause(gflops_sender *sender, char *clause)
 {
-    while (length > 0 && isspace((unsigned char)line[length - 1]))
-        line[--length] = '\0';
-    uint64_t start, size;
-    bool is_text = strcspn(line, "\r") == length;
-    if (is_text && read_number(&line, &start) && read_number(&line, &size))
-        give_name(m, start, size, line + strspn(line, BLANKS));
-    else
-        m->bad_lines += length > 0;
+    gflops_send_problem(sender, clause);
+    free(clause);
 }
 
-/* Anyone can write to /tmp. */
-static FILE *open_map(const char *path, struct timespec started)
+static gflops_binary read_dump(gflops_jit_claims *claims, int fd, pid_t pid, gflops_sender *sender)
 {
-    struct stat link, status;
-    int fd = lstat(path, &link) == 0 ? gflops_open_regular(path, &status) : -1;
-    if (fd < 0)
-        return NULL;
-    bool is_ours = link.st_ino == status.st_ino && status.st_uid == geteuid();
-    FILE *file = is_ours && status.st_mtim.tv_sec >= started.tv_sec ? fdopen(fd, "r") : NULL;
-    if (!file)
-        close(fd);
-    return file;
+    struct stat status;
+    if (fstat(fd, &status) != 0 || status.st_size == 0)
+        return (gflops_binary){0};
+    gflops_binary dump = {.size = (size_t)status.st_size};
+    void *bytes = mmap(NULL, dump.size, PROT_READ, MAP_PRIVATE, fd, 0);
+    dump.bytes = bytes == MAP_FAILED ? NULL : bytes;
+    if (!dump.bytes || !gflops_jitdump_read(claims, dump.bytes, dump.size, pid))
+        send_clause(sender, gflops_reader_format("the jitdump of process %d is damaged or cut "
+                                                 "short, so names may be missing",
+                                                 pid));
+    return dump;
 }
 
-static void send_doubts(const map *m, const char *path, gflops_sender *sender)
+static void read_objects(gflops_jit_claims *claims, const gflops_jit *jit, gflops_sender *sender)
 {
-    char clause[160];
-    if (m->bad_lines) {
-        snprintf(clause, sizeof clause,
-                 "lines of %s that are not \"START SIZE name\" were left "
-                 "out, %zu in all",
-                 path, m->bad_lines);
-        gflops_send_problem(sender, clause);
+    bool are_whole = true;
+    for (size_t i = 0; i < jit->object_count; i++)
+        are_whole &= gflops_jit_object_read(claims, jit->objects[i]);
+    if (!are_whole || jit->lacks_objects)
+        send_clause(sender, gflops_reader_format("the objects that process %d made for debuggers "
+                                                 "are %s, so names may be missing",
+                                                 jit->pid, are_whole ? "too large" : "damaged"));
+}
+
+static bool are_alike(const jit_claim *a, const jit_claim *b)
+{
+    return a->function == b->function && a->has_other_name == b->has_other_name &&
+           a->has_other_code == b->has_other_code;
+}
+
+/* Without a start, the same name is one function in every process. */
+static void send_name(const char *name, size_t first, size_t end, gflops_sender *sender)
+{
+    for (size_t i = first; i < end; i++)
+        gflops_send(sender, &(gflops_symbol_finding){GFLOPS_FOUND_FUNCTION, i, .name = name});
+}
+
+static void send_functions(const gflops_jit_claims *claims, const char *map, gflops_sender *sender)
+{
+    const gflops_query *query = claims->query;
+    bool any_last_name = false, any_unnamed = false;
+    for (size_t first = 0, end = 0; first < query->count; first = end) {
+        const jit_claim *c = &claims->by_question[first];
+        while (end < query->count && are_alike(c, &claims->by_question[end]))
+            end++;
+        any_last_name |= c->has_other_name && c->source == PERF_MAP;
+        if (c->has_other_name && c->source != PERF_MAP)
+            any_unnamed = true;
+        else if (c->function && c->function->binary.bytes && !c->has_other_code &&
+                 query->reach != GFLOPS_REACH_CODE)
+            gflops_symbols_of_generated(query, c->function, first, end, sender);
+        else if (c->function)
+            send_name(c->function->name, first, end, sender);
     }
-    if (m->is_ambiguous) {
-        snprintf(clause, sizeof clause,
-                 "%s gives one address several names, and the last has all "
-                 "of its work and time",
-                 path);
-        gflops_send_problem(sender, clause);
-    }
+    if (any_last_name)
+        send_clause(sender, gflops_reader_format("%s gives one address several names, and the last "
+                                                 "has all of its work and time",
+                                                 map));
+    if (any_unnamed)
+        gflops_send_problem(sender, "some addresses held one function after another, so their "
+                                    "work and time have no name");
 }
 
-void gflops_symbols_of_jit(const gflops_query *query, pid_t pid, struct timespec started,
-                           gflops_sender *sender)
+void gflops_symbols_of_jit(const gflops_query *query, const gflops_jit *jit,
+                           struct timespec started, gflops_sender *sender)
 {
-    char path[32];
-    snprintf(path, sizeof path, "/tmp/perf-%d.map", pid);
-    FILE *file = open_map(path, started);
-    if (!file)
-        return;
+    gflops_jit_claims claims = {query, gflops_reader_allocate(query->count, sizeof(jit_claim)),
+                                .source = PERF_MAP};
+    char map[32];
+    snprintf(map, sizeof map, "/tmp/perf-%d.map", jit->pid);
+    size_t bad_lines = gflops_perf_map_read(&claims, map, started);
+    if (bad_lines)
+        send_clause(sender, gflops_reader_format("lines of %s that are not \"START SIZE name\" "
+                                                 "were left out, %zu in all",
+                                                 map, bad_lines));
+    claims.source = JITDUMP;
+    gflops_binary dumps[GFLOPS_MAX_JITDUMPS] = {0};
+    for (size_t i = 0; i < jit->dump_count; i++)
+        dumps[i] = read_dump(&claims, jit->dumps[i], jit->pid, sender);
+    claims.source = OBJECT;
+    read_objects(&claims, jit, sender);
+    send_functions(&claims, map, sender);
 
-    map m = {.query = query, .names = gflops_reader_allocate(query->count, sizeof *m.names)};
-    char *line = NULL;
-    size_t capacity = 0;
-    for (ssize_t length; (length = getline(&line, &capacity, file)) > 0;)
-        read_line(&m, line, (size_t)length);
-    free(line);
-    fclose(file);
-
-    /* Without a start, the same name is one function in every process. */
-    for (size_t i = 0; i < query->count; i++) {
-        gflops_symbol_finding found = {
-            .type = GFLOPS_FOUND_FUNCTION, .question = i, .name = m.names[i]};
-        if (found.name)
-            gflops_send(sender, &found);
-        free(m.names[i]);
+    for (size_t i = 0; i < jit->dump_count; i++)
+        if (dumps[i].bytes)
+            munmap((void *)dumps[i].bytes, dumps[i].size);
+    for (size_t i = 0; i < claims.function_count; i++) {
+        free((char *)claims.functions[i]->name);
+        free(claims.functions[i]);
     }
-    free(m.names);
-    send_doubts(&m, path, sender);
+    free(claims.functions);
+    free(claims.by_question);
 }

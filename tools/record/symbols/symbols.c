@@ -197,7 +197,8 @@ void gflops_symbols_of_file(const gflops_query *query, int fd, gflops_sender *se
         gflops_send_problem(sender, "it could not be mapped, so its code has no names");
         return;
     }
-    describe(query, &(gflops_binary){bytes, (size_t)status.st_size, fd, query->path}, sender);
+    describe(query, &(gflops_binary){bytes, (size_t)status.st_size, fd, .path = query->path},
+             sender);
     munmap(bytes, (size_t)status.st_size);
 }
 
@@ -208,5 +209,48 @@ void gflops_symbols_of_vdso(const gflops_query *query, gflops_sender *sender)
     if (!header)
         return;
     size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
-    describe(query, &(gflops_binary){(const uint8_t *)header, size, -1, query->path}, sender);
+    describe(query, &(gflops_binary){(const uint8_t *)header, size, -1, .path = query->path},
+             sender);
+}
+
+static void take_lines(gflops_source_map *map, const gflops_generated *function)
+{
+    size_t count;
+    gflops_generated_line *lines = function->list_lines(function, &count);
+    if (!lines)
+        return;
+    map->scopes = gflops_reader_grow(map->scopes, ++map->scope_count, sizeof *map->scopes);
+    map->scopes[1] = (gflops_scope){.file = lines->file, .line = lines->line};
+    for (gflops_position *p = map->positions; p < map->positions + map->position_count; p++) {
+        size_t before = gflops_count_below(lines, count, sizeof *lines, p->address + 1);
+        p->scope = 1;
+        if (before > 0 && (p->line = lines[before - 1].line) > 0)
+            p->file = lines[before - 1].file;
+    }
+    free(lines);
+}
+
+void gflops_symbols_of_generated(const gflops_query *query, const gflops_generated *function,
+                                 size_t first, size_t end, gflops_sender *sender)
+{
+    study s = {query, &function->binary, .bodies = gflops_reader_allocate(1, sizeof *s.bodies)};
+    s.bodies[s.body_count++] = (gflops_body){
+        .binary = s.binary,
+        .extent.range = {function->offset, function->offset + function->size},
+        .generated_name = function->name,
+        .first = first,
+        .end = end,
+        .shift = function->offset - function->start,
+    };
+    for (size_t i = first; i < end; i++)
+        s.bodies->wants_detail |= query->questions[i].wants_detail;
+    if (function->is_in_object && query->reach == GFLOPS_REACH_DEBUG)
+        gflops_sections_open(&s.sections, s.binary, false);
+    /* An object's calls are not relocated, so its symbols would misname what they lead to. */
+    s.sections.symbol_count = 0;
+    map_source(&s);
+    if (function->list_lines)
+        take_lines(&s.map, function);
+    gflops_body_send(s.bodies, query, &s.sections, &s.map, sender);
+    free_study(&s);
 }

@@ -3,11 +3,11 @@
 #define GFLOPS_TOOLS_RECORD_SYMBOLS_SYMBOLS_H
 
 #include "tools/record/code/weights.h"
+#include "tools/record/reader/binary.h"
 #include "tools/record/reader/reader.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
-#include <time.h>
 
 /* How much of a file is read. Each is tried when the one before has failed. */
 typedef enum gflops_read_depth {
@@ -41,8 +41,27 @@ typedef struct gflops_query {
 void gflops_symbols_of_file(const gflops_query *query, int fd, gflops_sender *sender);
 void gflops_symbols_of_vdso(const gflops_query *query, gflops_sender *sender);
 
-/* Offsets are addresses. A perf map from before the run started is some other process's. */
-void gflops_symbols_of_jit(const gflops_query *query, pid_t pid, struct timespec started,
-                           gflops_sender *sender);
+typedef struct gflops_generated_line {
+    uint64_t offset; /* in its function; it holds until the next */
+    const char *file;
+    unsigned line;
+} gflops_generated_line;
+
+/* A function that was made while the program ran. */
+typedef struct gflops_generated {
+    const char *name;
+    uint64_t start, size;
+    gflops_binary binary; /* flat; its bytes are NULL where the code is not known */
+    uint64_t offset;      /* of the code in that */
+    bool is_in_object;    /* the binary is an ELF object, which may have debug information */
+    /* Or NULL. It reads the table, and gives a list to be freed. */
+    gflops_generated_line *(*list_lines)(const struct gflops_generated *function, size_t *count);
+    const uint8_t *line_table;
+    size_t line_table_size;
+} gflops_generated;
+
+/* Answers the questions from first to before end, whose offsets are addresses in the function. */
+void gflops_symbols_of_generated(const gflops_query *query, const gflops_generated *function,
+                                 size_t first, size_t end, gflops_sender *sender);
 
 #endif
