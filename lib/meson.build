@@ -122,7 +122,7 @@ import('pkgconfig').generate(
   libraries_private: ['-pthread'],
   requires_private: [papi_dep, jansson_dep],
   extra_cflags: fortran_cflags,
-  variables: python_variables,
+  variables: python_variables + ['juliadir=${prefix}' / julia_dir],
 )
 
 installed_include_folders = [get_option('includedir')] + (have_fortran ? [fortran_dir] : [])

@@ -147,6 +147,23 @@ gflops_result gflops_measurement_rate(const gflops_measurement *measurement)
     return result;
 }
 
+static __thread bool is_paused __attribute__((tls_model("initial-exec")));
+
+void gflops_trace_pause(void)
+{
+    if (is_paused || gflops_tracer_is_resident())
+        return;
+    is_paused = true;
+    gflops_tracer_pause(0);
+}
+
+void gflops_trace_resume(void)
+{
+    if (is_paused)
+        gflops_tracer_resume(0);
+    is_paused = false;
+}
+
 const char *gflops_trace_obstacle(void)
 {
     if (gflops_trace_is_off())
@@ -158,4 +175,22 @@ const char *gflops_incomplete_next(uint32_t *incomplete)
 {
     const gflops_reason *reason = gflops_reason_next(incomplete);
     return reason ? reason->key : NULL;
+}
+
+const char *gflops_counts_member(const gflops_counts *counts, size_t index, uint64_t *count)
+{
+    static const struct {
+        const char *name;
+        size_t offset;
+    } members[] = {
+#define COUNTER(name, ...) {#name, offsetof(gflops_counts, name)},
+#define WIDTH(name, ...) {"flop_" #name, offsetof(gflops_counts, flop_##name)},
+        GFLOPS_EACH_COUNTER(COUNTER) GFLOPS_WIDTHS(WIDTH, )
+#undef COUNTER
+#undef WIDTH
+    };
+    if (index >= sizeof members / sizeof *members)
+        return NULL;
+    memcpy(count, (const char *)counts + members[index].offset, sizeof *count);
+    return members[index].name;
 }

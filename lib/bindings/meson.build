@@ -17,4 +17,5 @@ endforeach
 binding_room = {'operations': 19, 'precisions': 8, 'product_precisions': 8, 'widths': 10}
 
 subdir('fortran')
+subdir('julia')
 subdir('python')

@@ -17,7 +17,8 @@ if eigen_dep.found() and get_option('b_sanitize') == 'none' and not meson.is_cro
     suite: 'languages', env: test_env)
 endif
 
-foreach name, built : {'cpp': true, 'fortran': have_fortran, 'python': have_python}
+foreach name, built : {'cpp': true, 'fortran': have_fortran, 'python': have_python,
+                       'julia': true}
   if built
     test(name, python, args: [files('test_@0@.py'.format(name)), '-v'],
       depends: installed_targets, suite: 'languages', env: installed_env, timeout: 300)

@@ -42,11 +42,25 @@ GFLOPS_API void gflops_trace_finish(const char *name, gflops_measurement *measur
  * is measured, in some milliseconds. */
 GFLOPS_API gflops_result gflops_measurement_rate(const gflops_measurement *measurement);
 
+/* Between these two, traced regions leave out this thread's work, such as a garbage collector's.
+ * They do not nest, and do nothing under gflops run, which counts a program whole. */
+GFLOPS_API void gflops_trace_pause(void);
+GFLOPS_API void gflops_trace_resume(void);
+
 /* Loads the tracer. Returns NULL, or why it cannot work here, as text that is never freed. */
 GFLOPS_API const char *gflops_trace_obstacle(void);
 
 /* gflops_bench_end, with its lines printed to this file. */
 GFLOPS_API gflops_result gflops_bench_finish(gflops_bench_ *bench, FILE *file);
+
+/* For a language with an allocator of its own: what one run allocates, in place of what the
+ * benchmark has seen of malloc. Call it before finishing. */
+GFLOPS_API void gflops_bench_set_allocs(gflops_bench_ *bench, double allocs, double bytes);
+
+/* Goes through the counters and then the widths: gives the member's name, such as "add64" or
+ * "flop_v256", and sets count; or gives NULL past the last. */
+GFLOPS_API const char *gflops_counts_member(const gflops_counts *counts, size_t index,
+                                            uint64_t *count);
 
 /* Takes the first reason out of a set of GFLOPS_INCOMPLETE_ bits, and returns its key in profiles,
  * such as "unclosed"; or NULL when none is left. */

@@ -62,6 +62,14 @@ gflops_bench_ *gflops_bench_set_twins(gflops_bench_ *bench, gflops_twins_ *twins
     return bench;
 }
 
+void gflops_bench_set_allocs(gflops_bench_ *bench, double allocs, double bytes)
+{
+    if (!bench)
+        return;
+    bench->timer.allocs = allocs;
+    bench->timer.alloc_bytes = bytes;
+}
+
 uint64_t gflops_bench_next(gflops_bench_ *bench)
 {
     if (!bench)
