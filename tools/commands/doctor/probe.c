@@ -96,10 +96,11 @@ static void probe_kernels(bool own_spans)
             print_obstacle(&counts);
             return;
         }
-        print_line(ITERATIONS * gflops_kernel_flop_per_iteration(kernel),
-                   gflops_precision_is_integer(kernel->precision) ? gflops_integer_ops(&counts)
-                                                                  : gflops_flop(&counts),
-                   kernel->isa, name);
+        uint64_t expected = ITERATIONS * gflops_kernel_flop_per_iteration(kernel);
+        if (gflops_precision_is_integer(kernel->precision))
+            print_line(expected, gflops_integer_ops(&counts), "integers", name);
+        else
+            print_line(expected, gflops_flop(&counts), kernel->isa, name);
     }
 }
 
