@@ -53,6 +53,13 @@ class Integers(ReportTest):
             self.assertEqual(total["integer_ops"], 2 * ops["fmai16"])
             self.assertEqual((total["peak_percent"], total["caveats"]), (percent, []))
 
+    def test_a_short_run_has_integer_work_by_its_rate(self):
+        decoder = traced(0.1, {"v256": {"fma32": G // 4, "fmai16": 10**7}})
+        self.assertEqual(self.total(decoder)["with_peak"], ["f32"])
+        self.assertEqual(
+            self.total(traced(0.1, {"v256": {"fmai16": 10**7}}))["with_peak"], ["int16"]
+        )
+
     def test_a_job_sums_them_and_the_peaks_of_its_cores(self):
         files = []
         for number in range(2):

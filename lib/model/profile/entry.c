@@ -5,10 +5,12 @@
 
 #include <stdlib.h>
 
-/* Integer work has this share of the flop, and either this size or this rate. */
+/* Integer work has this share of the flop, and either this size or a rate: the lower one where it
+ * is more than the flop. */
 #define INTEGER_WORK_SHARE 0.01
 #define INTEGER_WORK_OPS 1e8
-#define INTEGER_WORK_OPS_PER_SECOND 1e8
+#define INTEGER_WORK_OPS_PER_SECOND 1e9
+#define MAIN_INTEGER_WORK_OPS_PER_SECOND 1e8
 
 static const gflops_field tally_fields[] = {
     {"ops", GFLOPS_FIELD_TALLY, GFLOPS_MERGE_SUM, .required = true},
@@ -144,9 +146,10 @@ gflops_source gflops_entry_source(const gflops_entry *entry)
 bool gflops_entry_has_integer_work(const gflops_entry *entry)
 {
     const gflops_tally *tally = &entry->sources[gflops_entry_source(entry)];
-    double ops = (double)gflops_tally_integer_ops(tally);
-    return ops > 0 && ops >= INTEGER_WORK_SHARE * (double)gflops_tally_flop(tally) &&
-           (ops >= INTEGER_WORK_OPS || ops >= INTEGER_WORK_OPS_PER_SECOND * entry->seconds);
+    double ops = (double)gflops_tally_integer_ops(tally), flop = (double)gflops_tally_flop(tally);
+    double rate = ops > flop ? MAIN_INTEGER_WORK_OPS_PER_SECOND : INTEGER_WORK_OPS_PER_SECOND;
+    return ops > 0 && ops >= INTEGER_WORK_SHARE * flop &&
+           (ops >= INTEGER_WORK_OPS || ops >= rate * entry->seconds);
 }
 
 void gflops_entry_split_flop(const gflops_entry *entry, double flop[GFLOPS_UNIT_COUNT])
