@@ -51,3 +51,6 @@ probe_exe = executable('gflops-probe', 'commands/doctor/probe.c',
 )
 
 subdir('manual')
+
+install_data('monitoring/grafana.json', 'monitoring/rules.yml',
+  install_dir: get_option('datadir') / 'gflops')

@@ -27,6 +27,8 @@ if [[ $(uname -m) != aarch64 ]]; then
     ci+=(g++-aarch64-linux-gnu qemu-user)
 fi
 
+subprojects=$(dirname "$(dirname "$(readlink -f "$0")")")/subprojects
+
 say() {
     printf 'setup: %s\n' "$*" >&2
 }
@@ -50,14 +52,10 @@ install_packages() {
     "${apt[@]}" install --no-install-recommends --no-remove "$@" >/dev/null
 }
 
-# LLVM's libunwind-N-dev, which libc++-dev needs, conflicts with libunwind-dev, and apt would remove
-# both. gflops only needs the headers, so they go where meson looks when pkg-config finds nothing.
-unpack_libunwind_headers() (
-    project=$(dirname "$(dirname "$(readlink -f "$0")")")/subprojects/libunwind
-    if [[ -f $project/meson.build ]]; then
-        return
-    fi
-    say "libunwind-dev conflicts with LLVM's libunwind; unpacking its headers into $project"
+# unpack FOLDER PATTERN PACKAGE...: copies the files that match out of packages that are not installed.
+unpack() (
+    folder=$1 pattern=$2
+    shift 2
     scratch=$(mktemp -d)
     trap 'rm -rf "$scratch"' EXIT
     cd "$scratch"
@@ -66,16 +64,40 @@ unpack_libunwind_headers() (
     apt=(apt-get -qq -o Dir::State::lists="$scratch/lists" -o Dir::Cache="$scratch"
         -o APT::Sandbox::User="$(id -un)")
     "${apt[@]}" update || say "could not fetch every package list"
-    "${apt[@]}" download libunwind-dev
-    dpkg-deb --extract libunwind-dev_*.deb .
-    mkdir -p "$project/include"
-    find usr/include -name 'libunwind*.h' -exec cp -t "$project/include" {} +
+    "${apt[@]}" download "$@" || return
+    for package in *.deb; do
+        dpkg-deb --extract "$package" .
+    done
+    mkdir -p "$folder"
+    find usr -type f -path "$pattern" -exec cp -t "$folder" {} +
+)
+
+# LLVM's libunwind-N-dev, which libc++-dev needs, conflicts with libunwind-dev, and apt would remove
+# both. gflops only needs the headers, so they go where meson looks when pkg-config finds nothing.
+unpack_libunwind_headers() {
+    local project=$subprojects/libunwind
+    if [[ -f $project/meson.build ]]; then
+        return
+    fi
+    say "libunwind-dev conflicts with LLVM's libunwind; unpacking its headers into $project"
+    unpack "$project/include" 'usr/include/*libunwind*.h' libunwind-dev
     cat >"$project/meson.build" <<'MESON'
 project('libunwind')
 headers = declare_dependency(compile_args: '-isystem' + meson.current_source_dir() / 'include')
 meson.override_dependency('libunwind', headers)
 MESON
-)
+}
+
+# Installing these would start two servers that listen on every interface, now and at each boot.
+# The tests start their own, so the programs are only unpacked.
+unpack_prometheus() {
+    local project=$subprojects/prometheus
+    if [[ -x $project/promtool ]]; then
+        return
+    fi
+    say "unpacking Prometheus and node_exporter into $project"
+    unpack "$project" 'usr/bin/*' prometheus prometheus-node-exporter
+}
 
 wanted=()
 for group in "${@:-build}"; do
@@ -106,6 +128,10 @@ installed=$(installed_packages)
 if grep -qxE 'libunwind-[0-9]+-dev' <<<"$installed"; then
     wanted=("${wanted[@]/#libunwind-dev/libunwind8}")
     unpack_libunwind_headers
+fi
+
+if [[ " $* " == *" bench "* || " $* " == *" ci "* ]]; then
+    unpack_prometheus || say "could not unpack them; their tests will skip"
 fi
 
 mapfile -t missing < <(printf '%s\n' "${wanted[@]}" | grep -vxF "$installed")

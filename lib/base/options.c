@@ -15,9 +15,10 @@ static const char *const variables[] = {
 const char *gflops_option_text(gflops_option option)
 {
     const char *value = gflops_environment_get(variables[option]);
-    bool is_list = option == GFLOPS_OPTION_PEAK || option == GFLOPS_OPTION_EVENTS;
-    return value && *gflops_skip_blanks(value) && !(is_list && gflops_word_is_off(value)) ? value
-                                                                                          : NULL;
+    bool may_be_off = option == GFLOPS_OPTION_PEAK || option == GFLOPS_OPTION_EVENTS ||
+                      option == GFLOPS_OPTION_PROMETHEUS;
+    return value && *gflops_skip_blanks(value) && !(may_be_off && gflops_word_is_off(value)) ? value
+                                                                                             : NULL;
 }
 
 bool gflops_option_flag(gflops_option option)

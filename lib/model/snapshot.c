@@ -47,9 +47,14 @@ double gflops_stamp_age(gflops_stamp stamp)
     return (double)(gflops_stamp_now(0).taken - stamp.taken) / NANOSECONDS;
 }
 
+double gflops_stamp_deadline(gflops_stamp stamp)
+{
+    return ceil((double)stamp.taken / NANOSECONDS + 2 * stamp.interval + LEEWAY_SECONDS);
+}
+
 bool gflops_stamp_is_overdue(gflops_stamp stamp)
 {
-    return gflops_stamp_age(stamp) > 2 * stamp.interval + LEEWAY_SECONDS;
+    return (double)gflops_stamp_now(0).taken / NANOSECONDS > gflops_stamp_deadline(stamp);
 }
 
 gflops_number gflops_stamp_text(gflops_stamp stamp)

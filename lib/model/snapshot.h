@@ -25,7 +25,9 @@ gflops_stamp gflops_stamp_now(double interval);
 /* In seconds. Negative where the writer's clock is ahead of ours. */
 double gflops_stamp_age(gflops_stamp stamp);
 
-/* Whether it is so old that its program has most likely been killed or stopped. */
+/* When its program has most likely been killed or stopped, unless it has written again: in whole
+ * seconds since 1970. */
+double gflops_stamp_deadline(gflops_stamp stamp);
 bool gflops_stamp_is_overdue(gflops_stamp stamp);
 
 /* Such as "2027-01-15 08:00:00 UTC". */

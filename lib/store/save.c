@@ -70,5 +70,5 @@ int gflops_profile_save(const gflops_profile *profile, const char *path)
 
 int gflops_profile_refresh(const gflops_profile *profile, const char *path)
 {
-    return gflops_file_refresh(path, gflops_profile_write_json, profile);
+    return gflops_file_refresh(path, NULL, gflops_profile_write_json, profile);
 }

@@ -1,3 +1,4 @@
 text_sources = files(
-  'bar.c', 'benchmark_line.c', 'hardware_table.c', 'page.c', 'summary.c', 'table.c',
+  'bar.c', 'benchmark_line.c', 'hardware_table.c', 'page.c', 'prometheus.c', 'summary.c', 'table.c',
+  'textfile.c',
 )

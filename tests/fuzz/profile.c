@@ -33,6 +33,7 @@ static const struct use {
     {gflops_command_report, FORM_TEXT, "-f markdown --sort peak input"},
     {gflops_command_report, FORM_TEXT, "-f roofline input"},
     {gflops_command_report, FORM_TEXT, "-f badge input"},
+    {gflops_command_report, FORM_TEXT, "-f prometheus input other"},
     {gflops_command_report, FORM_TEXT, "-f source input"},
     {gflops_command_report, FORM_TEXT, "-f folded-flop input"},
     {gflops_command_report, FORM_TEXT, "-f folded-time input"},

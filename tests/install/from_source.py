@@ -190,6 +190,8 @@ class UsesOfAPrefix:
             for path in [
                 "man/man1/gflops-run.1",
                 "man/man3/gflops.3",
+                "gflops/grafana.json",
+                "gflops/rules.yml",
                 "doc/gflops/docs/install.md",
                 "bash-completion/completions/gflops",
                 "zsh/site-functions/_gflops",

@@ -17,7 +17,7 @@ static const struct report_format {
     const char *name;
     int (*write)(const gflops_report *report, FILE *file);
     bool has_roofs; /* for one precision and number of threads */
-    bool one_row;
+    bool one_row, by_rank;
     bool has_limits;        /* with --explain, or always */
     bool of_functions;      /* it has nothing else */
     bool takes_all;         /* of them, so that --top has no meaning */
@@ -29,6 +29,7 @@ static const struct report_format {
     {"markdown", .write = gflops_report_markdown, .has_limits = true, .chief_functions = 20},
     {"roofline", .write = gflops_report_roofline, .has_roofs = true, .chief_functions = 20},
     {"badge", .write = gflops_report_badge, .one_row = true},
+    {"prometheus", .write = gflops_report_prometheus, .by_rank = true},
     {"source", .write = gflops_report_source, .of_functions = true, .chief_functions = 5},
     {"folded-flop", .write = gflops_report_folded_flop, .of_functions = true, .takes_all = true},
     {"folded-time", .write = gflops_report_folded_time, .of_functions = true, .takes_all = true},
@@ -44,9 +45,9 @@ static const char help[] =
     "folder stands for its *.json.\n"
     "\n"
     "Output:\n"
-    "  -f, --format FORMAT    text (the default), json, csv or markdown; or, as SVG,\n"
-    "                         roofline or badge; or, after gflops run, source,\n"
-    "                         folded-flop, folded-time or callgrind\n"
+    "  -f, --format FORMAT    text (the default), json, csv, markdown or prometheus;\n"
+    "                         or, as SVG, roofline or badge; or, after gflops run,\n"
+    "                         source, folded-flop, folded-time or callgrind\n"
     "  -o, --output FILE      replace FILE, once the whole report is written\n"
     "      --explain          say why each traced row and loop is not at peak\n"
     "  -v, --verbose          show every table and note, not only what fits a screen\n"
@@ -116,8 +117,10 @@ static bool is_consistent(const report_request *request)
         gflops_message_error("--source-dir is for --format source");
         return false;
     }
-    if (request->report.explain && !request->format->has_limits) {
-        gflops_message_error("--explain is not for --format %s", request->format->name);
+    bool refuses_focus = request->focus && request->format->by_rank;
+    if (refuses_focus || (request->report.explain && !request->format->has_limits)) {
+        gflops_message_error("%s is not for --format %s", refuses_focus ? "--focus" : "--explain",
+                             request->format->name);
         return false;
     }
     bool unfiltered = request->format->write == gflops_report_callgrind;
@@ -250,7 +253,9 @@ static bool report_on(void *context, gflops_files files, FILE *out)
     request->files = files;
     gflops_profile profile = {0};
     bool reported = is_consistent(request) &&
-                    gflops_input_read(&profile, files, request->timed, request->focus) &&
+                    (request->format->by_rank
+                         ? gflops_input_read_ranks(&profile, files, request->timed)
+                         : gflops_input_read(&profile, files, request->timed, request->focus)) &&
                     write_report(request, &profile);
     gflops_profile_free(&profile);
     return reported;

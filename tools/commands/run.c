@@ -2,8 +2,10 @@
 #include "lib/base/files/file.h"
 #include "lib/base/files/name_pattern.h"
 #include "lib/base/message.h"
+#include "lib/base/options.h"
 #include "lib/derive/metrics.h"
 #include "lib/model/snapshot.h"
+#include "lib/text/textfile.h"
 #include "tools/commands/arguments.h"
 #include "tools/commands/command.h"
 #include "tools/commands/input/input.h"
@@ -41,6 +43,9 @@ static const char help[] =
     "      --native-time  run the program again without the tracer, and take the\n"
     "                     times from that run\n"
     "      --no-trace     count only what the program's own macros count\n"
+    "      --prometheus DIR\n"
+    "                     keep a file of metrics current in DIR, for node_exporter's\n"
+    "                     textfile collector\n"
     "      --snapshot INTERVAL\n"
     "                     write the profile so far every INTERVAL, such as 30s, so\n"
     "                     that a job that is killed keeps its figures\n"
@@ -51,6 +56,8 @@ static const char help[] =
     "  GFLOPS_EVENTS      more PAPI events to read, separated by commas\n"
     "  GFLOPS_PEAK        peaks per thread to use instead, such as f64=48,f32=96\n"
     "  GFLOPS_SNAPSHOT    the default for --snapshot\n"
+    "  GFLOPS_PROMETHEUS  the default for --prometheus\n"
+    "  GFLOPS_JOB         the job's name in those metrics\n"
     "  GFLOPS_CACHES      cache sizes to simulate, as 32K,512K,8M; or none\n"
     "\n"
     "Examples:\n"
@@ -63,8 +70,11 @@ static const char help[] =
 
 typedef struct run_command {
     gflops_run_request request;
+    const char *metrics_folder; /* of the option */
     bool no_trace, quiet;
 } run_command;
+
+static gflops_textfile textfile;
 
 static bool take_interval(const char *value, void *seconds)
 {
@@ -108,6 +118,7 @@ static bool parse(run_command *command, int argc, char **argv, int *status)
         {"hardware", .flag = &request->hardware},
         {"native-time", .flag = &request->native_time},
         {"no-trace", .flag = &command->no_trace},
+        {"prometheus", .text = &command->metrics_folder},
         {"snapshot", .take = take_interval, .target = &request->snapshot_seconds},
         {"quiet", 'q', .flag = &command->quiet},
         {0},
@@ -170,6 +181,28 @@ static bool take_output(gflops_run_request *request)
     return true;
 }
 
+static void publish(const gflops_profile *profile, double next)
+{
+    gflops_textfile_update(&textfile, profile, next);
+}
+
+/* The programs' libgflops writes their regions into files of its own, under the same job's name.
+ * A variable may be set for a whole site, so a bad one does not stop the run. */
+static bool open_metrics(run_command *command)
+{
+    const char *folder = command->metrics_folder ?: gflops_option_text(GFLOPS_OPTION_PROMETHEUS);
+    if (!folder)
+        return true;
+    bool is_open = gflops_textfile_open(&textfile, folder);
+    setenv("GFLOPS_PROMETHEUS", is_open ? textfile.folder : "", true);
+    if (!is_open)
+        return !command->metrics_folder;
+    setenv("GFLOPS_JOB", textfile.job, true);
+    command->request.publish = publish;
+    command->request.publish_seconds = gflops_textfile_interval(command->request.snapshot_seconds);
+    return true;
+}
+
 static bool deliver(const run_command *command, gflops_run_result *result)
 {
     const gflops_run_request *request = &command->request;
@@ -192,7 +225,7 @@ static bool deliver(const run_command *command, gflops_run_result *result)
 
 static int profile_program(run_command *command)
 {
-    if (!check_output(command))
+    if (!check_output(command) || !open_metrics(command))
         return GFLOPS_EXIT_BAD_INPUT;
     gflops_launcher_identify(&command->request.launch);
     /* Before the program starts, no rank is at work yet, and a snapshot or a job that is killed has
@@ -230,6 +263,7 @@ int gflops_command_run(int argc, char **argv)
     status = gflops_program_file_find(&command.request.program, argv + optind);
     if (status == 0)
         status = profile_program(&command);
+    gflops_textfile_close(&textfile);
     gflops_program_file_free(&command.request.program);
     gflops_machine_free(&command.request.machine);
     return status;

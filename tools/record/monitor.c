@@ -2,6 +2,7 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/system/proc.h"
+#include "lib/model/snapshot.h"
 #include "tools/record/counters/image_lifetime.h"
 #include "tools/record/sampler/jit_watch.h"
 
@@ -31,7 +32,9 @@ typedef struct monitor {
     uint64_t newest;
 
     uint64_t read_at, next_reading;
-    double step_end; /* of the timeline's last */
+    double step_end;   /* of the timeline's last */
+    gflops_tally work; /* of all its steps, where that is published */
+    uint64_t next_publication;
 
     gflops_counter_delta delta;
     gflops_concurrency concurrency;
@@ -156,6 +159,8 @@ static void add_to_timeline(monitor *w, uint64_t now)
     end = w->step_end = fmax(end, w->step_end + SHORTEST_STEP_SECONDS);
     w->result->out_of_memory |= gflops_tally_set_lanes(&work, &lanes, &lost) != 0 ||
                                 gflops_timeline_add(&profile->whole.timeline, end, &work) != 0;
+    if (w->setup.snapshots->request->publish)
+        w->result->out_of_memory |= gflops_tally_add(&w->work, &work, &lost) != 0;
     gflops_tally_free(&work);
     gflops_lanes_free(&lanes);
 }
@@ -221,6 +226,41 @@ static void retire_those_over(monitor *w, uint64_t by, uint64_t now)
     w->life_count = kept;
 }
 
+/* The total is a copy that owns nothing. */
+static void publish(const monitor *w, gflops_entry total, double next)
+{
+    const gflops_run_request *request = w->setup.snapshots->request;
+    const gflops_sampler *sampler = &w->setup.samples->sampler;
+    if (sampler->clock_readings >= GFLOPS_LEAST_CLOCK_READINGS)
+        total.clock_ghz = sampler->clock_ghz_sum / (double)sampler->clock_readings;
+    if (w->result->out_of_memory || w->setup.head->unplaced > 0)
+        total.incomplete |= GFLOPS_INCOMPLETE_LIMIT;
+    if (w->result->child.ended && gflops_child_was_cut_short(&w->result->child))
+        total.incomplete |= GFLOPS_INCOMPLETE_CUT_SHORT;
+    gflops_profile profile = {request->program.typed[0], .machine = request->machine,
+                              .total = total,
+                              .role = {.rank = request->launch.rank, .size = request->launch.size}};
+    request->publish(&profile, next);
+}
+
+/* Unlike a snapshot, this needs only the sums of the last reading, however large the program. */
+static void publish_if_due(monitor *w, uint64_t now)
+{
+    const gflops_run_request *request = w->setup.snapshots->request;
+    if (!request->publish || w->result->child.ended || now < w->next_publication)
+        return;
+    w->next_publication =
+        gflops_snapshot_next_due(w->next_publication ?: now, request->publish_seconds, now);
+    gflops_entry total = {.incomplete = w->result->profile.total.incomplete,
+                          .threads_at_once = gflops_concurrency_at_once(&w->concurrency),
+                          .sources[GFLOPS_SOURCE_TRACE] = w->work};
+    for (size_t i = 0; i < w->life_count; i++)
+        total.incomplete |= gflops_image_lifetime_doubts(&w->lives[i]);
+    gflops_traced_time_set(&total, (double)(now - w->result->child.started) / 1e9,
+                           gflops_timer_samples_overhead(w->setup.samples));
+    publish(w, total, fmax(request->publish_seconds, (double)(w->next_reading - now) / 1e9));
+}
+
 /* One round. Returns whether any process may be left: one can fork and end while it is checked. */
 static bool look(monitor *w)
 {
@@ -236,6 +276,7 @@ static bool look(monitor *w)
         uint64_t cost = (uint64_t)(clock() - began) * (1000000000 / CLOCKS_PER_SEC);
         uint64_t pause = READING_COST_FACTOR * cost;
         w->next_reading = now + (pause > READING_NANOSECONDS ? pause : READING_NANOSECONDS);
+        publish_if_due(w, now);
         if (!gflops_snapshots_is_busy(w->setup.snapshots))
             retire_those_over(w, earlier, now);
     }
@@ -314,6 +355,9 @@ bool gflops_monitor(const gflops_monitor_setup *setup, gflops_run_result *result
     settle_total(&w);
 
     gflops_process_table_finish(&w.process_table);
+    if (child->ended && setup->snapshots->request->publish)
+        publish(&w, result->profile.total, 0);
+    gflops_tally_free(&w.work);
     gflops_concurrency_free(&w.concurrency);
     free(w.delta.intervals);
     free(w.lives);

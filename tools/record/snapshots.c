@@ -24,6 +24,8 @@ void gflops_snapshots_set_environment(const gflops_run_request *request, bool wa
         setenv("GFLOPS_SNAPSHOT", gflops_number_exact(seconds).text, true);
     else if (getenv("GFLOPS_SNAPSHOT"))
         setenv("GFLOPS_SNAPSHOT", "0", true);
+    if (!wanted && request->publish)
+        setenv("GFLOPS_PROMETHEUS", "", true);
 }
 
 uint64_t gflops_snapshots_due(gflops_snapshots *snapshots, const gflops_child *child)

@@ -15,7 +15,8 @@ typedef struct gflops_snapshots {
     bool *failing;         /* shared with the copies, so that a failure is told once */
 } gflops_snapshots;
 
-/* Has the programs that are started from now on write snapshots of their regions, or none. */
+/* Has the programs that are started from now on write snapshots of their regions; or neither
+ * those nor metrics. */
 void gflops_snapshots_set_environment(const gflops_run_request *request, bool wanted);
 
 /* When the next is due; GFLOPS_NEVER if there are none. */

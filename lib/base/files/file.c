@@ -136,11 +136,12 @@ int gflops_file_write_draft(const char *draft, const mode_t *mode, gflops_file_w
     return close(to.fd) != 0 && status == 0 ? -errno : status;
 }
 
-int gflops_file_refresh(const char *path, gflops_file_writer *write, const void *context)
+int gflops_file_refresh(const char *path, const mode_t *mode, gflops_file_writer *write,
+                        const void *context)
 {
     const char *name = basename(path);
     char *draft = gflops_file_name_draft(path, XXH3_64bits(name, strlen(name)));
-    int status = draft ? gflops_file_write_draft(draft, NULL, write, context) : -ENOMEM;
+    int status = draft ? gflops_file_write_draft(draft, mode, write, context) : -ENOMEM;
     if (status == 0 && rename(draft, path) != 0)
         status = -errno;
     if (status != 0 && draft)

@@ -15,9 +15,10 @@ typedef int gflops_file_writer(FILE *file, const void *context);
  * was. */
 int gflops_file_replace(const char *path, gflops_file_writer *write, const void *context);
 
-/* The same for a private file that one writer replaces again and again, and may be killed at. Its
- * draft always has the same name, so at most one is ever left, until the next call. */
-int gflops_file_refresh(const char *path, gflops_file_writer *write, const void *context);
+/* The same for a file that one writer replaces again and again, and may be killed at. Its draft
+ * always has the same name, so at most one is ever left, until the next call. mode may be NULL. */
+int gflops_file_refresh(const char *path, const mode_t *mode, gflops_file_writer *write,
+                        const void *context);
 const char *gflops_file_refresh_cause(int status);
 
 /* A hidden name beside the target, from malloc; NULL when out of memory. */

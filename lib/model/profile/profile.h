@@ -114,7 +114,8 @@ typedef struct gflops_labelled_profile {
 } gflops_part;
 
 /* The contents are a profile without its warnings and parts. */
-extern const gflops_schema gflops_profile_schema, gflops_contents_schema, gflops_stamp_schema;
+extern const gflops_schema gflops_profile_schema, gflops_contents_schema;
+extern const gflops_schema gflops_stamp_schema, gflops_role_schema;
 
 static inline double gflops_profile_lifetime(const gflops_profile *profile)
 {

@@ -46,7 +46,7 @@ static const gflops_field role_fields[] = {
     {"cpus", GFLOPS_MEMBER(gflops_role, cpus)},
     {"cores", GFLOPS_MEMBER(gflops_role, cores)},
 };
-static const gflops_schema role_schema = {GFLOPS_SCHEMA(gflops_role, role_fields),
+const gflops_schema gflops_role_schema = {GFLOPS_SCHEMA(gflops_role, role_fields),
                                           .check = check_role};
 
 static const gflops_field id_fields[] = {{"", GFLOPS_FIELD_SIGNED, .size = sizeof(int64_t)}};
@@ -101,7 +101,8 @@ static const gflops_field contents[] = {
     {"started", GFLOPS_MEMBER(gflops_profile, started), .sparse = true},
     {"processes", GFLOPS_MEMBER(gflops_profile, process_count), .sparse = true, .most = UINT32_MAX},
     {"snapshot", GFLOPS_OBJECT(gflops_profile, snapshot, gflops_stamp_schema), .sparse = true},
-    {"job", GFLOPS_OBJECT(gflops_profile, role, role_schema), .applies = has_role, .sparse = true},
+    {"job", GFLOPS_OBJECT(gflops_profile, role, gflops_role_schema), .applies = has_role,
+     .sparse = true},
     {"family", GFLOPS_OBJECT(gflops_profile, parentage, parentage_schema), .sparse = true},
     {"machine", GFLOPS_OBJECT(gflops_profile, machine, gflops_machine_schema)},
     {"total", GFLOPS_OBJECT(gflops_profile, total, gflops_total_schema), .required = true},

@@ -7,6 +7,7 @@
 #include "lib/runtime/output/destination.h"
 #include "lib/runtime/output/results.h"
 #include "lib/runtime/process/process.h"
+#include "lib/runtime/process/snapshots.h"
 #include "lib/runtime/process/thread_lifecycle.h"
 #include "lib/runtime/tracer/module.h"
 #include "lib/store/save.h"
@@ -45,19 +46,22 @@ static void print_mistakes(const gflops_profile *profile)
 static void report(bool to_file, bool quiet)
 {
     gflops_profile profile;
-    if (gflops_process_snapshot(&profile, to_file) != 0) {
+    int status = gflops_process_snapshot(&profile, to_file);
+    if (status != 0) {
         gflops_message_error("out of memory: the profile is lost");
     } else if (to_file) {
         if (gflops_process_save(&profile, NULL) != 0)
             print_table(&profile);
         else if (!quiet)
             print_mistakes(&profile);
-    } else if (profile.region_count > 0) {
+    } else if (!quiet && profile.region_count > 0) {
         gflops_profile_require_roofs(&profile, GFLOPS_ROOFS_FOR_TABLE);
         print_table(&profile);
-    } else {
+    } else if (!quiet) {
         print_mistakes(&profile);
     }
+    if (status == 0)
+        gflops_snapshots_end_metrics(&profile);
     gflops_profile_free(&profile);
 }
 
@@ -65,8 +69,10 @@ static void report(bool to_file, bool quiet)
 static void hand_over(const char *path)
 {
     gflops_profile profile;
-    if (gflops_process_snapshot(&profile, true) == 0)
+    if (gflops_process_snapshot(&profile, true) == 0) {
         gflops_profile_save(&profile, path);
+        gflops_snapshots_end_metrics(&profile);
+    }
     gflops_profile_free(&profile);
 }
 
@@ -78,7 +84,7 @@ void gflops_exit_handler(void)
     bool to_file = gflops_output_is_file();
     bool quiet = gflops_option_flag(GFLOPS_OPTION_QUIET);
     bool awaited = gflops_tracer_is_resident();
-    if (quiet && !to_file && !awaited)
+    if (quiet && !to_file && !awaited && !gflops_snapshots_have_metrics())
         return;
 
     bool was_inside = gflops_here.inside;

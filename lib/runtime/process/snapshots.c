@@ -7,6 +7,8 @@
 #include "lib/base/files/file.h"
 #include "lib/base/guest.h"
 #include "lib/base/message.h"
+#include "lib/base/options.h"
+#include "lib/base/system/ancestors.h"
 #include "lib/base/system/sysfile.h"
 #include "lib/measure/profile_roofs.h"
 #include "lib/model/snapshot.h"
@@ -15,6 +17,7 @@
 #include "lib/runtime/state/thread.h"
 #include "lib/runtime/tracer/module.h"
 #include "lib/store/save.h"
+#include "lib/text/textfile.h"
 
 #include <errno.h>
 #include <math.h>
@@ -28,16 +31,19 @@
 
 /* However large the profile, the thread rests this many times as long as it has worked. */
 #define REST_FACTOR 10
+/* The same for metrics, of the time that collecting takes. They are to cost under 1% in all. */
+#define METRICS_REST_FACTOR 250
 /* Between looks for the end of the program's threads, where that cannot be seen. */
 #define VIGIL_NANOSECONDS 250000000
 
 static double interval;
 static char **environment; /* as it was at the start */
+static gflops_textfile textfile;
 
 static struct schedule {
     char *path; /* NULL where only `gflops run` awaits the profile */
-    uint64_t due;
-    bool failing;
+    uint64_t due, metrics_due;
+    bool failing, has_metrics;
 
     /* Both locks check for errors, since a signal handler may exit while its thread holds one. */
     pthread_mutex_t control; /* over the thread's life */
@@ -50,6 +56,11 @@ static struct schedule {
     atomic_uint own_writes; /* the program's */
     atomic_bool ended;
 } schedule;
+
+static uint64_t from_now(double seconds)
+{
+    return gflops_clock_nanoseconds() + (uint64_t)(seconds * NANOSECONDS);
+}
 
 static void note_outcome(const char *path, int status)
 {
@@ -84,6 +95,38 @@ static void take_snapshot(void)
     gflops_profile_free(&profile);
 }
 
+static void write_metrics(const gflops_profile *profile, double next)
+{
+    if (profile->region_count > 0 || !textfile.exposition.without_totals || textfile.started)
+        gflops_textfile_update(&textfile, profile, next);
+}
+
+static void mark_running(gflops_entry *entry, void *unused)
+{
+    (void)unused;
+    entry->incomplete &= ~GFLOPS_INCOMPLETE_CUT_SHORT;
+}
+
+/* Returns the seconds until the next. */
+static double update_metrics(void)
+{
+    uint64_t before = gflops_clock_read(CLOCK_THREAD_CPUTIME_ID);
+    gflops_profile profile;
+    int status = gflops_process_collect(&profile, false, GFLOPS_INCOMPLETE_CUT_SHORT);
+    double cost = (double)(gflops_clock_read(CLOCK_THREAD_CPUTIME_ID) - before) / NANOSECONDS;
+    double next = fmax(gflops_textfile_interval(interval), METRICS_REST_FACTOR * cost);
+    if (status == 0) {
+        gflops_profile_each_merged(&profile, mark_running, NULL);
+        gflops_profile_require_roofs(&profile, GFLOPS_ROOFS_FOR_TABLE);
+        pthread_mutex_lock(&schedule.writing);
+        if (!schedule.ended)
+            write_metrics(&profile, next);
+        pthread_mutex_unlock(&schedule.writing);
+    }
+    gflops_profile_free(&profile);
+    return next;
+}
+
 /* A main thread that has ended stays as a zombie, and among the process's threads. */
 static bool is_last_thread(void)
 {
@@ -111,11 +154,15 @@ static void keep_schedule(void)
             now = gflops_clock_nanoseconds();
             schedule.due = gflops_snapshot_next_due(schedule.due, interval, now + rest);
         }
+        if (now >= schedule.metrics_due)
+            schedule.metrics_due = schedule.ended ? UINT64_MAX
+                                                  : gflops_snapshot_next_due(schedule.metrics_due,
+                                                                             update_metrics(), now);
         if (gflops_world.polls_foreign_threads && is_last_thread())
             return;
-        uint64_t until = gflops_world.polls_foreign_threads
-                             ? MIN(schedule.due, now + VIGIL_NANOSECONDS)
-                             : schedule.due;
+        uint64_t until = MIN(schedule.due, schedule.metrics_due);
+        if (gflops_world.polls_foreign_threads)
+            until = MIN(until, now + VIGIL_NANOSECONDS);
         struct timespec deadline = {(time_t)(until / NANOSECONDS), (long)(until % NANOSECONDS)};
         sem_clockwait(&schedule.wake, CLOCK_MONOTONIC, &deadline);
     }
@@ -181,7 +228,8 @@ static void begin_schedule(double first_seconds)
     free(schedule.path);
     schedule = (struct schedule){
         .path = gflops_output_is_file() ? gflops_output_path(NULL) : NULL,
-        .due = gflops_clock_nanoseconds() + (uint64_t)(first_seconds * NANOSECONDS),
+        .due = interval > 0 ? from_now(first_seconds) : UINT64_MAX,
+        .metrics_due = UINT64_MAX,
         .control = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP,
         .writing = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP,
     };
@@ -190,11 +238,29 @@ static void begin_schedule(double first_seconds)
     gflops_guest_thread = 0;
 }
 
+/* An ancestor with the library counts this process's work as its own, and `gflops run` its total.
+ */
+static bool open_metrics(void)
+{
+    const char *folder = gflops_option_text(GFLOPS_OPTION_PROMETHEUS);
+    if (!folder || gflops_ancestors_claim("metrics", "", 0) ||
+        !gflops_textfile_open(&textfile, folder))
+        return false;
+    textfile.exposition.without_totals = gflops_tracer_is_resident();
+    return true;
+}
+
 void gflops_snapshots_set_up(double seconds)
 {
     interval = seconds;
-    if (interval > 0 && (environment = gflops_environment_copy()))
-        begin_schedule(fmin(interval, GFLOPS_FIRST_SNAPSHOT_SECONDS));
+    bool has_metrics = open_metrics();
+    if ((interval == 0 && !has_metrics) || !(environment = gflops_environment_copy()))
+        return;
+    double first = fmin(gflops_textfile_interval(interval), GFLOPS_FIRST_SNAPSHOT_SECONDS);
+    begin_schedule(first);
+    schedule.has_metrics = has_metrics;
+    if (has_metrics)
+        schedule.metrics_due = from_now(first);
 }
 
 void gflops_snapshots_forked(void)
@@ -204,7 +270,7 @@ void gflops_snapshots_forked(void)
     GFLOPS_GUEST_SCOPE();
     begin_schedule(interval);
     /* ThreadSanitizer ends a child that starts a thread, if the parent had several. */
-    schedule.ended = __tsan_acquire != NULL;
+    schedule.ended = interval == 0 || __tsan_acquire != NULL;
     gflops_snapshots_review();
 }
 
@@ -221,4 +287,19 @@ void gflops_snapshots_end(void)
 {
     schedule.ended = true;
     gflops_snapshots_give_way();
+}
+
+bool gflops_snapshots_have_metrics(void)
+{
+    return schedule.has_metrics;
+}
+
+void gflops_snapshots_end_metrics(gflops_profile *profile)
+{
+    if (!schedule.has_metrics)
+        return;
+    schedule.has_metrics = false;
+    if (profile->machine.peak_count == 0)
+        gflops_profile_require_roofs(profile, GFLOPS_ROOFS_FOR_TABLE);
+    write_metrics(profile, 0);
 }

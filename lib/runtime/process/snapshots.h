@@ -1,12 +1,16 @@
-/* GFLOPS_SNAPSHOT: a thread of the library's writes the profile so far, at intervals. Without the
- * setting, each of these returns at once. None may be called with a lock held. */
+/* GFLOPS_SNAPSHOT and GFLOPS_PROMETHEUS: a thread of the library's writes the profile so far, or
+ * its metrics, at intervals. Without either setting, each of these returns at once. None may be
+ * called with a lock held. */
 #ifndef GFLOPS_RUNTIME_PROCESS_SNAPSHOTS_H
 #define GFLOPS_RUNTIME_PROCESS_SNAPSHOTS_H
 
-/* Takes the interval, or 0. The thread starts with the first review. */
+#include "lib/model/profile/profile.h"
+
+/* Takes the interval of snapshots, or 0. The thread starts with the first review. */
 void gflops_snapshots_set_up(double seconds);
 
-/* In a forked child, which has lost the thread, and has a file of its own. */
+/* In a forked child, which has lost the thread, and has a profile of its own. Its work is in
+ * its parent's metrics. */
 void gflops_snapshots_forked(void);
 
 /* For a thread that has just registered or retired. Ours runs only beside the program's, so that
@@ -18,5 +22,10 @@ void gflops_snapshots_give_way(void);
 
 /* The same at exit, after which there are no more. */
 void gflops_snapshots_end(void);
+
+/* Whether the metrics still lack their last update, and that update. It adds peaks to the profile.
+ */
+bool gflops_snapshots_have_metrics(void);
+void gflops_snapshots_end_metrics(gflops_profile *profile);
 
 #endif

@@ -10,6 +10,13 @@ if obstacle == ''
     env: test_env,
     timeout: 1800,
   )
+  benchmark('metrics', python,
+    args: [files('bench_metrics.py'),
+           executable('many_regions', 'many_regions.c', dependencies: gflops_dep)],
+    depends: [gflops_exe, tracer_parts],
+    env: test_env,
+    timeout: 600,
+  )
   benchmark('mappings', python,
     args: [files('bench_mappings.py'), mappings_exes, run_subjects[0]],
     depends: [gflops_exe, tracer_parts],

@@ -44,6 +44,21 @@ static void end(void)
     COUNT_OPS_END("open");
 }
 
+/* 150 regions that no call before has had, each a little longer than those. */
+static void new_regions(void)
+{
+    static int count, calls;
+    calls++;
+    for (int i = 0; i < 150; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "r%d", count++);
+        COUNT_OPS_BEGIN(name);
+        add_1000();
+        usleep(200 * calls);
+        COUNT_OPS_END(name);
+    }
+}
+
 static void announce(void)
 {
     dprintf(STDOUT_FILENO, "%d\n", (int)getpid());
@@ -201,6 +216,8 @@ static const struct step {
     {"closed", closed},
     {"begin", begin},
     {"end", end},
+    {"new-regions", new_regions},
+    {"reset", gflops_profile_reset},
     {"wait", wait_for_byte},
     {"call-for-ever", call_for_ever},
     {"loop-for-ever", loop_for_ever},

@@ -4,7 +4,10 @@
 #include "lib/base/hash_map.h"
 #include "lib/base/message.h"
 #include "lib/derive/calls/focus.h"
+#include "lib/measure/given_peaks.h"
 #include "lib/merge/job_merge.h"
+#include "lib/model/counts/incomplete.h"
+#include "lib/model/fields/record.h"
 #include "lib/store/load.h"
 #include "tools/commands/input/file_list.h"
 
@@ -183,6 +186,61 @@ bool gflops_gathering_merge(gflops_gathering *gathering, gflops_profile *merged)
         gflops_profile_free(&timed);
     }
     return status == 0;
+}
+
+static unsigned rank_of(const gflops_part *part)
+{
+    return part->profile.role.in_job ? part->profile.role.rank : 0;
+}
+
+/* The copy is of no job, so that its merge misses no other rank. */
+static bool copy_part(gflops_bundle *bundle, const gflops_part *part)
+{
+    gflops_part *copy = gflops_bundle_add(bundle);
+    if (!copy || gflops_record_copy(&gflops_profile_schema, &copy->profile, &part->profile) != 0)
+        return false;
+    copy->profile.role.in_job = copy->profile.role.unsure = false;
+    return (copy->label = strdup(part->label)) != NULL;
+}
+
+/* Merges copies of the next rank's parts, which begin at *at and at *timed_at. */
+static bool merge_rank(const gflops_gathering *all, size_t *at, size_t *timed_at, gflops_part *rank)
+{
+    const gflops_part *first = &all->counted.parts[*at], *timed = all->timed.parts;
+    gflops_gathering own = {0};
+    bool done = rank != NULL;
+    for (const gflops_part *part = first;
+         *at < all->counted.count && rank_of(part) == rank_of(first) &&
+         gflops_role_compare_jobs(&part->profile.role, &first->profile.role) == 0;
+         part++, ++*at)
+        done = done && copy_part(&own.counted, part);
+    for (; *timed_at < all->timed.count && rank_of(&timed[*timed_at]) <= rank_of(first);
+         ++*timed_at)
+        if (rank_of(&timed[*timed_at]) == rank_of(first))
+            done = done && copy_part(&own.timed, &timed[*timed_at]);
+    done = done && gflops_gathering_merge(&own, &rank->profile) &&
+           gflops_profile_take_given_peaks(&rank->profile) == 0 &&
+           gflops_record_copy(&gflops_role_schema, &rank->profile.role, &first->profile.role) == 0;
+    gflops_gathering_free(&own);
+    return done;
+}
+
+bool gflops_gathering_merge_ranks(gflops_gathering *gathering, gflops_profile *merged)
+{
+    gflops_jobs_sort(gathering->counted.parts, gathering->counted.count);
+    if (gathering->timed.count > 0)
+        gflops_jobs_sort(gathering->timed.parts, gathering->timed.count);
+    gflops_bundle ranks = {0};
+    bool done = true;
+    for (size_t at = 0, timed_at = 0; done && at < gathering->counted.count;)
+        done = merge_rank(gathering, &at, &timed_at, gflops_bundle_add(&ranks));
+    done = done && gflops_gathering_merge(gathering, merged) &&
+           gflops_profile_take_given_peaks(merged) == 0;
+    for (size_t i = 0; i < ranks.count; i++)
+        ranks.parts[i].profile.total.incomplete |=
+            merged->total.incomplete & GFLOPS_INCOMPLETE_PARTIAL_JOB;
+    merged->parts = ranks;
+    return done;
 }
 
 static bool has_stacks(const gflops_bundle *bundle)

@@ -21,7 +21,10 @@ bool gflops_gather(gflops_gathering *gathering, gflops_files files, gflops_files
  * memory, which is not printed. */
 bool gflops_gathering_merge(gflops_gathering *gathering, gflops_profile *merged);
 
-/* The same for only what runs under a function, as the user named it. Prints the cause of a
+/* The same with GFLOPS_PEAK's peaks, and with the parts that gflops_input_read_ranks gives. */
+bool gflops_gathering_merge_ranks(gflops_gathering *gathering, gflops_profile *merged);
+
+/* The first for only what runs under a function, as the user named it. Prints the cause of a
  * failure. */
 bool gflops_gathering_focus(gflops_gathering *gathering, const char *function,
                             gflops_profile *merged, gflops_progress *progress);

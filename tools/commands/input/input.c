@@ -57,6 +57,19 @@ bool gflops_input_read(gflops_profile *profile, gflops_files files, gflops_files
     return read;
 }
 
+bool gflops_input_read_ranks(gflops_profile *profile, gflops_files files, gflops_files timed)
+{
+    *profile = (gflops_profile){0};
+    gflops_progress progress = gflops_progress_start();
+    gflops_gathering gathering = {0};
+    bool read = gflops_gather(&gathering, files, timed, &progress) &&
+                (gflops_gathering_merge_ranks(&gathering, profile) ||
+                 gflops_input_out_of_memory(&progress));
+    gflops_gathering_free(&gathering);
+    gflops_progress_clear(&progress);
+    return read;
+}
+
 gflops_files gflops_files_or_default(char *const *paths, size_t count)
 {
     static const char *const default_paths[] = {GFLOPS_DEFAULT_PROFILE};

@@ -35,4 +35,8 @@ bool gflops_input_out_of_memory(gflops_progress *progress);
 bool gflops_input_read(gflops_profile *profile, gflops_files files, gflops_files timed,
                        const char *focus);
 
+/* The same, and leaves a profile of each rank, with its children, in the profile's parts. Processes
+ * outside any job make one. */
+bool gflops_input_read_ranks(gflops_profile *profile, gflops_files files, gflops_files timed);
+
 #endif

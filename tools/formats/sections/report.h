@@ -34,6 +34,8 @@ int gflops_report_source(const gflops_report *report, FILE *file);
 int gflops_report_folded_flop(const gflops_report *report, FILE *file);
 int gflops_report_folded_time(const gflops_report *report, FILE *file);
 int gflops_report_callgrind(const gflops_report *report, FILE *file);
+/* Needs a profile from gflops_input_read_ranks. */
+int gflops_report_prometheus(const gflops_report *report, FILE *file);
 
 /* Prints the warnings to stderr, for a format that has no place for them. */
 void gflops_report_warn(const gflops_view *view);

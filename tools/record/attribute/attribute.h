@@ -17,6 +17,9 @@
 #define GFLOPS_ATTRIBUTE_MAX_COUNTS (1U << 21) /* pairs of a path and a kind of work */
 #define GFLOPS_ATTRIBUTE_MAX_DEPTH 256         /* of a path; calls further in are left out */
 
+/* A mean of fewer readings of the clock is too rough. */
+#define GFLOPS_LEAST_CLOCK_READINGS 4
+
 typedef struct gflops_attribution gflops_attribution;
 
 /* Call it before the program starts. NULL when out of memory. */

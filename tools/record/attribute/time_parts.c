@@ -6,9 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A mean of fewer readings is too rough. */
-#define LEAST_CLOCK_READINGS 4
-
 typedef struct code_names {
     const char *module, *function;
 } code_names;
@@ -55,7 +52,7 @@ static bool is_empty(const gflops_time_sum *sum)
 
 static int give(const gflops_time_sum *sum, bool is_whole, gflops_entry *entry)
 {
-    if (sum->clock_readings >= LEAST_CLOCK_READINGS)
+    if (sum->clock_readings >= GFLOPS_LEAST_CLOCK_READINGS)
         entry->clock_ghz = sum->clock_ghz_sum / (double)sum->clock_readings;
     if (is_whole && is_empty(sum))
         return 0;

@@ -198,9 +198,14 @@ static void note_outcomes(const gflops_image_lifetime *life, const gflops_profil
         gflops_process_table_note(process_table, execution, GFLOPS_PROCESS_PATHS_CUT);
 }
 
-static uint32_t reasons_for(unsigned doubts)
+uint32_t gflops_image_lifetime_doubts(const gflops_image_lifetime *life)
 {
-    return (doubts & GFLOPS_UNDERCOUNT_THREAD ? GFLOPS_INCOMPLETE_THREAD_UNTRACED : 0) |
+    uint32_t gpu = life->gpu.user ? GFLOPS_INCOMPLETE_GPU : 0;
+    if (life->reader.image->state == GFLOPS_IMAGE_NATIVE)
+        return gpu | GFLOPS_INCOMPLETE_CHILD_UNTRACED;
+    unsigned doubts = life->reader.image->undercounts;
+    return gpu | life->reader.incomplete |
+           (doubts & GFLOPS_UNDERCOUNT_THREAD ? GFLOPS_INCOMPLETE_THREAD_UNTRACED : 0) |
            (doubts & GFLOPS_UNDERCOUNT_UNFOLLOWED ? GFLOPS_INCOMPLETE_UNFOLLOWED : 0) |
            (doubts & GFLOPS_UNDERCOUNT_LIMIT ? GFLOPS_INCOMPLETE_LIMIT : 0);
 }
@@ -211,7 +216,7 @@ static bool take_work(gflops_image_lifetime *life, gflops_attribution *attributi
     gflops_lanes lanes = {0};
     gflops_tally *tally = &entry->sources[GFLOPS_SOURCE_TRACE];
     gflops_image_harvest(&life->reader, attribution, ended, &lanes);
-    entry->incomplete |= life->reader.incomplete | reasons_for(life->reader.image->undercounts);
+    entry->incomplete |= gflops_image_lifetime_doubts(life);
     if (gflops_tally_set_lanes(tally, &lanes, &entry->incomplete) != 0)
         entry->incomplete |= GFLOPS_INCOMPLETE_LIMIT;
     gflops_lanes_free(&lanes);

@@ -49,6 +49,9 @@ uint64_t gflops_image_lifetime_end(const gflops_image_lifetime *life, const gflo
 /* Gives an entry the time of a traced run, less the overhead. Returns what was taken off. */
 double gflops_traced_time_set(gflops_entry *entry, double seconds, double overhead);
 
+/* Why its count so far is incomplete, as GFLOPS_INCOMPLETE_ bits. */
+uint32_t gflops_image_lifetime_doubts(const gflops_image_lifetime *life);
+
 /* Enters it with the work of its last reading. Returns whether any of that is flop. */
 bool gflops_image_lifetime_enter(gflops_image_lifetime *life, gflops_process_table *process_table,
                                  gflops_attribution *attribution,

@@ -12,6 +12,9 @@ typedef struct gflops_run_request {
     const char *pattern;      /* of the profile's path */
     gflops_output_file *file; /* in memory that the writers of snapshots share */
     double snapshot_seconds;  /* 0 for none */
+    /* Is given the total so far every publish_seconds, and the last with next 0. Or NULL. */
+    void (*publish)(const gflops_profile *profile, double next);
+    double publish_seconds;
     unsigned sample_hertz;
     gflops_launched launch;
     gflops_machine machine; /* this one, with every roof */

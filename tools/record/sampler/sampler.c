@@ -70,6 +70,8 @@ gflops_call_path gflops_sampler_add(gflops_sampler *sampler, const gflops_observ
             .clock_ghz = part == GFLOPS_TIME_running ? seen->clock_ghz : 0,
             .path = seen->path,
         };
+        sampler->clock_ghz_sum += sample.clock_ghz;
+        sampler->clock_readings += sample.clock_ghz > 0;
         if (!is_added_wait(sampler, &sample, seen->rounds[part], &path))
             path = gflops_attribution_add_sample(sampler->attribution, &sample);
         round -= seen->rounds[part];

@@ -16,6 +16,8 @@ typedef struct gflops_sampler {
     gflops_attribution *attribution;
     uint64_t period; /* in nanoseconds */
     gflops_unwinder unwinder;
+    double clock_ghz_sum; /* over the samples of running threads that read it */
+    uint64_t clock_readings;
     /* Rounds in which a thread waited for one that the tracer held up. So many waits are left out.
      */
     double added_waits;
