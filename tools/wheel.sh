@@ -14,6 +14,8 @@ trap 'rm -rf "$scratch"' EXIT
 
 python3 -m pip wheel --no-build-isolation --no-deps --wheel-dir "$scratch/built" "$@" \
     "$(realpath "$(dirname "$0")/..")"
+# meson-python takes any binary for an extension module, but these suit every Python.
+python3 -m wheel tags --remove --python-tag py3 --abi-tag none "$scratch"/built/*.whl
 python3 -m auditwheel repair --wheel-dir "$scratch/repaired" "$scratch"/built/*.whl
 python3 -m wheel unpack --dest "$scratch/unpacked" "$scratch"/repaired/*.whl
 cd "$scratch"/unpacked/*

@@ -4,6 +4,8 @@ tracer_option = get_option('tracer').require(host_machine.cpu_family() == 'x86_6
 zydis_dep = cc.find_library('Zydis', has_headers: 'Zydis/Zydis.h', required: tracer_option)
 have_tracer = zydis_dep.found()
 if not have_tracer
+  assert(not (get_option('wheel') and tracer_option.allowed()),
+    'Python has no other way to count than the tracer, which needs Zydis (libzydis-dev)')
   subdir_done()
 endif
 # Its version is no constant that the preprocessor can compare.

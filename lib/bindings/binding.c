@@ -3,6 +3,7 @@
 #include "lib/derive/metrics.h"
 #include "lib/measure/profile_roofs.h"
 #include "lib/measure/this_machine.h"
+#include "lib/measure/timing/core_clock.h"
 #include "lib/model/counts.h"
 #include "lib/model/counts/incomplete.h"
 #include "lib/runtime/api/auto.h"
@@ -109,12 +110,17 @@ static gflops_lanes lanes_of(const gflops_measurement *measurement, uint32_t *in
     return lanes;
 }
 
-gflops_result gflops_measurement_rate(const gflops_measurement *measurement)
+gflops_result gflops_measurement_rate(gflops_measurement *measurement)
 {
     GFLOPS_GUEST_SCOPE();
+    /* The better of two readings, since an interrupt spoils one. */
+    if (measurement->clock_khz == 0)
+        measurement->clock_khz =
+            (uint64_t)(1e6 * fmax(gflops_core_clock_ghz(), gflops_core_clock_ghz()));
     unsigned threads = (unsigned)measurement->threads ?: 1;
     gflops_entry entry = {
         .seconds = (double)measurement->nanoseconds / 1e9,
+        .clock_ghz = (double)measurement->clock_khz / 1e6,
         .threads = threads,
         .threads_at_once = threads,
         .incomplete = measurement->counts.incomplete,

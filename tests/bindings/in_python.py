@@ -19,6 +19,7 @@ import threading
 import time
 import unittest
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -111,6 +112,23 @@ class Counting(Test):
         thread.join()
         loop.close()
         self.assertEqual(marks, ())
+
+    def test_threads_that_sleep_come_and_go_between_regions(self):
+        """The tracer looks for threads only if it cannot account for all."""
+        choices, pools = random.Random(2), []
+        for _ in range(60):
+            if len(pools) > choices.randrange(5):
+                pools.pop(0).shutdown()
+            if choices.getrandbits(1):
+                pools.append(ThreadPoolExecutor(1))
+                pools[-1].submit(int).result()
+            for pool in choices.sample(pools, choices.randint(0, len(pools))):
+                time.sleep(0.002)
+                gflops.count_ops(int)
+                counts = gflops.count_ops(lambda on: on.submit(multiply, 10).result(), pool)
+                self.assertEqual((counts.mul64, counts.incomplete), (10, ()))
+        for pool in pools:
+            pool.shutdown()
 
     def test_a_heartbeat_does_not_raise_the_peak(self):
         for flop, at_once in (1, 1), (5000, 2):

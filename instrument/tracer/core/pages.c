@@ -9,10 +9,11 @@
 #define BATCH 32
 /* Comparing a page costs about a tenth of translating a fragment. Once that has cost more than its
  * fragments did, the page is dropped, in case it is no longer in use. If it comes back, it stays
- * several times as long. */
+ * several times as long, and for as long again as reading the mappings took that this needed. */
 #define FEW_PAGES 12
 #define COMPARISONS_PER_FRAGMENT 16
 #define BITS_PER_COMEBACK 3
+#define COMPARISONS_PER_MAPPING 8
 
 typedef struct page {
     gflops_tree_node node;      /* its key is the address */
@@ -84,7 +85,7 @@ static bool add_to(uintptr_t address, gflops_fragment *fragment, const gflops_ma
         p->module = source->module;
         p->low = GFLOPS_MIN_PAGE;
         p->high = 0;
-        p->comparisons_left = 0;
+        p->comparisons_left = p->expiries ? COMPARISONS_PER_MAPPING * gflops_maps_count() : 0;
     }
     if (p->is_mutable && !source->is_mutable && !gflops_program) {
         if (!p->copy && !(p->copy = take_copy()))
@@ -188,16 +189,18 @@ static void drop_unmapped(uintptr_t below)
     }
 }
 
-/* The kernel reads them, since they may be gone. */
+/* The kernel reads them, since they may be gone. It pins each remote page, but copies from local
+ * ones directly, so writing them to the buffer is several times quicker than reading them into it.
+ */
 static bool compare_batch(pid_t tid, page **batch, size_t count)
 {
-    struct iovec remote[BATCH], local = {fetched, 0};
+    struct iovec code[BATCH], buffer = {fetched, 0};
     for (size_t i = 0; i < count; i++) {
-        remote[i] = (struct iovec){(void *)(batch[i]->node.key + batch[i]->low),
-                                   batch[i]->high - batch[i]->low};
-        local.iov_len += remote[i].iov_len;
+        code[i] = (struct iovec){(void *)(batch[i]->node.key + batch[i]->low),
+                                 batch[i]->high - batch[i]->low};
+        buffer.iov_len += code[i].iov_len;
     }
-    if (GFLOPS_SYSCALL(process_vm_readv, tid, &local, 1, remote, count, 0) != (long)local.iov_len)
+    if (GFLOPS_SYSCALL(process_vm_writev, tid, code, count, &buffer, 1, 0) != (long)buffer.iov_len)
         return false;
     const uint8_t *at = fetched;
     for (size_t i = 0; i < count; i++) {

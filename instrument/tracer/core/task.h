@@ -69,6 +69,7 @@ typedef struct gflops_task {
     bool unresponsive; /* it has not answered its last interrupt */
     gflops_sleep
         sleep; /* the last system call that it was seen in, which an interrupt may interrupt */
+    uint64_t parked_time;  /* the processor time that it had used when last found parked, plus 1 */
     uint64_t watched_time; /* if it was left alone, the processor time that it had used, plus 1 */
     uint64_t
         progress_from; /* the same, while gflops_siblings_await_progress waits for it; else 0 */

@@ -64,7 +64,7 @@ static void trace_all(gflops_task *task, const gflops_span_start *wanted)
         gflops_catchup_hold();
     if (first)
         switch_on(wanted->caches);
-    bool interrupt_sent = !wanted->alone && gflops_takeover_begin(task, wanted);
+    bool interrupt_sent = !wanted->alone && gflops_takeover_begin(task, wanted, first);
     if (first || interrupt_sent)
         gflops_catchup_look(wanted->tid, interrupt_sent);
     if (!wanted->alone)
@@ -257,11 +257,12 @@ static int64_t take_reading(gflops_task *task, gflops_trace_reading *reading)
             gflops_siblings_settle(reading);
         gflops_mutex_unlock(&span_mutex);
         if (in_vain) {
-            reading->after_progress = false;
             reading->length = reading->part_count = reading->undercounts = 0;
             return 0;
         }
     }
+    if (!reading->next)
+        reading->others_may_run = gflops_siblings_may_run(reading);
     gflops_mutex_lock(&gflops_tracer_mutex);
     gflops_takeover_check_missed();
     gflops_reading_take(reading);

@@ -80,6 +80,14 @@ static bool some_thread_has_just_woken_another(void)
     return false;
 }
 
+bool gflops_siblings_may_run(const gflops_trace_reading *reading)
+{
+    GFLOPS_EACH_TASK (task)
+        if (is_awake(task) && is_concerned(task, reading))
+            return true;
+    return some_thread_has_just_woken_another();
+}
+
 static bool can_run(const gflops_task *task, bool may_be_woken)
 {
     return is_awake(task) ||

@@ -18,4 +18,7 @@ void gflops_siblings_settle(const gflops_trace_reading *reading);
 /* Waits until each thread that can run has done so for a moment. False if there is none. */
 bool gflops_siblings_await_progress(const gflops_trace_reading *reading);
 
+/* False where that would return false at once. Needs no mutex. */
+bool gflops_siblings_may_run(const gflops_trace_reading *reading);
+
 #endif

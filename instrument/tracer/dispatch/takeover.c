@@ -11,6 +11,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <time.h>
 
 /* Threads that start threads as fast as they are listed. */
@@ -59,6 +60,7 @@ typedef enum approach {
 static approach choose_approach(gflops_task *task, const gflops_span_start *wanted)
 {
     gflops_sleep sleep;
+    uint64_t time_used = gflops_thread_time_used(task);
     long asleep = gflops_thread_read_sleep(task, &sleep);
     if (asleep == 0 || asleep == -ENOENT || asleep == -ESRCH)
         return INTERRUPT_SIGNAL;
@@ -66,8 +68,10 @@ static approach choose_approach(gflops_task *task, const gflops_span_start *want
         return gflops_thread_is_ending(task) ? NO_NEED : WATCH_UNTRACED;
 
     /* Without a pc it is the kernel's own, or has ended. */
-    if (sleep.pc == 0 || gflops_backend_is_parked(sleep.pc))
+    if (sleep.pc == 0 || gflops_backend_is_parked(sleep.pc)) {
+        task->parked_time = time_used;
         return NO_NEED;
+    }
     bool harmless = gflops_sleep_may_be_interrupted(&sleep, wanted->retries_epoll);
     task->sleep = sleep;
     return harmless || gflops_thread_is_busy(task) ? INTERRUPT_SIGNAL : WATCH_UNTRACED;
@@ -210,10 +214,43 @@ static bool take_all(pid_t pid, const gflops_span_start *wanted)
     return any;
 }
 
-bool gflops_takeover_begin(gflops_task *self, const gflops_span_start *wanted)
+/* While tracing is on, traced threads start traced ones, so only a native one can hide any. */
+static bool all_are_traced(void)
 {
-    pid_t pid = (pid_t)GFLOPS_SYSCALL(getpid);
+    GFLOPS_EACH_TASK (task)
+        if (task->watched_time || task->lost_at ||
+            (gflops_task_state_of(task) == GFLOPS_TASK_NATIVE && !task->paused))
+            return false;
+    return !some_are_missed;
+}
+
+/* Whether the process has no other threads than those that were parked at the last takeover, and
+ * have not run since. Their clocks tell that in a tenth of the time that /proc takes. */
+static bool all_are_parked(const gflops_task *self, const gflops_span_start *wanted)
+{
+    unsigned known = 1 + (wanted->exempt != 0);
+    GFLOPS_EACH_TASK (task) {
+        if (task == self || gflops_task_state_of(task) == GFLOPS_TASK_ENDED)
+            continue;
+        if (gflops_task_state_of(task) != GFLOPS_TASK_IN_SYSCALL || task->is_other_process ||
+            task->parked_time <= 1 || task->parked_time != gflops_thread_time_used(task))
+            return false;
+        known++;
+    }
+    /* A folder has two links, and one for each folder in it. */
+    struct stat threads = {0};
+    return GFLOPS_SYSCALL(newfstatat, AT_FDCWD, "/proc/self/task", &threads, 0) == 0 &&
+           threads.st_nlink == 2 + known;
+}
+
+bool gflops_takeover_begin(gflops_task *self, const gflops_span_start *wanted, bool first)
+{
+    if (!first && all_are_traced())
+        return false;
     expect_interrupts();
+    if (first && all_are_parked(self, wanted))
+        return false;
+    pid_t pid = (pid_t)GFLOPS_SYSCALL(getpid);
     gflops_mutex_lock(&gflops_tracer_mutex);
     gflops_takeover_check_missed();
     some_are_missed = false;

@@ -11,8 +11,9 @@
 #include "instrument/tracer/interface/tracer.h"
 
 /* These two are called after gflops_tracing has changed, by one thread at a time and without the
- * tracer's mutex. The first tells whether any thread had to be interrupted. */
-bool gflops_takeover_begin(gflops_task *self, const gflops_span_start *wanted);
+ * tracer's mutex. The first is called for every span, the `first` or a later one that is open, and
+ * tells whether any thread had to be interrupted. */
+bool gflops_takeover_begin(gflops_task *self, const gflops_span_start *wanted, bool first);
 void gflops_takeover_end(gflops_task *self);
 
 /* Notes an undercount if a thread has run natively since the last check. Needs the mutex. */

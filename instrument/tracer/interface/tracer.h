@@ -17,7 +17,7 @@
 #include <sys/types.h>
 
 #define GFLOPS_TRACER_SYMBOL "gflops_tracer_entry"
-#define GFLOPS_TRACER_VERSION 3
+#define GFLOPS_TRACER_VERSION 4
 
 /* Under `gflops run` a tracer is there from the start, and this entry of the auxiliary vector
  * points at it. Every thread is traced all the time, in a span or not. */
@@ -78,9 +78,9 @@ typedef struct gflops_trace_reading {
      * counted up to the moment of the reading, which takes a signal. May be empty. */
     const pid_t *engaged;
     size_t engaged_count;
-    /* Asks to let the other threads run for a moment first. Out: false if none of them could, and
-     * then nothing is read. */
+    /* Asks to let the other threads run for a moment first. If none can, nothing is read. */
     bool after_progress;
+    bool others_may_run; /* out: false where there is no use in asking for that next */
 
     /* NULL at first. It is not NULL afterwards if the reading must be asked for again, to go on
      * from there: threads that keep running would fill every reading that began anew. */

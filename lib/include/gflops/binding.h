@@ -30,7 +30,8 @@ GFLOPS_API void gflops_trace_stop(const char *name, gflops_counts *counts);
 typedef struct gflops_measurement {
     uint64_t nanoseconds; /* which include the tracer's overhead */
     uint64_t threads;     /* that computed at once */
-    uint64_t spare[6];
+    uint64_t clock_khz;   /* 0 until it is rated */
+    uint64_t spare[5];
     gflops_counts counts;
     gflops_counts tiles; /* the part of the counts that a matrix unit did, which has its own peak */
 } gflops_measurement;
@@ -39,8 +40,8 @@ typedef struct gflops_measurement {
 GFLOPS_API void gflops_trace_finish(const char *name, gflops_measurement *measurement);
 
 /* Its rate and percent of peak, at whatever time the caller has put in. A peak that is not cached
- * is measured, in some milliseconds. */
-GFLOPS_API gflops_result gflops_measurement_rate(const gflops_measurement *measurement);
+ * is measured, in some milliseconds, and a clock that is 0 is read now. */
+GFLOPS_API gflops_result gflops_measurement_rate(gflops_measurement *measurement);
 
 /* Between these two, traced regions leave out this thread's work, such as a garbage collector's.
  * They do not nest, and do nothing under gflops run, which counts a program whole. */

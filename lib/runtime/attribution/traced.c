@@ -133,6 +133,7 @@ typedef enum purpose {
 typedef struct outcome {
     unsigned spans;         /* that the tracer has open */
     uint64_t unscoped_flop; /* after progress: what threads without regions did meanwhile */
+    bool others_may_run;
 } outcome;
 
 static outcome read_tracer(purpose why)
@@ -162,7 +163,7 @@ static outcome read_tracer(purpose why)
                 gflops_kind_is_lanes(items[i].kind))
                 unscoped_flop += items[i].count * gflops_kind_arithmetic(items[i].kind);
     } while (reading.next);
-    return (outcome){reading.spans, unscoped_flop};
+    return (outcome){reading.spans, unscoped_flop, reading.others_may_run};
 }
 
 /* A span that ends without waiting for the work that it has started lacks the rest of that. */
@@ -252,13 +253,14 @@ void gflops_traced_take(int64_t span)
     if (!gflops_world.tracing)
         return;
     gflops_world_hold_all();
-    unsigned open = read_tracer(KEEP).spans;
-    mark_if_still_running(gflops_here.thread, span);
+    outcome found = read_tracer(KEEP);
+    if (found.others_may_run)
+        mark_if_still_running(gflops_here.thread, span);
     if (gflops_gpu_look(&gpu, 0, false))
         doubts |= GFLOPS_INCOMPLETE_GPU;
     if (doubts)
         spread_doubts();
-    drop_abandoned(open, span);
+    drop_abandoned(found.spans, span);
     GFLOPS_EACH_THREAD (thread)
         if (thread->depth > 0 && thread->traced.length > 0)
             give_to_own_frames(thread);

@@ -70,12 +70,14 @@ class RawMeasurement(ctypes.Structure):
     _fields_ = [
         ("nanoseconds", c_uint64),
         ("threads", c_uint64),
-        ("spare", c_uint64 * 6),
+        ("clock_khz", c_uint64),
+        ("spare", c_uint64 * 5),
         ("counts", RawCounts),
         ("tiles", RawCounts),
     ]
     nanoseconds: int
     threads: int
+    clock_khz: int
     counts: RawCounts
     tiles: RawCounts
 
@@ -179,7 +181,8 @@ _sites: dict[tuple[str, int, int], int] = {}
 
 def site(file: str, line: int, incomplete: int = 0) -> int:
     """The address of a site, in memory that outlives the interpreter as the profile does."""
-    if (file, line, incomplete) not in _sites:
+    key = (file, line, incomplete)
+    if key not in _sites:
         name = os.fsencode(file)
         address = _calloc(1, ctypes.sizeof(Site) + len(name) + 1)
         if not address:
@@ -188,8 +191,8 @@ def site(file: str, line: int, incomplete: int = 0) -> int:
         made = Site.from_address(address)
         made.file, made.line = address + ctypes.sizeof(Site), line
         made.incomplete = incomplete
-        _sites.setdefault((file, line, incomplete), address)
-    return _sites[file, line, incomplete]
+        _sites.setdefault(key, address)
+    return _sites[key]
 
 
 def marked_site(address: int, incomplete: int) -> int:

@@ -198,10 +198,12 @@ def bench_modules(
 
     def rate(key: _Key) -> _library.RawResult:
         counted[key].nanoseconds = times.get(key, 0)
+        counted[key].clock_khz = counted[_STEP].clock_khz
         if key not in again or _differ(counted[key], again[key]):
             counted[key].counts.incomplete |= _library.VARYING
         return _library.measurement_rate(counted[key])
 
+    whole = Result._of(rate(_STEP), name, "")  # first, since that reads the clock for all
     passes: dict[bool, dict[str, ModuleResult]] = {False: {}, True: {}}
     for call in [*_walk(follower.root), follower.root.child(None)]:
         for backward, rows in passes.items():
@@ -218,4 +220,4 @@ def bench_modules(
                     depth=len(call.names),
                     calls=call.calls,
                 )
-    return ModuleTable(Result._of(rate(_STEP), name, ""), passes[False], passes[True])
+    return ModuleTable(whole, passes[False], passes[True])

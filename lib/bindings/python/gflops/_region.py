@@ -34,7 +34,8 @@ def why_no_tracer() -> str | None:
 
 def prepare_site() -> int:
     """The place of the caller's caller, who is warned if nothing can be counted there."""
-    if cause := why_no_tracer():
+    if _library.trace_obstacle():
+        cause = why_no_tracer()
         message = f"gflops cannot count operations, since its tracer cannot work here: {cause}"
         warnings.warn(message, NoTracerWarning, stacklevel=3)
     frame = sys._getframe(1)
@@ -67,7 +68,10 @@ class _Exit:
     def __get__(self, instance: _Traced | None, owner: type) -> Callable[..., None]:
         if instance is None:
             return lambda instance, *exception: instance._leave(sys._getframe(1))
-        if any(_suspension.find_owner(sys._getframe(1))) or _suspension.running(instance._visits):
+        caller = sys._getframe(1)
+        if _suspension.is_plain(caller) and not instance._visits:
+            return instance._stop
+        if any(_suspension.find_owner(caller)) or _suspension.running(instance._visits):
             leave = instance._leave
             return lambda *exception: leave(sys._getframe(1))
         return instance._stop
@@ -78,7 +82,7 @@ class _Traced:
         self._name = name
         self._site = site
         self._raw = _library.RawMeasurement()
-        self._stop = functools.partial(_library.trace_finish, name, self._raw)
+        self._stop = functools.partial(_library.trace_finish, name, ctypes.byref(self._raw))
         self._visits: list[_suspension.Visit] = []
 
     def _leave(self, caller: types.FrameType) -> None:
@@ -92,12 +96,14 @@ class _Traced:
         ctypes.pointer(self._raw)[0] = cast(_library.RawMeasurement, visit.total)
 
     def __enter__(self: _Self) -> _Self:
-        owner = _suspension.find_owner(sys._getframe(1))
-        if any(owner) or _suspension.running(self._visits):
-            visit = _suspension.Visit(self._name, self._site, *owner)
-            self._visits.append(visit)
-            _suspension.begin(visit)
-            return self
+        caller = sys._getframe(1)
+        if self._visits or not _suspension.is_plain(caller):
+            owner = _suspension.find_owner(caller)
+            if any(owner) or _suspension.running(self._visits):
+                visit = _suspension.Visit(self._name, self._site, *owner)
+                self._visits.append(visit)
+                _suspension.begin(visit)
+                return self
         try:
             _library.trace_start(self._name, self._site)
         except BaseException:  # a signal's, raised as the call returns
@@ -136,7 +142,7 @@ class region(_Traced):
     def __init__(self, name: str) -> None:
         if not isinstance(name, str):
             raise TypeError(f'a region needs a name, as in gflops.region("solve"), not {name!r}')
-        super().__init__(_library.encode(name), prepare_site())
+        _Traced.__init__(self, _library.encode(name), prepare_site())
 
     def _result(self) -> Result:
         name = self._name.decode(errors="surrogateescape")

@@ -65,7 +65,7 @@ def _known(figure: float) -> float | None:
 
 def figures(results: Sequence[Result]) -> list[list[str]]:
     """A row of titles, and one for each result. Stray integer operations get no columns."""
-    rows = [["Flop", "Integer ops", "Time", "GFlops", "Integer GOPS", "% peak"]]
+    rows = [["Flop", "Integer ops", "Time", "GFlops", "Gops", "% peak"]]
     for result in results:
         known = TIME_ONLY not in result.counts.incomplete
         rows.append(

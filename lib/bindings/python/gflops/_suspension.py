@@ -28,6 +28,7 @@ _ENTERING = frozenset(
 )
 # An ExitStack fetches __exit__ through functions of these modules, from Python 3.15 on.
 _FETCHERS = ("contextlib", "inspect")
+_FETCHED = sys.version_info >= (3, 15)
 # Those whose yields divide set-up from tear-down, as a context manager's does.
 _FIXTURE_RUNNERS = ("_pytest.", "pluggy.")
 _HOOKS: tuple[tuple[Callable[[], Any], Callable[[Any], None]], ...] = (
@@ -94,6 +95,17 @@ def _enters_for_another(frame: FrameType) -> bool:
         return False
     return driver.f_code.co_name in _ENTERING or str(driver.f_globals.get("__name__")).startswith(
         _FIXTURE_RUNNERS
+    )
+
+
+def is_plain(caller: FrameType) -> bool:
+    """A quick test that spares most regions find_owner, which would find none."""
+    code = caller.f_code
+    return not (
+        code.co_flags & _RESUMABLE
+        or code.co_name in _ENTERING
+        or "greenlet" in sys.modules
+        or (_FETCHED and caller.f_globals.get("__name__") in _FETCHERS)
     )
 
 
