@@ -70,7 +70,7 @@ class LoopsTest(ReportTest):
             factors = row["explanation"]["factors"]
             self.assertAlmostEqual(factors["shared_core"], 1 - shared / 2)
             said = f"busy hardware thread for {100 * shared:.0f}% of the time"
-            self.assertEqual(said in self.screen(profile), shared > 0)
+            self.assertEqual(said in " ".join(self.screen(profile).split()), shared > 0)
 
     def test_branches(self):
         each = dict(mispredictions=0.5, resolution_cycles=3)

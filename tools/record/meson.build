@@ -4,7 +4,8 @@ libdw_dep = dependency('libdw', version: '>= 0.171', required: get_option('libdw
 record_sources = files(
   'hotspot_names.c', 'snapshots.c', 'untraced.c',
   'attribute/finish.c', 'attribute/loop_scales.c', 'attribute/modules.c', 'attribute/names.c',
-  'attribute/negative_counts.c', 'attribute/own_code.c', 'attribute/record.c', 'attribute/rounds.c',
+  'attribute/negative_counts.c', 'attribute/overhead.c',
+  'attribute/own_code.c', 'attribute/record.c', 'attribute/rounds.c',
   'attribute/set.c', 'attribute/time_parts.c',
   'code/dataflow.c', 'code/loops.c', 'code/weights.c',
   'launch/child.c', 'launch/hardware.c', 'launch/installed_files.c', 'launch/profile_folder.c',

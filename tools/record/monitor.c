@@ -3,6 +3,7 @@
 #include "lib/base/clock.h"
 #include "lib/base/system/proc.h"
 #include "lib/model/snapshot.h"
+#include "tools/record/attribute/overhead.h"
 #include "tools/record/counters/image_lifetime.h"
 #include "tools/record/sampler/jit_watch.h"
 

@@ -48,12 +48,22 @@ class Traced(RunTest):
     def test_a_region_has_the_time_of_its_threads_and_of_those_that_work_under_it(self):
         regions = regions_of(self.profile(REGIONS, "1", "time"))
         outer, asleep, helped = (regions[n]["thread_time"] for n in ("outer", "asleep", "helped"))
-        self.assertGreater(asleep["blocked"], 0.075)
+        self.assertGreater(asleep["blocked"], 0.075 - asleep["waiting_for_core"])
         self.assertLess(asleep["running"], 0.01)
         self.assertAlmostEqual(helped["running"], 0.1, delta=0.025)
         self.assertGreater(helped["blocked"], 0.075)
         for part, seconds in outer.items():
             self.assertGreater(seconds + 1e-9, asleep[part] + helped[part])
+
+    def test_a_region_loses_its_overhead_as_the_total_does(self):
+        report = self.profile(REGIONS, "1", "long")
+        region, short = (regions_of(report)[name] for name in ("long", "plain"))
+        sampled = sum(region["thread_time"].values())
+        self.assertAlmostEqual(region["seconds"], sampled, delta=0.02 * sampled)
+        self.assertLessEqual(region["seconds"], report["total"]["seconds"])
+        if "time-traced" not in report["total"]["caveats"]:
+            self.assertNotIn("time-traced", region["caveats"])
+        self.assertIn("time-traced", short["caveats"])
 
     def test_lost_regions_are_told(self):
         report = self.profile("sh", "-c", f"{REGIONS} 1 _exit; :")

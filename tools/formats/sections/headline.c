@@ -176,9 +176,10 @@ static void add_time(const gflops_view *view, gflops_headline *headline)
 /* In a virtual machine, nothing else shows it. */
 static void add_shared_core(const gflops_view *view, gflops_headline *headline)
 {
+    const gflops_machine *machine = &view->profile->machine;
     double share = view->profile->whole.shared_core;
     unsigned threads = view->total.entry->ranks ? 1 : view->total.metrics.peak_threads;
-    if (!(share >= LEAST_SHARED_CORE) || threads > view->profile->machine.physical_cores)
+    if (!(share >= LEAST_SHARED_CORE) || threads > (machine->physical_cores ?: machine->cores))
         return;
     line words = {""};
     extend(&words,

@@ -104,6 +104,10 @@ gflops_call_path gflops_attribution_add_sample(gflops_attribution *attribution,
 /* Whether a thread there waits in MPI or OpenMP, as far as the modules tell. */
 bool gflops_attribution_is_wait(const gflops_attribution *attribution, gflops_call_path path);
 
+/* Time of one thread in a region, or in none, that was the tracer's and not the program's. */
+void gflops_attribution_add_overhead(gflops_attribution *attribution, uint64_t region,
+                                     double seconds);
+
 /* Keeps the work, for the samples of another run. */
 void gflops_attribution_forget_samples(gflops_attribution *attribution);
 

@@ -149,15 +149,23 @@ static void add_part(gflops_time_sum *sum, const gflops_sample *sample)
     sum->clock_readings += sample->clock_ghz > 0;
 }
 
-static void add_to_region(gflops_attribution *attribution, gflops_call_path path,
-                          const gflops_sample *sample)
+/* NULL if there is no room. */
+static gflops_time_sum *time_in(gflops_attribution *attribution, uint64_t region,
+                                gflops_call_path path)
 {
     gflops_set *times = &attribution->region_times;
-    gflops_region_time key = {sample->region, .path = path};
+    gflops_region_time key = {region, .path = path};
     uint32_t number = gflops_set_get(times, &key, GFLOPS_ATTRIBUTE_MAX_PATHS);
-    if (number)
-        add_part(&((gflops_region_time *)gflops_set_item(times, number))->parts, sample);
     attribution->lacks_region_times |= !number;
+    return number ? &((gflops_region_time *)gflops_set_item(times, number))->parts : NULL;
+}
+
+void gflops_attribution_add_overhead(gflops_attribution *attribution, uint64_t region,
+                                     double seconds)
+{
+    gflops_time_sum *sum = region && seconds > 0 ? time_in(attribution, region, 0) : NULL;
+    if (sum)
+        sum->overhead_seconds += seconds;
 }
 
 static void add_to_rows(gflops_attribution *attribution, gflops_call_path path,
@@ -192,8 +200,9 @@ gflops_call_path gflops_attribution_add_sample(gflops_attribution *attribution,
     gflops_call_path path = gflops_attribution_path_of(attribution, sample);
     add_part(path ? &gflops_attribution_node(attribution, path)->parts : &attribution->unplaced,
              sample);
-    if (sample->region)
-        add_to_region(attribution, path, sample);
+    gflops_time_sum *in_region = sample->region ? time_in(attribution, sample->region, path) : NULL;
+    if (in_region)
+        add_part(in_region, sample);
     if (sample->part != GFLOPS_TIME_blocked)
         add_to_rows(attribution, path, sample);
     return path;

@@ -10,6 +10,7 @@
 
 typedef struct gflops_time_sum {
     gflops_thread_time time;
+    double overhead_seconds; /* the tracer's, which is in no part; known of regions alone */
     double clock_ghz_sum;
     uint64_t clock_readings;
 } gflops_time_sum;

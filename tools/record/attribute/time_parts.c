@@ -1,6 +1,7 @@
 #include "tools/record/attribute/time_parts.h"
 
 #include "lib/model/profile/code_owner.h"
+#include "tools/record/attribute/overhead.h"
 
 #include <errno.h>
 #include <math.h>
@@ -38,6 +39,7 @@ static void add(gflops_time_sum *sum, const gflops_time_sum *part, gflops_time_p
         bool stays = i == GFLOPS_TIME_waiting_for_core || owner == GFLOPS_TIME_running;
         sum->time.seconds[stays ? i : owner] += part->time.seconds[i];
     }
+    sum->overhead_seconds += part->overhead_seconds;
     sum->clock_ghz_sum += part->clock_ghz_sum;
     sum->clock_readings += part->clock_readings;
 }
@@ -93,8 +95,9 @@ uint64_t *gflops_region_keys_find(const gflops_profile *profile, gflops_lookup *
 
 /* A region's time includes that of the regions inside, which come after it. */
 static bool give_regions(const gflops_attribution *attribution, const uint8_t *owner_of_path,
-                         bool is_whole, gflops_profile *profile)
+                         const gflops_recording *recording, gflops_profile *profile)
 {
+    bool is_whole = !recording->lacks_samples && !attribution->lacks_region_times;
     gflops_lookup by_key = {0};
     uint64_t *keys = gflops_region_keys_find(profile, &by_key);
     gflops_time_sum *sums = calloc(profile->region_count + 1, sizeof *sums);
@@ -110,6 +113,8 @@ static bool give_regions(const gflops_attribution *attribution, const uint8_t *o
             add(&sums[profile->regions[i].parent], &sums[i], GFLOPS_TIME_running);
         good = give(&sums[i], is_whole, &profile->regions[i]) == 0;
     }
+    if (good && is_whole && profile->whole.timing == GFLOPS_RUN_TIMING_TRACED && recording->counted)
+        good = gflops_regions_take_overhead_off(profile, sums, recording->sample_period);
     gflops_lookup_free(&by_key);
     free(keys);
     free(sums);
@@ -132,8 +137,7 @@ gflops_time_sum *gflops_time_sums_find(const gflops_attribution *attribution,
     }
     bool is_whole = !recording->lacks_samples;
     if (!sums || !of_path || give(&total, is_whole, &profile->total) != 0 ||
-        !give_regions(attribution, of_path, is_whole && !attribution->lacks_region_times,
-                      profile)) {
+        !give_regions(attribution, of_path, recording, profile)) {
         free(sums);
         sums = NULL;
     }

@@ -2,6 +2,7 @@
 
 #include "instrument/tracer/interface/tracer.h"
 #include "lib/base/system/proc.h"
+#include "tools/record/attribute/overhead.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -17,11 +18,6 @@
 #define STALLED_NANOSECONDS 1000000000
 /* Less than it takes to make a context on a GPU, use it and end. */
 #define GPU_LOOK_NANOSECONDS 50000000
-/* Not all overhead shows in samples. With more than this share, or with no sample of any, the rest
- * may matter. */
-#define TRUSTED_OVERHEAD 0.25
-/* A few samples can stand for more time than a short run had. */
-#define MOST_OVERHEAD 0.95
 
 static bool is_gone(pid_t pid, bool with_care)
 {
@@ -106,14 +102,6 @@ static uint64_t start_of(const gflops_image_lifetime *life, const gflops_child *
 {
     uint64_t told = life->reader.image->started;
     return told > child->started && told <= end ? told : life->seen < end ? life->seen : end;
-}
-
-double gflops_traced_time_set(gflops_entry *entry, double seconds, double overhead)
-{
-    overhead = fmin(overhead, MOST_OVERHEAD * seconds);
-    entry->seconds = seconds - overhead;
-    entry->seconds_traced = overhead > TRUSTED_OVERHEAD * seconds || overhead == 0;
-    return overhead;
 }
 
 static void describe(const gflops_image_lifetime *life, const gflops_child *child, uint64_t now,

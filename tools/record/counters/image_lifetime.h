@@ -46,9 +46,6 @@ pid_t gflops_image_lifetime_parent(const gflops_image_lifetime *life);
 uint64_t gflops_image_lifetime_end(const gflops_image_lifetime *life, const gflops_child *child,
                                    uint64_t now);
 
-/* Gives an entry the time of a traced run, less the overhead. Returns what was taken off. */
-double gflops_traced_time_set(gflops_entry *entry, double seconds, double overhead);
-
 /* Why its count so far is incomplete, as GFLOPS_INCOMPLETE_ bits. */
 uint32_t gflops_image_lifetime_doubts(const gflops_image_lifetime *life);
 

@@ -34,6 +34,7 @@ static bool is_added_wait(gflops_sampler *sampler, const gflops_sample *sample, 
     if (!gflops_attribution_is_wait(sampler->attribution, *path))
         return false;
     sampler->added_waits -= (double)rounds;
+    gflops_attribution_add_overhead(sampler->attribution, sample->region, sample->seconds);
     return true;
 }
 

@@ -121,7 +121,10 @@ static void observe(gflops_timer_samples *samples, gflops_sampled_threads *threa
     uint64_t by_us = gflops_sampler_take_rounds(sampler, &samples->own_time_left,
                                                 in_overhead ? 0 : split.preempted);
     split.preempted -= by_us;
-    threads->overhead_rounds += by_us;
+    uint64_t overhead = in_overhead ? split.on_core + split.preempted : by_us;
+    threads->overhead_rounds += overhead;
+    gflops_attribution_add_overhead(sampler->attribution, raw->region,
+                                    gflops_sampler_seconds(sampler, (double)overhead));
     sampler->added_waits += gflops_load_add_preemption(&samples->load, round, by_us);
 
     gflops_observation seen = {raw->pc ? where : NULL, raw->time,
@@ -137,18 +140,16 @@ static void observe(gflops_timer_samples *samples, gflops_sampled_threads *threa
         seen.rounds[GFLOPS_TIME_blocked] = 0;
     }
     seen.rounds[GFLOPS_TIME_waiting_for_core] = split.woken + (in_overhead ? 0 : split.preempted);
-    if (in_overhead) {
-        threads->overhead_rounds += split.on_core + split.preempted;
-    } else if (in_wait) {
+    uint64_t on_core = in_overhead ? 0 : split.on_core;
+    if (in_wait) {
         seen.path = thread->path;
-        seen.rounds[GFLOPS_TIME_running] = split.on_core;
-    } else if (split.on_core > 1 && (split.on_core - 1) * sampler->period > LONG_NANOSECONDS) {
-        uint64_t unseen =
-            MIN((raw->user_time - thread->user_time) / sampler->period, split.on_core);
+        seen.rounds[GFLOPS_TIME_running] = on_core;
+    } else if (on_core > 1 && (on_core - 1) * sampler->period > LONG_NANOSECONDS) {
+        uint64_t unseen = MIN((raw->user_time - thread->user_time) / sampler->period, on_core);
         add_unplaced(sampler, raw->time, raw->region, GFLOPS_TIME_running, unseen);
-        seen.rounds[GFLOPS_TIME_kernel] = split.on_core - unseen;
+        seen.rounds[GFLOPS_TIME_kernel] = on_core - unseen;
     } else {
-        seen.rounds[in_program ? GFLOPS_TIME_running : GFLOPS_TIME_kernel] = split.on_core;
+        seen.rounds[in_program ? GFLOPS_TIME_running : GFLOPS_TIME_kernel] = on_core;
     }
     thread->path = gflops_sampler_add(sampler, &seen) ?: thread->path;
 

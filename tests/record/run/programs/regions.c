@@ -1,6 +1,7 @@
 /* Regions with macros and without. Its arguments: how often to enter the first, and how to end,
  * or "thread" for one that does no arithmetic, "auto" for a region that starts the tracer, or
- * "time" for regions that sleep and that a thread works under. */
+ * "time" for regions that sleep and that a thread works under, or "long" for one of many samples.
+ */
 #include <gflops.h>
 
 #include <pthread.h>
@@ -25,6 +26,15 @@ static void *divide(void *unused)
         clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
     }
     return unused;
+}
+
+static void work_long(void)
+{
+    COUNT_OPS_SCOPE("long");
+    volatile double value = 1;
+    while (clock() < CLOCKS_PER_SEC / 2)
+        for (int i = 0; i < 20000; i++)
+            value = value / 1.0000001;
 }
 
 static void spend_time(void)
@@ -67,6 +77,8 @@ int main(int argc, char **argv)
     }
     if (argc > 2 && strcmp(argv[2], "time") == 0)
         spend_time();
+    if (argc > 2 && strcmp(argv[2], "long") == 0)
+        work_long();
     if (argc > 2 && strcmp(argv[2], "_exit") == 0)
         _exit(0);
     return 0;
