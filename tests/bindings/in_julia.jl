@@ -12,7 +12,7 @@ function additions(x, n)
     return s
 end
 
-x = ones(1000)
+x, zero_at_first = ones(1000), zeros(1000)
 calls = Ref(0)
 noted(x) = (calls[] += 1; additions(x, 10))
 
@@ -44,6 +44,8 @@ noted(x) = (calls[] += 1; additions(x, 10))
         calls[] = 0
         @test (@count_ops noted(1.0f0)).flop == 10
         @test calls[] == 1
+        @test (@test_logs @count_ops zero_at_first .+= 2.0 .* x).flop == 2000
+        @test all(==(2), zero_at_first)
         unknown = Any[y -> additions(y, 5)]
         @test (@test_logs (:info, r"runs again") @count_ops $unknown[1](1.0)).flop == 5
     end

@@ -266,7 +266,7 @@ static gflops_module_id find_or_add(gflops_modules *modules, const gflops_code_m
 
 gflops_jit *gflops_modules_jit(gflops_modules *modules, pid_t pid)
 {
-    gflops_module_id id = find_or_add(modules, &(gflops_code_mapping){.pid = pid});
+    gflops_module_id id = find_or_add(modules, &(gflops_code_mapping){pid, .path = ""});
     return id == GFLOPS_MODULE_ANY_JIT ? NULL : &modules->items[id].jit;
 }
 

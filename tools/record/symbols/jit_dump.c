@@ -98,7 +98,7 @@ static bool read_move(const dump *d, bytes_left left)
     if (!take(&left, &told, sizeof told))
         return false;
     size_t i = gflops_count_below(d->loads, d->load_count, sizeof *d->loads, told.index);
-    if (i == d->load_count || d->loads[i].index != told.index)
+    if (i >= d->load_count || d->loads[i].index != told.index)
         return true;
     gflops_generated function = d->loads[i].function;
     function.start = told.start;
