@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 gflops_amounts gflops_amounts_of(const gflops_cost *cost)
 {
@@ -83,6 +84,13 @@ static int add_rests(gflops_call_tree *tree, const gflops_whole *whole, const gf
     return root == GFLOPS_NOT_FOUND ? -ENOMEM : 0;
 }
 
+static void sum_calls(gflops_call_tree *tree)
+{
+    for (size_t i = tree->count; i-- > 0;)
+        if (tree->calls[i].parent != GFLOPS_NO_PARENT)
+            gflops_amounts_add(&tree->calls[tree->calls[i].parent].all, tree->calls[i].all);
+}
+
 int gflops_call_tree_build(gflops_call_tree *tree, const gflops_whole *whole,
                            gflops_measure measure)
 {
@@ -105,15 +113,37 @@ int gflops_call_tree_build(gflops_call_tree *tree, const gflops_whole *whole,
     }
     int status = add_rests(tree, whole, rests);
     free(rests);
-
-    for (size_t i = tree->count; i-- > 0;)
-        if (tree->calls[i].parent != GFLOPS_NO_PARENT)
-            gflops_amounts_add(&tree->calls[tree->calls[i].parent].all, tree->calls[i].all);
+    sum_calls(tree);
     return status;
+}
+
+int gflops_call_tree_build_script(gflops_call_tree *tree, const gflops_profile *profile)
+{
+    const gflops_whole *whole = &profile->whole;
+    *tree = (gflops_call_tree){.has_paths = true, .owns_names = true};
+    if (!(tree->calls = calloc(whole->script_frame_count + 1, sizeof *tree->calls)))
+        return -ENOMEM;
+    gflops_amounts rest = {.flop = gflops_tally_flop(&profile->total.sources[GFLOPS_SOURCE_TRACE])};
+    char *name;
+    for (size_t i = 0; i < whole->script_frame_count; i++) {
+        const gflops_script_frame *frame = &whole->script_frames[i];
+        if (asprintf(&name, "%s (%s:%u)", frame->name, basename(frame->file), frame->line) < 0)
+            return -ENOMEM;
+        gflops_amounts own = gflops_amounts_of(&frame->cost);
+        tree->calls[add_call(tree, frame->parent, NULL, own)].name = name;
+        gflops_amounts_subtract(&rest, own);
+    }
+    if (!(name = strdup("[no Python line]")))
+        return -ENOMEM;
+    tree->calls[add_call(tree, GFLOPS_NO_PARENT, NULL, rest)].name = name;
+    sum_calls(tree);
+    return 0;
 }
 
 void gflops_call_tree_free(gflops_call_tree *tree)
 {
+    for (size_t i = 0; tree->owns_names && i < tree->count; i++)
+        free((char *)tree->calls[i].name);
     free(tree->calls);
     *tree = (gflops_call_tree){0};
 }

@@ -29,12 +29,15 @@ typedef struct gflops_call_tree {
     gflops_call *calls;
     size_t count;
     bool has_paths; /* else it is by module */
+    bool owns_names;
 } gflops_call_tree;
 
 /* Only the measure's amounts are sure to be whole. The tree points into the profile. Returns 0 or
  * -ENOMEM; free it either way. */
 int gflops_call_tree_build(gflops_call_tree *tree, const gflops_whole *whole,
                            gflops_measure measure);
+/* The same of the script frames, for both measures. A call is a line, and has no function. */
+int gflops_call_tree_build_script(gflops_call_tree *tree, const gflops_profile *profile);
 void gflops_call_tree_free(gflops_call_tree *tree);
 
 gflops_amounts gflops_amounts_of(const gflops_cost *cost);

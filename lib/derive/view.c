@@ -1,6 +1,7 @@
 #include "lib/derive/view.h"
 
 #include "lib/derive/notes.h"
+#include "lib/derive/script_view.h"
 #include "lib/derive/selection.h"
 #include "lib/derive/traffic.h"
 #include "lib/derive/whole_program_view.h"
@@ -224,6 +225,8 @@ static void forget_selection(gflops_view *view)
 int gflops_view_select(gflops_view *view, const gflops_selection *selection)
 {
     forget_selection(view);
+    if (view->script && gflops_script_view_select(view->script, selection) != 0)
+        return -ENOMEM;
     return gflops_selection_apply(selection, view) ?: gflops_notes_collect(view, selection->brief);
 }
 
@@ -231,7 +234,8 @@ int gflops_view_build(gflops_view *view, const gflops_profile *profile,
                       const gflops_selection *selection)
 {
     *view = (gflops_view){.profile = profile, .complete = true};
-    return derive_rows(view) ?: gflops_view_derive_whole(view) ?: make_room_for_explanations(view) ?: gflops_view_select(view, selection);
+    int status = derive_rows(view) ?: gflops_view_derive_whole(view) ?: make_room_for_explanations(view);
+    return status ?: gflops_script_view_build(view, selection) ?: gflops_view_select(view, selection);
 }
 
 void gflops_view_free(gflops_view *view)
@@ -243,6 +247,7 @@ void gflops_view_free(gflops_view *view)
     free(view->explanations);
     forget_selection(view);
     gflops_view_free_whole(view);
+    gflops_script_view_free(view->script);
     *view = (gflops_view){0};
 }
 

@@ -80,6 +80,8 @@ typedef struct gflops_selection {
     /* For one screen: functions are shown by time, the slightest are left out, and there are notes
      * only on what is shown. */
     bool brief;
+    bool without_script;     /* as if the profile had no Python code */
+    const regex_t *own_code; /* see calls/script.h */
 } gflops_selection;
 
 typedef struct gflops_note {
@@ -110,6 +112,7 @@ typedef struct gflops_view {
     size_t busy_function_count;        /* shown or not, that have a cost of their own */
     struct gflops_module_sum *modules; /* all, by flop and then by time */
     size_t module_count;
+    struct gflops_script_view *script; /* NULL without Python code */
     const char *renamed;    /* a module's name or NULL: see gflops_pairing_find_renamed */
     gflops_wide samples;    /* of all functions */
     double sampled_seconds; /* that those stand for */

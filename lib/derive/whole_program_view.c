@@ -84,6 +84,9 @@ gflops_row gflops_view_cost_row(const gflops_view *view, const gflops_cost *cost
     *entry = (gflops_entry){
         .parent = GFLOPS_NO_PARENT,
         .seconds = cost->samples > 0 ? cost->seconds : NAN,
+        .clock_ghz = cost->threads ? view->profile->total.clock_ghz : 0,
+        .threads = cost->threads,
+        .threads_at_once = cost->threads,
         .incomplete = incomplete,
         .sources[GFLOPS_SOURCE_TRACE] = cost->tally,
     };

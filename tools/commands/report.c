@@ -4,6 +4,7 @@
 #include "lib/base/files/file.h"
 #include "lib/base/message.h"
 #include "lib/derive/roofs.h"
+#include "lib/derive/script_view.h"
 #include "tools/commands/arguments.h"
 #include "tools/commands/command.h"
 #include "tools/commands/input/input.h"
@@ -66,6 +67,9 @@ static const char help[] =
     "  -s, --sort KEY         entry (the default: order of first entry), time, flop,\n"
     "                         self, gflops, peak, calls or name; the largest first\n"
     "  -r, --reverse          turn the order round\n"
+    "      --own-code REGEX   give Python's work to the innermost line in a file that\n"
+    "                         matches; by default, in any but a library's\n"
+    "      --no-python        show only the native functions of a Python program\n"
     "\n"
     "Which roofs, for a roofline (by default those of most of the work):\n"
     "      --precision NAME   f16, bf16, f32, f64, f80, f128, int8 or int16\n"
@@ -98,7 +102,7 @@ typedef struct report_request {
     const struct report_format *format;
     gflops_report report;
     gflops_selection selection;
-    const char *pattern, *focus;
+    const char *pattern, *focus, *own_code;
     const char *output;   /* NULL for standard output */
     FILE *out;            /* the way there */
     double watch_seconds; /* 0 without --watch */
@@ -159,6 +163,11 @@ static bool deliver(const report_request *request)
 static bool finds_something(const report_request *request, const gflops_view *view)
 {
     const gflops_whole *whole = &view->profile->whole;
+    for (size_t i = 0; view->script && i < whole->script_frame_count; i++)
+        if (request->format->takes_all
+                ? regexec(request->selection.filter, whole->script_frames[i].name, 0, NULL, 0) == 0
+                : view->script->view.function_count > 0)
+            return true;
     for (size_t i = 0; request->format->takes_all && i < whole->function_count; i++)
         if (regexec(request->selection.filter, whole->functions[i].entry.name, 0, NULL, 0) == 0)
             return true;
@@ -235,14 +244,16 @@ static bool write_report(report_request *request, gflops_profile *profile)
     return written;
 }
 
-static bool compile_filter(regex_t *filter, const char *pattern)
+static bool compile(const char *option, const char *pattern, regex_t *filter,
+                    const regex_t **compiled)
 {
-    int error = regcomp(filter, pattern, REG_EXTENDED | REG_NOSUB);
+    int error = pattern ? regcomp(filter, pattern, REG_EXTENDED | REG_NOSUB) : 0;
+    *compiled = pattern && error == 0 ? filter : NULL;
     if (error == 0)
         return true;
     char cause[128];
     regerror(error, filter, cause, sizeof cause);
-    gflops_message_error("--filter '%s' is not a regular expression: %s", pattern, cause);
+    gflops_message_error("%s '%s' is not a regular expression: %s", option, pattern, cause);
     return false;
 }
 
@@ -271,16 +282,18 @@ static bool watch(report_request *request)
 
 static bool serve(report_request *request)
 {
-    regex_t filter;
-    if (!is_consistent(request) || (request->pattern && !compile_filter(&filter, request->pattern)))
-        return false;
-    request->selection.filter = request->pattern ? &filter : NULL;
-
+    regex_t filter, own_code;
+    gflops_selection *selection = &request->selection;
     bool served =
-        request->watch_seconds > 0 ? watch(request) : report_on(request, request->files, stdout);
-    if (request->selection.filter)
+        is_consistent(request) &&
+        compile("--filter", request->pattern, &filter, &selection->filter) &&
+        compile("--own-code", request->own_code, &own_code, &selection->own_code) &&
+        (request->watch_seconds > 0 ? watch(request) : report_on(request, request->files, stdout));
+    if (selection->filter)
         regfree(&filter);
-    request->selection.filter = NULL;
+    if (selection->own_code)
+        regfree(&own_code);
+    selection->filter = selection->own_code = NULL;
     return served;
 }
 
@@ -304,6 +317,8 @@ int gflops_command_report(int argc, char **argv)
         {"source-dir", .text = &request.report.source_folder},
         {"focus", .text = &request.focus},
         {"filter", .text = &request.pattern},
+        {"own-code", .text = &request.own_code},
+        {"no-python", .flag = &selection->without_script},
         {"depth", 'd', .count = &selection->depth, .max = INT32_MAX},
         {"top", 'n', .count = &selection->top, .max = INT32_MAX},
         {"sort", 's', .choice = &order, GFLOPS_ONE_OF(gflops_orders)},

@@ -36,6 +36,7 @@ static const char help[] =
     "                     earlier gflops.json is kept as gflops.json.old\n"
     "      --bytes        simulate the caches all the time, not in bursts: closer, but slow\n"
     "      --call-paths   count the flop of each call path\n"
+    "      --no-python    do not follow the lines of Python code\n"
     "      --frequency HZ sample each thread HZ times a second, from 10 to 10000;\n"
     "                     1000 by default\n"
     "      --hardware     read the CPU's counters too, and show their flop, cycles\n"
@@ -114,6 +115,7 @@ static bool parse(run_command *command, int argc, char **argv, int *status)
         {"output", 'o', .text = &request->pattern},
         {"bytes", .flag = &request->bytes},
         {"call-paths", .flag = &request->call_paths},
+        {"no-python", .flag = &request->no_python},
         {"frequency", .take = take_frequency, .target = &request->sample_hertz},
         {"hardware", .flag = &request->hardware},
         {"native-time", .flag = &request->native_time},

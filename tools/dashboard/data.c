@@ -8,6 +8,7 @@
 #include "tools/dashboard/answer.h"
 #include "tools/dashboard/flames.h"
 #include "tools/dashboard/heat.h"
+#include "tools/dashboard/python.h"
 #include "tools/dashboard/rooflines.h"
 #include "tools/dashboard/thinning.h"
 #include "tools/formats/compare.h"
@@ -259,6 +260,7 @@ static int write_run(gflops_dashboard_data *data, const char *label, gflops_view
     gflops_dashboard_write_answer(&json, view);
     gflops_dashboard_write_rooflines(&json, view);
     write_rows(data, &json, view);
+    gflops_dashboard_write_python(&json, view, &data->source);
     gflops_dashboard_write_flames(&json, view);
     gflops_dashboard_write_heat(&json, view);
     gflops_json_literal(&json, "report", "");

@@ -1,6 +1,7 @@
 #include "tools/dashboard/flames.h"
 
 #include "lib/derive/call_tree.h"
+#include "lib/derive/script_view.h"
 #include "lib/derive/whole_program_view.h"
 
 #include <errno.h>
@@ -37,13 +38,15 @@ static void write_frame(gflops_json *json, const gflops_view *view, const gflops
     gflops_json_end_object(json);
 }
 
-/* shown has each function's place among those shown plus one, or 0. */
+/* shown has each function's place among those shown plus one, or 0. It is NULL for Python's frames.
+ */
 static void write_flame(gflops_json *json, const char *key, const gflops_view *view,
                         gflops_measure measure, const size_t *shown)
 {
     const gflops_whole *whole = &view->profile->whole;
     gflops_call_tree tree;
-    int status = gflops_call_tree_build(&tree, whole, measure);
+    int status = shown ? gflops_call_tree_build(&tree, whole, measure)
+                       : gflops_call_tree_build_script(&tree, view->profile);
     size_t *places = calloc(tree.count + 1, sizeof *places);
     if (status != 0 || !places)
         json->status = -ENOMEM;
@@ -62,7 +65,7 @@ static void write_flame(gflops_json *json, const char *key, const gflops_view *v
         places[i] = count++;
         write_frame(json, view, call, measure,
                     call->parent == GFLOPS_NO_PARENT ? GFLOPS_NO_PARENT : places[call->parent],
-                    call->function ? shown[call->function - whole->functions] : 0);
+                    shown && call->function ? shown[call->function - whole->functions] : 0);
     }
     gflops_json_end_array(json);
     gflops_json_end_object(json);
@@ -83,6 +86,12 @@ void gflops_dashboard_write_flames(gflops_json *json, const gflops_view *view)
     gflops_json_begin_object(json, "flames");
     write_flame(json, "time", view, GFLOPS_MEASURE_TIME, shown);
     write_flame(json, "flop", view, GFLOPS_MEASURE_FLOP, shown);
+    if (gflops_view_leading_script(view)) {
+        gflops_json_begin_object(json, "python");
+        write_flame(json, "time", view, GFLOPS_MEASURE_TIME, NULL);
+        write_flame(json, "flop", view, GFLOPS_MEASURE_FLOP, NULL);
+        gflops_json_end_object(json);
+    }
     gflops_json_end_object(json);
     free(shown);
 }

@@ -12,8 +12,8 @@ dashboard_option = get_option('dashboard').require(
 embed_python = find_program('python3', native: true, required: dashboard_option)
 has_dashboard = embed_python.found()
 
-dashboard_sources = files('answer.c', 'data.c', 'flames.c', 'heat.c', 'inside.c', 'rooflines.c',
-  'thinning.c')
+dashboard_sources = files('answer.c', 'data.c', 'flames.c', 'heat.c', 'inside.c', 'python.c',
+  'rooflines.c', 'thinning.c')
 if has_dashboard
   dashboard_sources += custom_target('dashboard-page',
     input: 'embed.py',

@@ -3,6 +3,7 @@
 #include "lib/base/message.h"
 #include "lib/base/text.h"
 #include "lib/derive/call_tree.h"
+#include "lib/derive/script_view.h"
 #include "lib/model/format/number.h"
 #include "tools/formats/sections/report.h"
 
@@ -61,7 +62,8 @@ static int write_lines(const gflops_report *report, const gflops_call_tree *tree
         const gflops_call *call = &tree->calls[i];
         calls[i].chosen = !report->filter ||
                           (call->parent != GFLOPS_NO_PARENT && calls[call->parent].chosen) ||
-                          (call->function && regexec(report->filter, call->name, 0, NULL, 0) == 0);
+                          ((call->function || tree->owns_names) &&
+                           regexec(report->filter, call->name, 0, NULL, 0) == 0);
         calls[i].frame = frame_of(call->name);
         gflops_wide amount = gflops_amounts_measure(call->own, measure);
         if (!calls[i].frame) {
@@ -83,7 +85,9 @@ static int write_folded(const gflops_report *report, gflops_measure measure, FIL
     const gflops_view *view = report->view;
     gflops_report_warn(view);
     gflops_call_tree tree;
-    int status = gflops_call_tree_build(&tree, &view->profile->whole, measure);
+    int status = gflops_view_leading_script(view)
+                     ? gflops_call_tree_build_script(&tree, view->profile)
+                     : gflops_call_tree_build(&tree, &view->profile->whole, measure);
     if (measure == GFLOPS_MEASURE_TIME && view->samples == 0)
         gflops_message_warn("the profile has no samples of time");
     else if (measure == GFLOPS_MEASURE_FLOP &&

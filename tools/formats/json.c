@@ -3,6 +3,7 @@
 
 #include "lib/derive/notes.h"
 #include "lib/derive/roofs.h"
+#include "lib/derive/script_view.h"
 #include "lib/derive/whole_program_view.h"
 #include "lib/model/profile/benchmark.h"
 #include "lib/model/profile/hotspots.h"
@@ -109,7 +110,8 @@ static void write_figures(const gflops_record_writer *writer, const gflops_profi
     gflops_json_real(json, "peak_percent", metrics->peak_percent);
     write_traffic(json, &profile->machine, row);
     gflops_report_write_estimate(json, &profile->machine, row);
-    gflops_report_write_limit(json, profile, row);
+    if (!profile->whole.has_script_functions)
+        gflops_report_write_limit(json, profile, row);
     write_doubts(json, row);
     gflops_report_write_ranks(json, row);
 }
@@ -130,9 +132,14 @@ static void write_cost(const gflops_record_writer *writer, const gflops_view *vi
     write_percents(json, view, cost);
     gflops_json_known(json, "bytes", row.metrics.bytes > 0, row.metrics.bytes);
     gflops_json_real(json, "flop_per_byte", row.metrics.flop_per_byte);
-    gflops_json_real(json, "gflops_per_thread", row.metrics.gflops);
+    if (cost->threads > 0) {
+        gflops_json_real(json, "seconds", entry.seconds);
+        gflops_json_real(json, "gflops", row.metrics.gflops);
+    }
+    gflops_json_real(json, "gflops_per_thread", row.metrics.gflops / (cost->threads ?: 1));
     if (row.metrics.integer_ops > 0)
-        gflops_json_real(json, "integer_gops_per_thread", row.metrics.integer_gops);
+        gflops_json_real(json, "integer_gops_per_thread",
+                         row.metrics.integer_gops / (cost->threads ?: 1));
     gflops_json_real(json, "peak_percent", row.metrics.peak_percent);
     gflops_report_write_estimate(json, &view->profile->machine, &row);
     write_doubts(json, &row);
@@ -175,7 +182,7 @@ static void add_derived(const gflops_record_writer *writer, const gflops_schema 
     } else if (schema == &gflops_function_schema) {
         gflops_cost cost = gflops_function_cost(record);
         write_percents(writer->json, context->view, &cost);
-        if (!context->view->without_parts)
+        if (!context->view->without_parts && !context->view->profile->whole.has_script_functions)
             gflops_report_write_loop(writer->json, context->view->profile, record, NULL);
     } else if (schema == &gflops_loop_schema) {
         /* A function begins with its entry. */
@@ -340,6 +347,19 @@ static void write_timeline(gflops_json *json, const gflops_timeline *timeline)
     gflops_json_end_array(json);
 }
 
+static void write_script(gflops_json *json, const gflops_script_view *script)
+{
+    const gflops_view *view = &script->view;
+    gflops_json_begin_object(json, "script");
+    gflops_json_bool(json, "exact", script->sum.estimated_flop == 0);
+    gflops_write_plain(json, NULL, &gflops_cost_schema, &script->sum);
+    gflops_json_end_object(json);
+    gflops_json_begin_array(json, "script_functions");
+    for (size_t i = 0; i < view->function_count && !ferror(json->file); i++)
+        write_entry(json, NULL, view, view->functions[i], &gflops_function_schema);
+    gflops_json_end_array(json);
+}
+
 static void write_whole(gflops_json *json, const gflops_view *view)
 {
     gflops_json_begin_array(json, "functions");
@@ -396,6 +416,8 @@ int gflops_report_json(const gflops_report *report, FILE *file)
     gflops_report_write_advice(&json, view);
     write_entry(&json, "total", view, &view->total, &gflops_total_schema);
     write_regions(&json, view);
+    if (view->script && !view->without_parts)
+        write_script(&json, view->script);
     write_whole(&json, view);
     gflops_json_begin_array(&json, "benchmarks");
     for (size_t i = 0; i < view->benchmark_count; i++)

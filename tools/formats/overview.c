@@ -77,6 +77,7 @@ static void print_draft(const gflops_view *view, const draft *plan, gflops_page 
         gflops_summary_print_regions(view, page, true);
     }
     gflops_report_benchmarks(view, page);
+    gflops_report_script(view, page);
     gflops_report_top_functions(view, page);
     if (plan->counters)
         gflops_hardware_print(view, page);

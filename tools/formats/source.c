@@ -1,6 +1,7 @@
 /* The report as annotated source: for each function shown, the lines that did its work, and the
  * instructions of its hottest loops. */
 #include "lib/derive/calls/short_name.h"
+#include "lib/derive/script_view.h"
 #include "lib/derive/whole_program_view.h"
 #include "tools/formats/listing.h"
 #include "tools/formats/sections/cost.h"
@@ -131,6 +132,15 @@ int gflops_report_source(const gflops_report *report, FILE *file)
 {
     const gflops_view *view = report->view;
     gflops_page page = gflops_page_text(file, fileno(file));
+    const gflops_script_view *script = gflops_view_leading_script(view);
+    if (script && script->view.function_count > 0) {
+        gflops_report of_script = {&view->script->view, .source_folder = report->source_folder};
+        for (size_t i = 0; i < script->view.function_count && !ferror(file); i++)
+            print_function(&of_script, script->view.functions[i], &page);
+        gflops_page_break(&page);
+        gflops_page_item(&page, GFLOPS_TONE_FAINT, "", "%s",
+                         gflops_script_view_sentence(view).text);
+    }
     for (size_t i = 0; i < view->function_count && !ferror(file); i++) {
         print_function(report, view->functions[i], &page);
         gflops_report_instructions(report, view->functions[i], &page);

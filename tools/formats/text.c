@@ -251,6 +251,7 @@ static int print_report(const gflops_report *report, gflops_page page)
     if (verbose || view->region_count > 0)
         gflops_summary_print_regions(view, &page, !verbose);
     gflops_report_benchmarks(view, &page);
+    gflops_report_script(view, &page);
     (verbose ? gflops_report_functions : gflops_report_top_functions)(view, &page);
     gflops_report_advice(view, SIZE_MAX, &page);
     gflops_page_break(&page);

@@ -30,7 +30,7 @@ if have_tracer
   record_sources += files(
     'monitor.c', 'native.c', 'native_join.c', 'traced.c',
     'counters/concurrency.c', 'counters/image.c', 'counters/image_lifetime.c',
-    'counters/process_table.c', 'counters/shared_files.c',
+    'counters/process_table.c', 'counters/python_lines.c', 'counters/shared_files.c',
     'sampler/load.c', 'sampler/timer_samples.c',
     'code/decode_x86_64.c', 'code/usage_x86_64.c',
   )

@@ -5,6 +5,7 @@
 #include "lib/model/snapshot.h"
 #include "tools/record/attribute/overhead.h"
 #include "tools/record/counters/image_lifetime.h"
+#include "tools/record/counters/python_lines.h"
 #include "tools/record/sampler/jit_watch.h"
 
 #include <math.h>
@@ -196,6 +197,8 @@ static void retire(monitor *w, gflops_image_lifetime *life, uint64_t now)
     const gflops_child *child = &w->result->child;
     uint64_t end = gflops_image_lifetime_end(life, child, now);
     add_modules(w, life);
+    w->result->out_of_memory |= gflops_python_lines_add(&life->reader, &life->threads.python_times,
+                                                        &w->result->profile) != 0;
     life->overhead_seconds = gflops_timer_samples_end(w->setup.samples, &life->threads, end);
     bool worked = gflops_image_lifetime_enter(life, &w->process_table, w->setup.attribution,
                                               w->setup.folder, now);

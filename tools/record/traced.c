@@ -18,10 +18,6 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-/* The reasons that leave every function's count in doubt, not just the total. */
-#define REASONS_OF_FUNCTIONS \
-    (GFLOPS_INCOMPLETE_UNFOLLOWED | GFLOPS_INCOMPLETE_LIMIT | GFLOPS_INCOMPLETE_THREAD_UNTRACED)
-
 typedef struct traced_run {
     const gflops_run_request *request;
     gflops_shared_layout shared_counters;
@@ -57,6 +53,7 @@ static bool make_shared_counters(traced_run *run)
     shared_counters->counts_bytes = run->request->bytes;
     run->without_caches = gflops_caches_choose(&shared_counters->caches);
     shared_counters->follows_calls = run->request->call_paths;
+    shared_counters->follows_python = !run->request->no_python;
     memcpy(shared_counters->folder, run->folder.path, sizeof shared_counters->folder);
     return find_loader(shared_counters->loader);
 }
@@ -187,7 +184,7 @@ static void follow(traced_run *run, gflops_run_result *result)
         .traced_times = result->profile.total.seconds_traced,
         .sample_period = gflops_sampler_seconds(&run->samples.sampler, 1),
         .lacks_samples = run->samples.buffer->is_partial,
-        .incomplete = result->profile.total.incomplete & REASONS_OF_FUNCTIONS,
+        .incomplete = result->profile.total.incomplete & GFLOPS_INCOMPLETE_OF_FUNCTIONS,
     };
     result->out_of_memory |=
         gflops_attribution_finish(run->attribution, &recording, &result->profile) != 0;

@@ -3,3 +3,4 @@
 atomic_bool gflops_tracing;
 bool gflops_simulating;
 const struct gflops_program_hooks *gflops_program;
+uint32_t gflops_python_module;

@@ -4,12 +4,16 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Whoever changes this waits until every task has seen it: see takeover.h. */
 extern atomic_bool gflops_tracing;
 
 /* Whether code is translated with probes for the cache model now. */
 extern bool gflops_simulating;
+
+/* That of a whole program's interpreter, once it has begun to run bytecode; until then 0. */
+extern uint32_t gflops_python_module;
 
 /* The loader's hooks, in program.h. NULL in a host. */
 extern const struct gflops_program_hooks *gflops_program;

@@ -86,6 +86,12 @@ bool gflops_kernel_write(uintptr_t to, const void *from, size_t size)
     return copy(SYS_process_vm_writev, (void *)from, (void *)to, size);
 }
 
+/* The kernel reads a mask before it rejects the rest. */
+bool gflops_kernel_can_read(uintptr_t page)
+{
+    return GFLOPS_SYSCALL(rt_sigprocmask, -1, page, NULL, sizeof(uint64_t)) == -EINVAL;
+}
+
 uint64_t gflops_kernel_clock(clockid_t clock)
 {
     struct timespec now = {0};

@@ -65,6 +65,7 @@ void gflops_kernel_reserve(size_t size);
 /* Copies from and to addresses that the host gave, and that may be bad. */
 bool gflops_kernel_read(void *to, uintptr_t from, size_t size);
 bool gflops_kernel_write(uintptr_t to, const void *from, size_t size);
+bool gflops_kernel_can_read(uintptr_t page);
 
 /* In nanoseconds; 0 if there is no such clock. */
 uint64_t gflops_kernel_clock(clockid_t clock);

@@ -57,6 +57,13 @@ void gflops_backend_recover(gflops_task *task, const gflops_fragment *fragment,
  * such as the search for an indirect branch's target. */
 bool gflops_backend_locate(const gflops_fragment *fragment, gflops_registers *registers);
 
+/* What the fragment's loop has yet to add to the counter of *slot, which is 0 outside that loop. */
+int64_t gflops_backend_loop_progress(gflops_task *task, const gflops_fragment *fragment,
+                                     gflops_registers registers, uint32_t *slot);
+
+/* The calling thread's, which is also its pthread_t. */
+uintptr_t gflops_backend_thread_pointer(void);
+
 /* For inspection.h. These need the tracer's mutex. */
 
 /* False if the calling thread's flags show that it has met no subnormal number so far. */

@@ -22,8 +22,9 @@ typedef enum gflops_exit {
     GFLOPS_EXIT_NEW_BLOCK,
     GFLOPS_EXIT_NEW_AMOUNT,
     GFLOPS_EXIT_ODD_RETURN,
-    /* A probe has filled the journal. The code goes on just after the branch. */
-    GFLOPS_EXIT_JOURNAL,
+    /* After these the code goes on just after the branch. */
+    GFLOPS_EXIT_JOURNAL,  /* a probe has filled the journal */
+    GFLOPS_EXIT_BYTECODE, /* for python/lines.h */
 } gflops_exit;
 
 /* One way out of a fragment, with the stub that leads to the tracer until it is linked. */

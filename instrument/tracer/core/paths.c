@@ -161,6 +161,7 @@ void gflops_paths_learn_slot(gflops_task *task, uint32_t slot, bool is_amount)
 
 int64_t *gflops_paths_counter(gflops_task *task, uint32_t slot)
 {
+    gflops_work_marks_set(&task->marks, slot);
     return &task->counters[gflops_paths_apply_to(slot) ? copy_of(task, slot) : slot];
 }
 

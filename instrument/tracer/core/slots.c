@@ -140,10 +140,20 @@ uint32_t gflops_slot_get(gflops_slot model, const gflops_item *items)
     return number;
 }
 
+bool gflops_slot_computes(uint32_t number)
+{
+    const gflops_slot *slot = &gflops_slots->slots[number];
+    for (uint32_t i = 0; i < slot->item_count; i++)
+        if (gflops_kind_is_lanes(gflops_slots->items[slot->first_item + i].kind))
+            return true;
+    return false;
+}
+
 void gflops_slot_count_part(gflops_task *task, uint32_t number, unsigned from, unsigned until,
                             int sign)
 {
     const gflops_slot *slot = &gflops_slots->slots[number];
+    gflops_work_marks_set(&task->marks, number);
     for (uint32_t i = 0; i < slot->item_count; i++) {
         gflops_item item = gflops_slots->items[slot->first_item + i];
         if (item.offset < from || item.offset >= until)

@@ -64,6 +64,9 @@ bool gflops_slots_are_short(void);
 /* Finds or adds the slot with these items. The model's first_item is not read. */
 uint32_t gflops_slot_get(gflops_slot model, const gflops_item *items);
 
+/* Whether any of its items is floating-point work. */
+bool gflops_slot_computes(uint32_t number);
+
 /* Adds to the task's counters one execution, or with a sign of -1 takes one back, of those
  * instructions of the slot whose offset is at least from and less than until. */
 struct gflops_task;

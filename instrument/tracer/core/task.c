@@ -71,6 +71,7 @@ gflops_task *gflops_task_add(pid_t tid)
     if (gflops_follows_calls())
         gflops_paths_reset(task);
     memset(&task->faults, 0, sizeof task->faults);
+    task->marks.is_clean = false;
     task->filters = NULL;
     task->paused = false;
     task->is_other_process = false;

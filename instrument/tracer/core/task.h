@@ -7,6 +7,7 @@
 #include "instrument/tracer/core/inspection.h"
 #include "instrument/tracer/core/journal.h"
 #include "instrument/tracer/core/publish.h"
+#include "instrument/tracer/core/python_thread.h"
 #include "instrument/tracer/core/slots.h"
 #include "instrument/tracer/core/task_arrays.h"
 #include "instrument/tracer/linux/actions.h"
@@ -97,16 +98,21 @@ typedef struct gflops_task {
 
     gflops_publisher publisher;
 
+    gflops_work_marks marks;
+    gflops_python_thread python;
+    gflops_gap_state gaps;
+
     gflops_actions own_actions; /* of another process */
     gflops_active_countdowns active_countdowns;
 
-    gflops_extent extents[GFLOPS_TASK_ARRAY_COUNT], read_extent;
+    gflops_extent extents[GFLOPS_TASK_ARRAY_COUNT], read_extent, given_extent;
     gflops_shadow_room shadow_room;
     gflops_journal journal;
     GFLOPS_SPARSE gflops_shadow shadow;
     GFLOPS_SPARSE gflops_countdown countdowns[GFLOPS_MAX_COUNTDOWNS];
     GFLOPS_SPARSE int64_t counters[GFLOPS_MAX_SLOTS];
     GFLOPS_SPARSE int64_t counters_read[GFLOPS_MAX_SLOTS];
+    GFLOPS_SPARSE int64_t counters_given[GFLOPS_MAX_SLOTS]; /* to Python's lines */
 } gflops_task;
 
 /* The list only grows, and may be walked without the mutex. */

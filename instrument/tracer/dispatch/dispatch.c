@@ -10,6 +10,7 @@
 #include "instrument/tracer/dispatch/protection.h"
 #include "instrument/tracer/dispatch/requests.h"
 #include "instrument/tracer/dispatch/syscalls.h"
+#include "instrument/tracer/python/lines.h"
 
 extern const char __ehdr_start[] __attribute__((visibility("hidden")));
 extern const char __etext[] __attribute__((visibility("hidden")));
@@ -90,6 +91,7 @@ static uintptr_t find_code(gflops_task *task, gflops_link *link, bool indirect)
     uint64_t began = task->journal.burst.on ? gflops_arch_ticks() : 0;
     task->sample_timer.is_translating = true;
     gflops_mutex_lock(&gflops_tracer_mutex);
+    gflops_python_watch(pc, indirect);
     gflops_fragment *fragment =
         gflops_dispatch_owns(pc) ? NULL : gflops_code_get(task, pc, indirect, &error);
     if (fragment && link)
@@ -142,7 +144,7 @@ static void begin_again(gflops_task *task, gflops_link *link)
         gflops_paths_learn_call(task, task->cpu.registers.pc, (uint32_t)link->target);
     else if (link->exit == GFLOPS_EXIT_ODD_RETURN)
         gflops_paths_fix(task, gflops_sp(&task->cpu.registers));
-    else if (link->exit != GFLOPS_EXIT_JOURNAL)
+    else if (link->exit < GFLOPS_EXIT_JOURNAL)
         gflops_paths_learn_slot(task, (uint32_t)link->target, link->exit == GFLOPS_EXIT_NEW_AMOUNT);
     gflops_mutex_unlock(&gflops_tracer_mutex);
 }
@@ -179,9 +181,13 @@ static void take_exit(gflops_task *task, gflops_link *link)
         run_natively(task, link);
         break;
     case GFLOPS_EXIT_JOURNAL:
+    case GFLOPS_EXIT_BYTECODE:
         task->cpu.registers.pc = gflops_backend_after(link);
-        gflops_burst_update(&task->journal);
-        if (task->journal.burst.on && !link->owner->dropped &&
+        if (link->exit == GFLOPS_EXIT_JOURNAL)
+            gflops_burst_update(&task->journal);
+        else
+            gflops_python_end_bytecode(task);
+        if (task->journal.burst.on == link->owner->probed && !link->owner->dropped &&
             commit(task, GFLOPS_TASK_TRACED, task->cpu.registers.pc))
             return;
         __attribute__((fallthrough));

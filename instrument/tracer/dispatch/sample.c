@@ -1,9 +1,11 @@
 #include "instrument/tracer/dispatch/sample.h"
 
+#include "instrument/tracer/base/globals.h"
 #include "instrument/tracer/core/backend.h"
 #include "instrument/tracer/dispatch/dispatch.h"
 #include "instrument/tracer/dispatch/signals.h"
 #include "instrument/tracer/dispatch/thread_status.h"
+#include "instrument/tracer/python/lines.h"
 
 /* Enough for the other threads' samples, which come at the same moment. */
 #define MUTEX_TRIES 2000
@@ -24,6 +26,13 @@ static void sample_translated(gflops_task *task, gflops_registers *registers)
     if (!try_mutex())
         return;
     gflops_place place = gflops_code_place(registers->pc);
+    if (gflops_python_module) {
+        uint32_t slot = 0;
+        int64_t progress =
+            place.fragment ? gflops_backend_loop_progress(task, place.fragment, *registers, &slot)
+                           : 0;
+        task->sample_timer.python_frame = gflops_python_sample(task, slot, progress);
+    }
     bool has_faulted = place.fragment && gflops_backend_after_fault(registers);
     bool is_added =
         place.link || (place.fragment && !gflops_backend_locate(place.fragment, registers));
@@ -44,6 +53,10 @@ static void sample(gflops_task *task, const ucontext_t *frame)
     bool in_syscall =
         task->sample_timer.in_syscall || (gflops_backend_is_leaving(registers.pc) &&
                                           gflops_backend_after_syscall(&task->cpu.registers));
+    if (in_syscall && gflops_python_module && try_mutex()) {
+        task->sample_timer.python_frame = gflops_python_sample(task, 0, 0);
+        gflops_mutex_unlock(&gflops_tracer_mutex);
+    }
     if (in_syscall)
         gflops_sample_timer_take(&task->sample_timer, GFLOPS_SAMPLE_SYSCALL, &task->cpu.registers,
                                  0);
@@ -75,6 +88,8 @@ bool gflops_sample_signal(gflops_task *task, const siginfo_t *info, ucontext_t *
     if (timer && !timer->is_stopped) {
         timer->in_handler = true;
         sample(task, frame);
+        timer->python_frame = 0;
+        task->gaps.resumed = gflops_python_module ? gflops_arch_ticks() : 0;
         if (task->paused && gflops_task_state_of(task) == GFLOPS_TASK_NATIVE)
             gflops_sample_timer_suspend(timer, GFLOPS_SAMPLE_OVERHEAD, NULL);
         timer->in_handler = false;

@@ -13,6 +13,7 @@
 #include "instrument/tracer/dispatch/signals.h"
 #include "instrument/tracer/dispatch/writes.h"
 #include "instrument/tracer/linux/actions.h"
+#include "instrument/tracer/python/lines.h"
 
 #include <linux/sched.h>
 #include <sys/mman.h>
@@ -252,6 +253,8 @@ bool gflops_syscall_intercept(gflops_task *task)
     c.number = gflops_backend_syscall_of(task, c.arguments);
     gflops_protection_before_syscall(task, c.number, c.arguments);
     gflops_publish_before_syscall(task, c.number, c.arguments);
+    if (gflops_python_module)
+        gflops_python_before_syscall(task, c.number, c.arguments);
     gflops_sample_timer_enter_syscall(&task->sample_timer, c.number, c.arguments);
     if (gflops_seccomp_denies(task, c.number, c.arguments))
         return false;

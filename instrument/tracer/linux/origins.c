@@ -96,7 +96,7 @@ uint32_t gflops_origin_get(const char *path, uint64_t inode, uintptr_t base, uin
         return 0;
     }
     *origin = (gflops_origin){
-        base, inode, now.is_elf, head - now.address, now.id, *bucket_of(path, base)};
+        base, inode, now.is_elf, head - now.address, now.id, *bucket_of(path, base), head};
     const gflops_origin *first = head ? NULL : find_first_mapping(path, inode);
     if (first) {
         origin->is_elf = true;

@@ -14,6 +14,7 @@ typedef struct gflops_origin {
     uintptr_t bias; /* an address less this is as nm shows it */
     gflops_file_id id;
     uint32_t same_bucket;
+    uintptr_t head; /* its first page, or 0 */
     char path[];
 } gflops_origin;
 

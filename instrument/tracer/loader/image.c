@@ -6,6 +6,7 @@
 #include "instrument/tracer/dispatch/signals.h"
 #include "instrument/tracer/linux/actions.h"
 #include "instrument/tracer/loader/intercept.h"
+#include "instrument/tracer/python/lines.h"
 
 #include <sys/mman.h>
 #include <time.h>
@@ -109,6 +110,8 @@ static void stop_signals(void)
 static void end_thread(gflops_task *task)
 {
     stop_timer(task);
+    if (gflops_python_module)
+        gflops_python_end_thread(task);
     gflops_sample_timer_end(&task->sample_timer);
     bool is_last = !task->is_other_process;
     GFLOPS_EACH_TASK (other)
@@ -191,6 +194,8 @@ static void begin(void)
     gflops_own.image->pid = (pid_t)GFLOPS_SYSCALL(getpid);
     gflops_own.image->started = gflops_kernel_clock(CLOCK_MONOTONIC);
     gflops_own.image->state = GFLOPS_IMAGE_RUNNING;
+    if (gflops_own.shared_counters->follows_python)
+        gflops_python_start(&gflops_own.image->python);
 }
 
 static void become_child(void)
@@ -214,6 +219,7 @@ static void become_child(void)
     if (!forked.image || !each_inherited(adopt_copy) || !gflops_task_arrays_catch_up(survivor)) {
         gflops_own.shared_counters->unplaced++;
         gflops_tracing = gflops_simulating = false;
+        gflops_python_module = 0;
         survivor->active_countdowns.count = 0;
     }
 }

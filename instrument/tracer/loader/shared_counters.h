@@ -12,6 +12,7 @@
 #include "instrument/descendants.h"
 #include "instrument/tracer/core/slots.h"
 #include "instrument/tracer/linux/origins.h"
+#include "instrument/tracer/python/records.h"
 #include "instrument/tracer/sampler/samples.h"
 
 #include <limits.h>
@@ -59,7 +60,7 @@ typedef struct gflops_shared_counters {
     char path[64];               /* by which any process can open the first file: /proc/PID/fd/N */
     gflops_shared_layout layout; /* ends within the first page */
 
-    bool counts_bytes, follows_calls;
+    bool counts_bytes, follows_calls, follows_python;
     gflops_caches caches;
     gflops_sample_plan sample_plan;
     uint64_t sample_buffer; /* its offset */
@@ -148,6 +149,7 @@ typedef struct gflops_image {
      * are exact, but single ones can be negative. A loop of one block is counted as it ends, and
      * after each 50 ms of processor time. */
     gflops_shared_slots slots;
+    gflops_shared_python python;
 } gflops_image;
 
 #endif

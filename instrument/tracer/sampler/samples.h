@@ -43,8 +43,9 @@ typedef struct gflops_raw_sample {
      * each entry; else 0. */
     uint64_t region, region_entry;
 
-    uint32_t clock_khz; /* of its core, or 0 where that was not measured */
-    uint32_t issue_khz; /* likewise, the rate at which the core issued no-ops */
+    uint32_t python_frame; /* see python/records.h; or 0 */
+    uint32_t clock_khz;    /* of its core, or 0 where that was not measured */
+    uint32_t issue_khz;    /* likewise, the rate at which the core issued no-ops */
     uint32_t stack_slot, stack_length;
     uint64_t stack_start;
     uint64_t pc, registers[GFLOPS_SAMPLE_REGISTERS]; /* as DWARF numbers them */

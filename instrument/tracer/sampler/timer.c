@@ -47,12 +47,11 @@ static uint32_t claim(_Atomic uint8_t *states, uint32_t count, _Atomic uint32_t 
     return count;
 }
 
-/* For where process_vm_readv is refused. The kernel reads a mask before it rejects the rest. */
+/* For where process_vm_readv is refused. */
 static size_t copy_readable(char *to, uintptr_t from, size_t size)
 {
     size_t length = 0;
-    while (length < size && GFLOPS_SYSCALL(rt_sigprocmask, -1, gflops_min_page_down(from + length),
-                                           NULL, sizeof(uint64_t)) == -EINVAL)
+    while (length < size && gflops_kernel_can_read(gflops_min_page_down(from + length)))
         length = gflops_min_page_up(from + length + 1) - from;
     length = length < size ? length : size;
     memcpy(to, (const void *)from, length);
@@ -166,6 +165,7 @@ static gflops_sample_kind record(gflops_sample_timer *timer, gflops_sample_kind 
                                   kind,
                                   module,
                                   time,
+                                  .python_frame = timer->python_frame,
                                   .stack_slot = plan.stack_slots};
     read_totals(sample);
     read_region(timer, sample);

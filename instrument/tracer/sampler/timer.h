@@ -30,6 +30,7 @@ typedef struct gflops_sample_timer {
     gflops_sample_kind stopped_for;
 
     _Atomic uint64_t region, region_changes;
+    uint32_t python_frame; /* for the sample that is being taken */
 
     uint64_t due; /* the next sample's time */
     /* No sample can find the handler at work, or tell the tracer's work around a system call from

@@ -194,6 +194,11 @@ static void drop_the_rest(gflops_profile *profile)
     while (whole->execution_count > 0)
         gflops_execution_free(&whole->executions[--whole->execution_count]);
     gflops_timeline_free(&whole->timeline);
+    gflops_whole script = {.script_frames = whole->script_frames,
+                           .script_frame_count = whole->script_frame_count};
+    gflops_whole_free(&script);
+    whole->script_frames = NULL;
+    whole->script_frame_count = 0;
 }
 
 int gflops_profile_focus(gflops_profile *profile, const gflops_function_name *name,

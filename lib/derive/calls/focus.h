@@ -12,7 +12,8 @@ typedef struct gflops_focus_survey {
 } gflops_focus_survey;
 
 /* For the profile of one process or rank, before any merge. The total becomes the function with all
- * under it. Regions, benchmarks, processes and the timeline go. Returns 0 or -ENOMEM. */
+ * under it. Regions, benchmarks, processes, Python's lines and the timeline go. Returns 0 or
+ * -ENOMEM. */
 int gflops_profile_focus(gflops_profile *profile, const gflops_function_name *name,
                          gflops_focus_survey *survey);
 

@@ -15,6 +15,10 @@
 #define GFLOPS_INCOMPLETE_BLIND \
     (GFLOPS_INCOMPLETE_NOT_COUNTED | GFLOPS_INCOMPLETE_NO_TRACER | GFLOPS_INCOMPLETE_NO_MACROS)
 
+/* The reasons that leave every function's count in doubt, not just the total. */
+#define GFLOPS_INCOMPLETE_OF_FUNCTIONS \
+    (GFLOPS_INCOMPLETE_UNFOLLOWED | GFLOPS_INCOMPLETE_LIMIT | GFLOPS_INCOMPLETE_THREAD_UNTRACED)
+
 typedef struct gflops_reason {
     uint32_t bit;
     const char *key;

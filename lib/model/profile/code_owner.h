@@ -19,6 +19,9 @@ gflops_code_owner gflops_code_owner_of(const char *module, const char *name);
 /* Whether it is a library of mathematical functions, such as libm. */
 bool gflops_module_is_math(const char *module);
 
+/* Whether a file of Python code is Python's own, or an installed package's. */
+bool gflops_script_file_is_library(const char *file);
+
 /* Whether a function of libc's stands for the body of a parallel loop. One that only fills or
  * copies is compiled into a jump to memset or memcpy, which OpenMP's runtime then seems to have
  * called. */

@@ -36,7 +36,7 @@ const char *gflops_function_module_name(const gflops_function *function)
 gflops_cost gflops_function_cost(const gflops_function *function)
 {
     return (gflops_cost){function->entry.sources[GFLOPS_SOURCE_TRACE], function->samples,
-                         function->thread_seconds};
+                         .seconds = function->thread_seconds};
 }
 
 int gflops_cost_add(gflops_cost *sum, const gflops_cost *part, uint32_t *incomplete)
@@ -59,9 +59,12 @@ void gflops_function_scale(gflops_function *function, gflops_scale scale)
 
 int gflops_whole_take_stacks(gflops_whole *whole, gflops_whole *other)
 {
-    const gflops_field *stacks =
-        gflops_schema_find(&gflops_whole_schema, "stacks", &(void *){whole});
-    return gflops_field_absorb(stacks, whole, other, false, NULL);
+    /* They are all that its schema adds up at the top. */
+    int status = 0;
+    GFLOPS_EACH_FIELD (field, &gflops_whole_schema)
+        if (field->merge == GFLOPS_MERGE_SUM)
+            status = status ?: gflops_field_absorb(field, whole, other, false, NULL);
+    return status;
 }
 
 static double step_seconds(const gflops_timeline *timeline, size_t index)

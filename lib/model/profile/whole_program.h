@@ -17,6 +17,11 @@ typedef struct gflops_cost {
     gflops_tally tally; /* the tracer's; not known where only time was seen */
     uint64_t samples;   /* that found a thread here */
     double seconds;     /* that those samples stand for, summed over threads; 0 without any */
+
+    /* Only of Python's lines, whose time is that of the threads that run them. */
+    unsigned threads;        /* the most that worked for one of those at once */
+    uint64_t estimated_flop; /* the part that was split among lines by sampling */
+    uint64_t flop_error;     /* by which that may be off */
 } gflops_cost;
 
 /* The code of one source line within one function. A function has each file, number and inlined
@@ -70,6 +75,15 @@ typedef struct gflops_stack {
     gflops_cost cost;
     double asleep_seconds; /* summed over threads; no sample, and no part of the cost */
 } gflops_stack;
+
+/* A line of a Python function, as it was reached from its parent. Its cost is that of the native
+ * code under it, and of that code's workers. */
+typedef struct gflops_script_frame {
+    size_t parent; /* index of an earlier frame, or GFLOPS_NO_PARENT */
+    char *name, *file;
+    unsigned first_line, line;
+    gflops_cost cost;
+} gflops_script_frame;
 
 typedef enum gflops_ending {
     GFLOPS_ENDING_UNKNOWN,
@@ -127,9 +141,12 @@ typedef struct gflops_whole {
     double shared_core;
     gflops_function *functions; /* in any order; no two have the same module, offset and name */
     size_t function_count;
-    gflops_stack *stacks; /* no two have the same parent and function */
+    bool has_script_functions; /* and no native ones; only in a view */
+    gflops_stack *stacks;      /* no two have the same parent and function */
     size_t stack_count;
-    bool stacks_counted;          /* every call was followed, so stacks have exact counts */
+    bool stacks_counted; /* every call was followed, so stacks have exact counts */
+    gflops_script_frame *script_frames;
+    size_t script_frame_count;
     gflops_execution *executions; /* in the order of their start */
     size_t execution_count;
     gflops_timeline timeline;
@@ -161,8 +178,8 @@ int gflops_cost_add(gflops_cost *sum, const gflops_cost *part, uint32_t *incompl
 /* With its loops, lines and threads. */
 void gflops_function_scale(gflops_function *function, gflops_scale scale);
 
-/* Moves over the stacks of another, whose functions are already the indices of this one's. Those of
- * the same path stay apart until gflops_record_join. */
+/* Moves over the script frames of another, and its stacks, whose functions are already the indices
+ * of this one's. Those of the same path stay apart until gflops_record_join. */
 int gflops_whole_take_stacks(gflops_whole *whole, gflops_whole *other);
 
 /* Adds the work done since the last call, up to a time. Steps are joined as the timeline fills, so

@@ -7,12 +7,17 @@
 #include <string.h>
 
 #define SAMPLED .merge = GFLOPS_MERGE_SUM, .is_time = true, .sparse = true
+#define OF_SCRIPTS .sparse = true, .optional = true
 #define PLACE .merge = GFLOPS_MERGE_FIRST, .zero_is_unknown = true, .sparse = true
 
 static const gflops_field cost_fields[] = {
     {"sample_count", GFLOPS_MEMBER(gflops_cost, samples), SAMPLED},
     {"thread_seconds", GFLOPS_MEMBER(gflops_cost, seconds), SAMPLED, .zero_is_unknown = true},
     {"ops", GFLOPS_MEMBER(gflops_cost, tally), .merge = GFLOPS_MERGE_SUM},
+    {"threads", GFLOPS_MEMBER(gflops_cost, threads), .merge = GFLOPS_MERGE_MAX, OF_SCRIPTS},
+    {"estimated_flop", GFLOPS_MEMBER(gflops_cost, estimated_flop), .merge = GFLOPS_MERGE_SUM,
+     OF_SCRIPTS},
+    {"flop_error", GFLOPS_MEMBER(gflops_cost, flop_error), .merge = GFLOPS_MERGE_SUM, OF_SCRIPTS},
 };
 const gflops_schema gflops_cost_schema = {GFLOPS_SCHEMA(gflops_cost, cost_fields)};
 
@@ -78,6 +83,17 @@ static const gflops_field stack_fields[] = {
 };
 const gflops_schema gflops_stack_schema = {GFLOPS_SCHEMA(gflops_stack, stack_fields)};
 
+static const gflops_field script_frame_fields[] = {
+    {"parent", GFLOPS_PARENT(gflops_script_frame), .identifies = true},
+    {"name", GFLOPS_MEMBER(gflops_script_frame, name), .identifies = true, .required = true},
+    {"file", GFLOPS_MEMBER(gflops_script_frame, file), .identifies = true, .required = true},
+    {"first_line", GFLOPS_MEMBER(gflops_script_frame, first_line), .identifies = true},
+    {"line", GFLOPS_MEMBER(gflops_script_frame, line), .identifies = true},
+    {GFLOPS_INLINE(gflops_script_frame, cost, gflops_cost_schema)},
+};
+static const gflops_schema script_frame_schema = {
+    GFLOPS_SCHEMA(gflops_script_frame, script_frame_fields)};
+
 static bool has_status(const void *record)
 {
     const gflops_execution *execution = record;
@@ -131,8 +147,15 @@ static int check_whole(void *record, gflops_cause *cause)
         if (whole->timeline.steps[i].end < whole->timeline.steps[i - 1].end)
             return gflops_refuse(cause, "timeline[%zu] ends before the step before it", i);
 
-    unsigned *depths = calloc(whole->stack_count + 1, sizeof *depths);
+    unsigned *depths = calloc(whole->stack_count + whole->script_frame_count + 1, sizeof *depths);
     int status = depths ? 0 : -ENOMEM;
+    for (size_t i = 0; status == 0 && i < whole->script_frame_count; i++) {
+        size_t parent = whole->script_frames[i].parent;
+        depths[i] = parent == GFLOPS_NO_PARENT ? 1 : depths[parent] + 1;
+        if (depths[i] > GFLOPS_PROFILE_MAX_DEPTH)
+            status = gflops_refuse(cause, "script_frames[%zu] nests deeper than the limit of %d", i,
+                                   GFLOPS_PROFILE_MAX_DEPTH);
+    }
     for (size_t i = 0; status == 0 && i < whole->stack_count; i++) {
         const gflops_stack *stack = &whole->stacks[i];
         depths[i] = stack->parent == GFLOPS_NO_PARENT ? 1 : depths[stack->parent] + 1;
@@ -153,6 +176,9 @@ static const gflops_field whole_fields[] = {
      .most = GFLOPS_PROFILE_MAX_FUNCTIONS},
     {"stacks", GFLOPS_LIST(gflops_whole, stacks, stack_count, gflops_stack_schema),
      .merge = GFLOPS_MERGE_SUM, .most = GFLOPS_PROFILE_MAX_STACKS},
+    {"script_frames",
+     GFLOPS_LIST(gflops_whole, script_frames, script_frame_count, script_frame_schema),
+     .merge = GFLOPS_MERGE_SUM, .most = GFLOPS_PROFILE_MAX_STACKS, .sparse = true},
     {"per_process", GFLOPS_LIST(gflops_whole, executions, execution_count, gflops_execution_schema),
      .most = GFLOPS_PROFILE_MAX_PROCESSES},
     {"timeline", GFLOPS_LIST(gflops_whole, timeline.steps, timeline.step_count, gflops_step_schema),

@@ -17,6 +17,12 @@ if obstacle == ''
     env: test_env,
     timeout: 600,
   )
+  benchmark('python-lines', python,
+    args: files('bench_python.py'),
+    depends: [gflops_exe, loader_exe],
+    env: test_env,
+    timeout: 600,
+  )
   benchmark('mappings', python,
     args: [files('bench_mappings.py'), mappings_exes, run_subjects[0]],
     depends: [gflops_exe, tracer_parts],

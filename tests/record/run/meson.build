@@ -13,6 +13,8 @@ subject_args = ['-D_GNU_SOURCE', '-g', '-fno-optimize-sibling-calls']
 
 run_subjects = [
   shared_library('plugin', 'programs/plugin.c', override_options: subject_options),
+  shared_library('for_python', 'programs/for_python.c', dependencies: [threads_dep, openmp_dep],
+    override_options: subject_options),
   executable('observer', 'programs/observer.c', c_args: subject_args, build_rpath: '$ORIGIN',
     override_options: subject_options),
   executable('timed', 'programs/timed.c', c_args: subject_args,
@@ -60,7 +62,7 @@ endforeach
 
 foreach name : ['input', 'stand_in', 'counts', 'block_metrics', 'times', 'samples', 'regions',
                 'oracle', 'programs', 'guest', 'mappings', 'limits', 'loops', 'paths', 'protection',
-                'integers', 'jit']
+                'integers', 'jit', 'python']
   test(name.replace('_', '-'), python,
     args: [files('test_run_@0@.py'.format(name)), meson.current_build_dir(),
            get_option('b_sanitize'), obstacle],

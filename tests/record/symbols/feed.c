@@ -100,7 +100,7 @@ static json_t *function_json(const gflops_function *function)
                                (json_int_t)function->offset, "file", text_json(function->file),
                                "line", (json_int_t)function->line, "lines", lines, "loops", loops);
     json_object_set_new(object, "compiler", text_json(function->compiler));
-    gflops_cost cost = {function->entry.sources[GFLOPS_SOURCE_TRACE], function->samples, 0};
+    gflops_cost cost = {function->entry.sources[GFLOPS_SOURCE_TRACE], .samples = function->samples};
     return with_cost(object, &cost);
 }
 

@@ -15,6 +15,7 @@ import { mountMachine } from "./sections/machine.js";
 import { mountMix } from "./selection/mix.js";
 import { buildModel } from "./data/model.js";
 import { mountProcesses } from "./sections/processes.js";
+import { mountPython } from "./sections/python.js";
 import { mountRanks } from "./sections/ranks.js";
 import { mountRoofline } from "./roofline/roofline.js";
 import { mountRuns } from "./sections/runs.js";
@@ -32,6 +33,7 @@ const VIEWS = [
     mountAddress,
     mountSections,
     mountSummary,
+    mountPython,
     mountAdvice,
     mountChanges,
     mountSweep,

@@ -5,12 +5,13 @@ import { grids } from "./widgets/grid.js";
 import { isListed, matches } from "./data/model.js";
 
 /** @param {import("./data/model.js").Run} run */
-function showCards({ functions, rows, data: { report, heat, advice, flames } }) {
+function showCards({ functions, rows, data: { report, heat, advice, flames, python } }) {
     const whole = functions.length > 0;
     const processes = report.per_process ?? [];
     /** @type {Record<string, boolean>} */
     const needs = {
         advice: advice.length > 0 || (whole && report.advice_note !== null),
+        python: python !== undefined,
         functions: whole,
         table: !whole || rows.length > 1 + functions.length,
         regions: report.regions.some(({ seconds, flop }) => seconds || flop),

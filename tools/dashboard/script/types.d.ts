@@ -310,6 +310,17 @@ interface ProfileReport {
     timeline?: Step[];
 }
 
+type Flames = Record<"time" | "flop", Flame>;
+
+/** A function, with its name; or one of the lines that follow it. */
+interface PythonRow {
+    file: string;
+    name?: string;
+    line?: number;
+    text?: string;
+    cells: string[];
+}
+
 interface RunData {
     file: string;
     /** It has only some of the functions, and those without their loops and lines. */
@@ -328,7 +339,8 @@ interface RunData {
     heat: HeatRow[];
     /** The module of a program that other runs have under another name. */
     renamed: string | null;
-    flames: Record<"time" | "flop", Flame>;
+    flames: Flames & { python?: Flames };
+    python?: { sentence: string; rows: PythonRow[] };
 }
 
 type Standing = Pick<Entry, "seconds" | "flop" | "peak_percent" | "incomplete" | "caveats">;

@@ -76,6 +76,23 @@ void gflops_report_add_cost(gflops_table *table, const gflops_view *view, const 
     gflops_summary_add_figure(table, row, GFLOPS_FIGURE_TIME);
 }
 
+void gflops_report_add_rates(gflops_table *table, const gflops_view *view, const gflops_row *row,
+                             const gflops_cost *cost)
+{
+    gflops_table_add(table, "%s", gflops_report_share(gflops_view_time_percent(view, cost)).text);
+    gflops_summary_add_figure(table, row, GFLOPS_FIGURE_TIME);
+    double flop = gflops_view_flop_percent(view, cost);
+    gflops_table_add(table, "%s%s", flop > 0 ? gflops_marks_of(row, GFLOPS_FIGURE_FLOP).text : "",
+                     gflops_report_share(flop).text);
+    gflops_summary_add_integers(table, row);
+    for (unsigned figure = GFLOPS_FIGURE_RATE; figure <= GFLOPS_FIGURE_PERCENT; figure <<= 1) {
+        if (row->metrics.flop > 0 || (figure == GFLOPS_FIGURE_PERCENT && row->metrics.with_peak))
+            gflops_summary_add_figure(table, row, figure);
+        else
+            gflops_table_add(table, "%s", "");
+    }
+}
+
 void gflops_report_add_place(gflops_table *table, const char *place, const char *ending)
 {
     char *text = gflops_text_printable(place);

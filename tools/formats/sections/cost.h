@@ -28,4 +28,9 @@ void gflops_report_add_place(gflops_table *table, const char *place, const char 
  * NULL when out of memory. */
 char *gflops_report_loop_name(const gflops_function_loop *loop);
 
+/* Adds cells for the share of the time, the time, the share of the flop, GFLOPS_INTEGER_COLUMNS,
+ * GFlops and percent of peak. */
+void gflops_report_add_rates(gflops_table *table, const gflops_view *view, const gflops_row *row,
+                             const gflops_cost *cost);
+
 #endif

@@ -50,6 +50,7 @@ void gflops_report_overview(const gflops_report *report, gflops_view *view, gflo
 void gflops_report_headline(const gflops_report *report, const gflops_view *view,
                             gflops_page *page);
 void gflops_report_benchmarks(const gflops_view *view, gflops_page *page);
+void gflops_report_script(const gflops_view *view, gflops_page *page);
 void gflops_report_top_functions(const gflops_view *view, gflops_page *page);
 void gflops_report_advice(const gflops_view *view, size_t most, gflops_page *page);
 void gflops_report_whole_names(const gflops_view *view, gflops_page *page);

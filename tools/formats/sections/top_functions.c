@@ -44,18 +44,7 @@ static void add_top_function(gflops_table *table, const gflops_view *view, const
     gflops_cost cost = gflops_function_cost(row->function);
     gflops_table_add(table, "%s", gflops_summary_name(row));
     add_where(table, row->function);
-    gflops_table_add(table, "%s", gflops_report_share(gflops_view_time_percent(view, &cost)).text);
-    gflops_summary_add_figure(table, row, GFLOPS_FIGURE_TIME);
-    double flop = gflops_view_flop_percent(view, &cost);
-    gflops_table_add(table, "%s%s", flop > 0 ? gflops_marks_of(row, GFLOPS_FIGURE_FLOP).text : "",
-                     gflops_report_share(flop).text);
-    gflops_summary_add_integers(table, row);
-    for (unsigned figure = GFLOPS_FIGURE_RATE; figure <= GFLOPS_FIGURE_PERCENT; figure <<= 1) {
-        if (row->metrics.flop > 0 || (figure == GFLOPS_FIGURE_PERCENT && row->metrics.with_peak))
-            gflops_summary_add_figure(table, row, figure);
-        else
-            gflops_table_add(table, "%s", "");
-    }
+    gflops_report_add_rates(table, view, row, &cost);
     gflops_table_add(table, "%s", gflops_report_width(row).text);
     gflops_table_add(table, "%s", gflops_report_function_limit(view, row).text);
 }

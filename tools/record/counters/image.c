@@ -68,6 +68,7 @@ static void punch_out(gflops_image_reader *reader)
     gflops_shared_files_punch_array(reader->shared_counters, &image->modules);
     gflops_shared_files_punch_array(reader->shared_counters, &image->slots.slots);
     gflops_shared_files_punch_array(reader->shared_counters, &image->slots.items);
+    gflops_shared_files_punch_array(reader->shared_counters, &image->python.records);
     gflops_shared_files_punch(reader->shared_counters, reader->offset, sizeof *image);
 }
 
@@ -309,6 +310,15 @@ void gflops_image_read(gflops_image_reader *reader, gflops_counter_delta *delta)
             delta->work[item.kind] += work_of(item, more);
         }
     }
+}
+
+gflops_slot_work gflops_image_slot(const gflops_image_reader *reader, uint32_t number)
+{
+    const slot_reading *reading = &reader->slots[number];
+    const gflops_slot *slot = &reading->slot;
+    return (gflops_slot_work){slot->item_count ? reader->items + slot->first_item : NULL,
+                              slot->item_count, slot->divisor,
+                              (double)reading->executions * slot->divisor, reading->flop};
 }
 
 static gflops_code_address place_of(gflops_image_reader *reader, const gflops_slot *slot,

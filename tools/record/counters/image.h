@@ -54,6 +54,14 @@ void gflops_image_confirm_module(gflops_image_reader *reader, gflops_attribution
 /* Reads the counters, and adds to the delta. */
 void gflops_image_read(gflops_image_reader *reader, gflops_counter_delta *delta);
 
+/* A slot below slot_count, as of the last reading. Its items may be of any kind. */
+typedef struct gflops_slot_work {
+    const gflops_item *items;
+    uint32_t item_count, divisor;
+    double counter, flop; /* the second for each step of the first */
+} gflops_slot_work;
+gflops_slot_work gflops_image_slot(const gflops_image_reader *reader, uint32_t number);
+
 /* Gives all the work of the last reading to the attribution, and adds it to lanes. */
 void gflops_image_harvest(gflops_image_reader *reader, gflops_attribution *attribution,
                           uint64_t ended, gflops_lanes *lanes);

@@ -18,7 +18,7 @@ typedef struct gflops_run_request {
     unsigned sample_hertz;
     gflops_launched launch;
     gflops_machine machine; /* this one, with every roof */
-    bool native_time, bytes, call_paths;
+    bool native_time, bytes, call_paths, no_python;
     bool hardware;
     bool needs_descriptors; /* gflops cannot let go of those that it inherited */
 } gflops_run_request;

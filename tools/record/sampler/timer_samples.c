@@ -103,6 +103,18 @@ static void add_unplaced(gflops_sampler *sampler, uint64_t time, uint64_t region
     gflops_sampler_add(sampler, &seen);
 }
 
+static void add_python_time(const gflops_sampler *sampler, gflops_set *times, uint32_t frame,
+                            round_split split)
+{
+    if (times->count == 0)
+        *times = GFLOPS_SET_OF(gflops_python_time, frame);
+    gflops_python_time key = {frame, .period = gflops_sampler_seconds(sampler, 1)};
+    uint32_t number = gflops_set_get(times, &key, GFLOPS_SET_MAX);
+    gflops_python_time *time = number ? gflops_set_item(times, number) : &key;
+    time->awake += split.on_core + split.preempted;
+    time->asleep += split.woken + split.blocked;
+}
+
 static void observe(gflops_timer_samples *samples, gflops_sampled_threads *threads,
                     sampled_thread *thread, const gflops_raw_sample *raw,
                     const gflops_thread_state *where)
@@ -126,6 +138,8 @@ static void observe(gflops_timer_samples *samples, gflops_sampled_threads *threa
     gflops_attribution_add_overhead(sampler->attribution, raw->region,
                                     gflops_sampler_seconds(sampler, (double)overhead));
     sampler->added_waits += gflops_load_add_preemption(&samples->load, round, by_us);
+    if (raw->python_frame && !in_overhead)
+        add_python_time(sampler, &threads->python_times, raw->python_frame, split);
 
     gflops_observation seen = {raw->pc ? where : NULL, raw->time,
                                .clock_ghz = raw->clock_khz / 1e6};
@@ -253,6 +267,7 @@ double gflops_timer_samples_end(gflops_timer_samples *samples, gflops_sampled_th
                              1.0 / MAX(threads->count, 1));
     double seconds = gflops_sampler_seconds(sampler, (double)threads->overhead_rounds * lost_share);
     free(threads->items);
+    gflops_set_free(&threads->python_times);
     *threads = (gflops_sampled_threads){0};
     return seconds;
 }

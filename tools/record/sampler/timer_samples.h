@@ -4,6 +4,7 @@
 #define GFLOPS_TOOLS_RECORD_SAMPLER_TIMER_SAMPLES_H
 
 #include "instrument/tracer/sampler/samples.h"
+#include "tools/record/attribute/set.h"
 #include "tools/record/sampler/load.h"
 #include "tools/record/sampler/sampler.h"
 
@@ -21,11 +22,20 @@ typedef struct gflops_timer_samples {
 /* For this machine's CPUs, and a buffer of at most so many bytes if possible. */
 gflops_sample_plan gflops_timer_samples_plan(uint64_t period, uint64_t most_bytes);
 
+/* The rounds that threads spent at a record of instrument/tracer/python/records.h. */
+typedef struct gflops_python_time {
+    uint32_t frame;
+
+    uint64_t awake, asleep;
+    double period; /* in seconds */
+} gflops_python_time;
+
 /* The threads of one image. All zeros is empty. */
 typedef struct gflops_sampled_threads {
     struct gflops_sampled_thread *items; /* by the number of their record */
     uint32_t count;
     uint64_t overhead_rounds;
+    gflops_set python_times;
     pid_t pid; /* 0 if its ids mean nothing here */
 } gflops_sampled_threads;
 

@@ -51,6 +51,13 @@ void gflops_backend_finish_syscall(gflops_task *task, long result)
     registers->general[GFLOPS_R11] = registers->flags;
 }
 
+uintptr_t gflops_backend_thread_pointer(void)
+{
+    uintptr_t pointer = 0;
+    GFLOPS_SYSCALL(arch_prctl, ARCH_GET_FS, &pointer);
+    return pointer;
+}
+
 bool gflops_backend_syscall_unbinds(long number, const long arguments[6])
 {
     return number == SYS_arch_prctl && (int)arguments[0] == ARCH_SET_GS;

@@ -9,6 +9,7 @@
 
 #define ADD_TO_MEMORY 0x01
 #define SUBTRACT_MEMORY 0x2b
+#define STORE_BYTE 0xc6
 
 static uint32_t counter_of(uint32_t slot)
 {
@@ -55,6 +56,24 @@ uint32_t gflops_count_slot(const gflops_block_analysis *analysis, uint32_t divis
     return gflops_slot_get(slot, items);
 }
 
+/* See gflops_work_marks. This comes after the counter has been raised. */
+static void mark_work(gflops_emitter *e, uint32_t slot)
+{
+    if (!gflops_python_module || !gflops_slot_computes(slot))
+        return;
+    gflops_emit_on_task(e, false, STORE_BYTE, 0,
+                        (uint32_t)offsetof(gflops_task, marks.groups) + gflops_slot_group(slot));
+    GFLOPS_EMIT(e, 1);
+    gflops_emit_on_task(e, false, STORE_BYTE, 0, offsetof(gflops_task, marks.is_clean));
+    GFLOPS_EMIT(e, false);
+}
+
+static void note_counted(gflops_emitter *e)
+{
+    gflops_emit_fix(e, GFLOPS_FIX_COUNTED, 0);
+    mark_work(e, e->state.slot);
+}
+
 /* Adds 1, or else rdx, to the slot's counter on the current path. Needs rax and rcx spilled. */
 static void add_on_path(gflops_emitter *e, uint32_t slot, bool one)
 {
@@ -89,7 +108,7 @@ static void add_one(gflops_emitter *e, uint32_t slot, gflops_register scratch)
 void gflops_count_block_with(gflops_emitter *e, gflops_register scratch)
 {
     add_one(e, e->state.slot, scratch);
-    gflops_emit_fix(e, GFLOPS_FIX_COUNTED, 0);
+    note_counted(e);
 }
 
 void gflops_count_block(gflops_emitter *e, bool flags_are_dead)
@@ -97,13 +116,13 @@ void gflops_count_block(gflops_emitter *e, bool flags_are_dead)
     if (gflops_paths_apply_to(e->state.slot)) {
         gflops_emit_spill_up_to(e, GFLOPS_RCX);
         add_on_path(e, e->state.slot, true);
-        gflops_emit_fix(e, GFLOPS_FIX_COUNTED, 0);
+        note_counted(e);
         gflops_emit_unspill_up_to(e, GFLOPS_RCX);
         return;
     }
     if (flags_are_dead) {
         gflops_emit_on_task(e, true, 0xff, 0, counter_of(e->state.slot)); /* inc */
-        gflops_emit_fix(e, GFLOPS_FIX_COUNTED, 0);
+        note_counted(e);
         return;
     }
     gflops_emit_spill(e, GFLOPS_RDX);
@@ -142,7 +161,7 @@ void gflops_count_chain_run(gflops_emitter *e, const gflops_block_analysis *anal
 
 static void set_loop_state(gflops_emitter *e, gflops_loop_state state)
 {
-    gflops_emit_on_task(e, false, 0xc6, 0, GFLOPS_IN_CPU(loop_state)); /* mov byte */
+    gflops_emit_on_task(e, false, STORE_BYTE, 0, GFLOPS_IN_CPU(loop_state));
     GFLOPS_EMIT(e, (uint8_t)state);
 }
 
@@ -173,6 +192,7 @@ static void finish_loop(gflops_emitter *e, const gflops_block_analysis *analysis
     uint32_t slot = e->state.slot;
     e->state.slot = 0;
     gflops_emit_fix(e, 0, GFLOPS_FIX_LOOP);
+    mark_work(e, slot);
     set_loop_state(e, GFLOPS_LOOP_COUNTED);
     add_run(e, analysis, flags_are_dead);
     gflops_countdown_decrement_distance(e, analysis, slot, flags_are_dead);
@@ -246,6 +266,7 @@ void gflops_count_amount(gflops_emitter *e, const gflops_step *step)
     add_rdx(e, slot);
     e->state.amount_slot = slot;
     gflops_emit_fix(e, step->repeats ? GFLOPS_FIX_REPEAT : 0, 0);
+    mark_work(e, slot);
     gflops_emit_unspill_up_to(e, GFLOPS_RDX);
 }
 

@@ -1,6 +1,7 @@
 /* From any instruction of a fragment back to the host's state. A sequence that stands for one of
  * the host's instructions has no effect on that state before its last step, so it is simply begun
  * again; an indirect branch that has been taken is finished. */
+#include "instrument/tracer/base/program.h"
 #include "instrument/tracer/core/backend.h"
 #include "instrument/tracer/core/paths.h"
 
@@ -90,6 +91,18 @@ static void settle(gflops_task *task, const gflops_fragment *fragment, const gfl
         gflops_slot_count_part(task, point->slot, done, UINT16_MAX, -1);
     else
         gflops_slot_count_part(task, point->slot, 0, done, 1);
+}
+
+int64_t gflops_backend_loop_progress(gflops_task *task, const gflops_fragment *fragment,
+                                     gflops_registers registers, uint32_t *slot)
+{
+    const gflops_point *point = point_at(fragment, registers.pc - (uintptr_t)fragment->start);
+    *slot = point->fixes & GFLOPS_FIX_LOOP && !gflops_follows_calls() ? point->slot : 0;
+    if (!*slot)
+        return 0;
+    restore(&task->cpu, point, &registers);
+    return (int64_t)loop_distance(&fragment->loop, task->cpu.loop_start,
+                                  registers.general[fragment->loop.reg], false);
 }
 
 bool gflops_backend_locate(const gflops_fragment *fragment, gflops_registers *registers)

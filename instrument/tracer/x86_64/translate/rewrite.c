@@ -141,6 +141,18 @@ static void pop_target(gflops_emitter *e, const gflops_step *step)
     gflops_emit_32(e, (uint32_t)(sizeof(uintptr_t) + step->target));
 }
 
+/* See gflops_work_marks. */
+static void jump_to_next_bytecode(gflops_emitter *e)
+{
+    gflops_emit_on_task(e, false, 0x0fb7, GFLOPS_RCX, offsetof(gflops_task, marks)); /* movzx */
+    GFLOPS_EMIT(e, 0xe3, 0);                                                         /* jrcxz */
+    uint8_t *after = e->at;
+    gflops_emit_lookup(e);
+    after[-1] = (uint8_t)(e->at - after);
+    gflops_emit_exit(e, GFLOPS_ALWAYS, GFLOPS_EXIT_BYTECODE, 0);
+    gflops_emit_lookup(e);
+}
+
 static void rewrite_indirect(gflops_emitter *e, const gflops_step *step, bool is_stack_jump)
 {
     if (step->form == GFLOPS_FORM_INDIRECT_CALL)
@@ -161,6 +173,8 @@ static void rewrite_indirect(gflops_emitter *e, const gflops_step *step, bool is
         gflops_emit_jump_to(e, GFLOPS_ROUTINE_STACK_JUMP);
     else if (step->form == GFLOPS_FORM_RETURN && step->target == 0)
         gflops_returns_return(e);
+    else if (gflops_python_module && e->module == gflops_python_module && !step->relative)
+        jump_to_next_bytecode(e);
     else
         gflops_emit_lookup(e);
 }

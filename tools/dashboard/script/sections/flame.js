@@ -115,9 +115,10 @@ class FlameGraph {
         /** @type {"time" | "flop"} */
         this.measure = "time";
         this.wantsChange = true;
+        this.prefersPython = true;
         /** @type {Layout<Frame>} */
         this.layout = new Layout(({ size }) => size, MOST_LEVELS, "frames");
-        this.top = this.root = this.current = treeOf(store.run, store.run.data.flames.time);
+        this.top = this.root = this.current = treeOf(store.run, this.flame());
         /** What the reader zoomed to, perhaps in another tree than the one shown. */
         this.zoomed = this.top;
         /** @type {Cell[]} */
@@ -126,10 +127,19 @@ class FlameGraph {
         this.ring = null;
     }
 
+    showsPython() {
+        return this.prefersPython && this.store.run.data.flames.python !== undefined;
+    }
+
+    flame() {
+        const { flames } = this.store.run.data;
+        return ((this.prefersPython && flames.python) || flames)[this.measure];
+    }
+
     /** Keeps the zoom and the cursor as far as the new tree has their frames. */
     takeTree() {
-        const { run } = this.store;
-        this.top = treeOf(run, run.data.flames[this.measure], changesOf(this.store, this.measure));
+        const changes = this.showsPython() ? undefined : changesOf(this.store, this.measure);
+        this.top = treeOf(this.store.run, this.flame(), changes);
         byId("flame-colour").hidden = !this.top.change;
         this.root = twinOf(this.zoomed, this.top);
         this.current = twinOf(this.current, this.top);
@@ -169,7 +179,9 @@ class FlameGraph {
 
     about() {
         const { run } = this.store;
-        const by = run.data.flames[this.measure].has_paths ? "call path" : "module";
+        if (this.showsPython())
+            return `${this.measure === "time" ? "Time" : "Flop"} by line, with the native work`;
+        const by = this.flame().has_paths ? "call path" : "module";
         if (this.measure === "time") return `Time by ${by}, summed over threads, ${timingOf(run)}`;
         const hint = by === "module" ? "; gflops run --call-paths counts it by call path" : "";
         return `Flop by ${by}${hint}`;
@@ -228,12 +240,14 @@ class FlameGraph {
                   { text: "The colour is of the function's own work, on all its paths" },
                   boxItem("No rate of its own, or several frames", "heat-none"),
               ];
+        if (this.showsPython()) key.length = 0;
         if (!changed && cells.some(({ row }) => row.rough)) key.push({ text: "~ Few samples" });
         if (laid.cut || cells.length < laid.cells.length)
             key.push({ text: "Zoom in for deeper levels" });
         const levels = cells[cells.length - 1].level + 1;
         const bottom = levels * LEVEL_HEIGHT + 14;
-        canvas.finish(canvas.key(key, 0, changed ? bottom : drawScale(canvas, bottom)));
+        const unscaled = changed || this.showsPython();
+        canvas.finish(canvas.key(key, 0, unscaled ? bottom : drawScale(canvas, bottom)));
         this.highlight();
     }
 
@@ -326,6 +340,11 @@ export function mountFlame(store) {
     });
     onInput("flame-colour", (colour) => {
         chart.wantsChange = colour === "change";
+        chart.draw();
+    });
+    onInput("flame-code", (code) => {
+        chart.prefersPython = code === "python";
+        chart.takeTree();
         chart.draw();
     });
     byId("flame-unzoom").addEventListener("click", () => {
