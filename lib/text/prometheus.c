@@ -210,8 +210,8 @@ static char *path_of(const gflops_view *view, const gflops_row *row)
 static const char *region_label(gflops_exposition *exposition, const gflops_view *view,
                                 const gflops_row *row)
 {
-    gflops_key key = {0};
-    for (const gflops_row *step = row; step; step = gflops_view_parent(view, step))
+    gflops_key key = gflops_key_of(0, 0, row->entry->name, NULL);
+    for (const gflops_row *step = row; (step = gflops_view_parent(view, step));)
         key = gflops_key_of(key.low, key.high, step->entry->name, NULL);
     char *label = gflops_lookup_item(&exposition->regions, key);
     if (label ||

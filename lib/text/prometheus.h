@@ -41,8 +41,8 @@ void gflops_exposition_add(gflops_exposition *exposition, const gflops_common_la
  * they stand. */
 void gflops_exposition_renew(gflops_exposition *exposition, bool after_reset);
 
-/* A gflops_file_writer. Returns 0 or -ENOMEM. */
-int gflops_exposition_write(FILE *file, const void *exposition);
+/* A gflops_file_writer, whose context is an exposition. Returns 0 or -ENOMEM. */
+int gflops_exposition_write(FILE *file, const void *context);
 
 void gflops_exposition_free(gflops_exposition *exposition);
 

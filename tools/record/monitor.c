@@ -253,6 +253,7 @@ static void publish_if_due(monitor *w, uint64_t now)
     const gflops_run_request *request = w->setup.snapshots->request;
     if (!request->publish || w->result->child.ended || now < w->next_publication)
         return;
+    bool is_first = w->next_publication == 0;
     w->next_publication =
         gflops_snapshot_next_due(w->next_publication ?: now, request->publish_seconds, now);
     gflops_entry total = {.incomplete = w->result->profile.total.incomplete,
@@ -262,6 +263,8 @@ static void publish_if_due(monitor *w, uint64_t now)
         total.incomplete |= gflops_image_lifetime_doubts(&w->lives[i]);
     gflops_traced_time_set(&total, (double)(now - w->result->child.started) / 1e9,
                            gflops_timer_samples_overhead(w->setup.samples));
+    /* The first is the base of later rates, and every program starts mostly in the tracer. */
+    total.seconds_traced &= !is_first;
     publish(w, total, fmax(request->publish_seconds, (double)(w->next_reading - now) / 1e9));
 }
 
