@@ -67,7 +67,8 @@ int gflops_script_view_select(gflops_script_view *script, const gflops_selection
                                                        : CHIEF_WEIGHT;
     for (size_t i = 0; i < view->function_count; i++) {
         const gflops_function *function = view->functions[i]->function;
-        for (size_t j = 0; j < function->line_count; j++)
+        bool is_start_up = selection->brief && strstr(function->file, "<frozen ");
+        for (size_t j = 0; !is_start_up && j < function->line_count; j++)
             if (gflops_view_weight(view, &function->lines[j].cost) >= least)
                 lines[count++] = (gflops_script_row){function, &function->lines[j]};
     }
@@ -127,7 +128,11 @@ gflops_script_sentence gflops_script_view_sentence(const gflops_view *view)
     double all = (double)view->total.metrics.flop;
     double outside = all - (double)gflops_tally_flop(&script->sum.tally);
     char split[224] = "The split of the flop is exact.", rest[96] = "";
-    if (script->sum.estimated_flop > 0)
+    if (script->sum.estimated_flop > 0 && (double)script->sum.estimated_flop < all / 1000)
+        snprintf(split, sizeof split,
+                 "The split of the flop is exact, but for %s in very short calls.",
+                 gflops_number_grouped(script->sum.estimated_flop).text);
+    else if (script->sum.estimated_flop > 0)
         snprintf(split, sizeof split,
                  "The split is estimated for %s of the flop, which is in very short calls, and may "
                  "misplace %s.",

@@ -70,6 +70,21 @@ class FunctionTest(pages.PageTest):
         labels = self.tab.each("#flame .cell.heat-none", "node.ariaLabel")
         self.assertEqual(labels[1:], ["main: 1.00 s → 1.00 s", "f: 1.00 s → 1.00 s on all paths"])
 
+    def test_python_comes_first(self):
+        frame = {"name": "<b>fit", "file": "/project/model.py", "first_line": 3, "threads": 1}
+        cost = {"ops": fma(25 * 10**9), "sample_count": 1000, "thread_seconds": 1.0}
+        frames = [frame | cost | {"line": 4}, frame | cost | {"line": 7}]
+        self.show(solver_run() | {"script_frames": frames})
+        self.assertEqual(self.cards()[0], "Python")
+        rows = self.tab.each("#python tbody tr", "Array.from(node.cells, (c) => c.textContent)")
+        self.assertEqual([row[0] for row in rows], ["<b>fit", "model.py:4", "model.py:7"])
+        self.assertEqual(rows[1][1:5], ["50.0%", "1.00 s", "50.0%", "50.00"])
+        self.assertIn("is exact", self.tab.text("#python-about"))
+        self.assertTrue(any("fit (model.py:7)" in label for label in self.frames()))
+        self.assert_sound()
+        self.tab.click("#flame-code [value=native]")
+        self.assertTrue(any(label.startswith("dgemm") for label in self.frames()))
+
     def test_the_table(self):
         self.show(solver_run(), width=pages.WIDE)
         self.assertEqual(self.names("functions"), ["dgemm", "spmv", "memcpy", "norm"])

@@ -7,7 +7,7 @@
 /* The budget grows by this part of the time. There are some three million ticks in a millisecond.
  */
 #define BUDGET_DIVISOR 64
-#define FIRST_BUDGET (1 << 22)
+#define FIRST_BUDGET (1 << 23)
 #define MOST_BUDGET (1 << 27)
 /* A window is made to cost about so much, and its interval goes on without a gap up to that debt.
  */

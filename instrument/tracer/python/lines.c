@@ -173,11 +173,12 @@ uint32_t gflops_python_sample(gflops_task *task, uint32_t loop_slot, int64_t loo
         gflops_work_marks_set(&task->marks, loop_slot);
         task->counters_given[loop_slot] -= loop_progress;
     }
+    bool was_clean = task->marks.is_clean;
     collect_all(task, frame, now);
     if (in_loop)
         task->counters_given[loop_slot] += loop_progress;
     /* Workers may go on after this thread's part is done. */
-    task->marks.is_clean = !frame || !gflops_python_records[frame].frame.has_workers;
+    task->marks.is_clean = was_clean && !gflops_python_records[frame].frame.has_workers;
     gflops_gaps_resume_after_sample(task, now);
     return frame;
 }

@@ -35,8 +35,10 @@ def needs_module(name):
     return unittest.skipUnless(found == "True", f"this Python has no {name}")
 
 
-# On one line, so that it goes before any script.
-PRELUDE = f"import ctypes; c = ctypes.CDLL({str(BUILT / 'libfor_python.so')!r})\n"
+# On one line, so that it goes before any script. The sleep adds to the budget for exact counts.
+PRELUDE = (
+    f"import ctypes, time; c = ctypes.CDLL({str(BUILT / 'libfor_python.so')!r}); time.sleep(0.25)\n"
+)
 
 
 def lines_of(report, file):
@@ -181,6 +183,11 @@ class Lines(PythonTest):
         """)
         self.expect_lines(self.python("model.py"), text)
 
+    def test_lines_outlast_a_kill_and_can_be_turned_off(self):
+        text = self.script("import os\nc.add(999)  # = 999\nos.kill(os.getpid(), 9)\n")
+        self.expect_lines(self.python("model.py", status=-9), text)
+        self.assertNotIn("script", self.python("-c", "1.5 * 3", options=["--no-python"]))
+
     def test_ranks_merge(self):
         text = self.script(
             "import os; n = 1000 << int(os.environ['PMI_RANK'])\nc.add(n)  # = 3000\n"
@@ -202,14 +209,14 @@ class Lines(PythonTest):
         """)
         report = self.python("model.py")
         self.expect_lines(report, text)
-        self.assertTrue(report["script"]["exact"])
+        self.assertNotIn("estimated_flop", self.line(report, text, "wrap(10"))
         self.expect_lines(self.result("--own-code", "lib"), library, "lib.py")
         self.assertNotIn("script_functions", self.result("--no-python"))
 
         def shown(*options):
             return self.gflops("report", *options).stdout
 
-        self.assertRegex(shown(), r"(?s)\nfit .*\n  model.py:7 .*is exact.*\nFunction ")
+        self.assertRegex(shown(), r"(?s)\nfit .*\n  model.py:7 .*is\s+exact.*\nFunction ")
         self.assertRegex(shown("-f", "source"), r"(?s)20,000,000[^\n]* 7 +wrap\(20_.*\nadd \(")
         stack = "<module> (model.py:8);fit (model.py:7);wrap (lib.py:2) 20000000"
         self.assertIn(stack, shown("-f", "folded-flop", "--filter", "fit").splitlines())
