@@ -102,7 +102,7 @@ static gflops_lanes lanes_of(const gflops_measurement *measurement, uint32_t *in
     gflops_counts_to_work(&measurement->counts, &all);
     gflops_counts_to_work(&measurement->tiles, &tiles);
     gflops_lanes lanes = {0};
-    for (gflops_kind counter = 0; counter < GFLOPS_COUNTER_COUNT; counter++) {
+    for (unsigned counter = 0; counter < GFLOPS_COUNTER_COUNT; counter++) {
         gflops_kind on_tiles = gflops_kind_of(0, 0, GFLOPS_WIDTH_tile) + counter;
         *incomplete |= gflops_lanes_add(&lanes, counter, all.ops[counter] - tiles.ops[counter]) |
                        gflops_lanes_add(&lanes, on_tiles, tiles.ops[counter]);

@@ -40,6 +40,13 @@ void *memset(void *to, int byte, size_t size)
 int memcmp(const void *left, const void *right, size_t size)
 {
     const unsigned char *a = left, *b = right;
+    /* Each span's start compares all the code in use, so this takes four words at a time. */
+    for (; size >= 4 * sizeof(word); size -= 4 * sizeof(word)) {
+        const word *x = (const word *)a, *y = (const word *)b;
+        if ((x[0] ^ y[0]) | (x[1] ^ y[1]) | (x[2] ^ y[2]) | (x[3] ^ y[3]))
+            break;
+        a += 4 * sizeof(word), b += 4 * sizeof(word);
+    }
     for (; size >= sizeof(word) && *(const word *)a == *(const word *)b; size -= sizeof(word))
         a += sizeof(word), b += sizeof(word);
     for (; size > 0; size--, a++, b++)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 import time
 import warnings
@@ -52,6 +53,7 @@ class _Counter:
     def __init__(self, site: int) -> None:
         self.totals: dict[_Key, RawMeasurement] = {}
         self._site = site
+        self._open = 0
 
     def pause(self) -> None:
         pass
@@ -59,13 +61,20 @@ class _Counter:
     resume = pause
 
     def begin(self) -> None:
+        self._open += 1
         _library.trace_start(None, self._site)
 
     def end(self, call: _torch.Call, backward: bool) -> None:
         part = RawMeasurement()
         _library.trace_finish(None, part, None, None, None)
+        self._open -= 1
         if (total := self.totals.setdefault((call.names, backward), part)) is not part:
             total.add(part)
+
+    def close(self) -> None:
+        """Ctrl-C inside a hook may leave an interval open, and with it the tracer on."""
+        for _ in range(self._open):
+            _library.trace_finish(None, RawMeasurement(), None, None, None)
 
 
 def _run(step: Callable[[], object], meter: _torch.Meter) -> _torch.Follower:
@@ -106,9 +115,11 @@ def _least_times(step: Callable[[], object], calls: object) -> dict[_Key, int]:
     return least
 
 
-def _count(step: Callable[[], object], site: int) -> tuple[dict[_Key, RawMeasurement], Any]:
-    counter = _Counter(site)
-    follower = _run(step, counter)
+def _count(
+    step: Callable[[], object], site: int
+) -> tuple[dict[_Key, RawMeasurement], _torch.Follower]:
+    with contextlib.closing(_Counter(site)) as counter:
+        follower = _run(step, counter)
     outside = RawMeasurement.from_buffer_copy(counter.totals[_STEP])
     for (names, _), each in counter.totals.items():
         if len(names) == 1:
