@@ -385,5 +385,6 @@ double gflops_predict(const gflops_loop_explanation *loop, const gflops_mix *cha
 double gflops_predict_anew(const gflops_loop_explanation *loop, const gflops_mix *changed)
 {
     baseline now = baseline_of(loop);
-    return estimate(&now, gflops_mix_bounds(changed, &loop->resources), USUAL_EXCESS) / 1e9;
+    double slowdown = USUAL_EXCESS * fmax(loop->resources.sharing, 1);
+    return estimate(&now, gflops_mix_bounds(changed, &loop->resources), slowdown) / 1e9;
 }
