@@ -284,6 +284,7 @@ void gflops_mix_tile(gflops_mix *mix)
 /* Of the simulated hits in L3, those that miss once the data would fill it: others share it. */
 #define DOUBTFUL_HITS 0.5
 #define SAFE_SHARE_OF_CACHE 0.25
+#define MOST_FILLED 1.25
 #define TRACER_BYTES 10e6 /* of the resident memory */
 
 static double doubtful_share(const gflops_profile *profile)
@@ -292,7 +293,8 @@ static double doubtful_share(const gflops_profile *profile)
     for (size_t i = 0; i < profile->machine.cache_count; i++)
         largest = fmax(largest, (double)profile->machine.caches[i].bytes);
     double data = (double)profile->whole.resident_bytes - TRACER_BYTES;
-    double filled = largest > 0 ? fmin(data / largest, 1) : 0;
+    /* If far more is resident, a loop that hits uses a part of it, of a size that is not known. */
+    double filled = largest > 0 && data < MOST_FILLED * largest ? fmin(data / largest, 1) : 0;
     return DOUBTFUL_HITS * fmax(filled - SAFE_SHARE_OF_CACHE, 0) / (1 - SAFE_SHARE_OF_CACHE);
 }
 
