@@ -205,7 +205,7 @@ static void find_limit(gflops_loop_explanation *found, const gflops_profile *pro
     if (found->breakdown.limit == GFLOPS_FACTOR_unexplained &&
         (!found->loop || found->mix.recurrences > 0))
         try_serial_chain(found);
-    if (found->breakdown.limit == GFLOPS_FACTOR_unexplained && found->is_innermost &&
+    if (found->breakdown.limit == GFLOPS_FACTOR_unexplained && found->loop && found->is_innermost &&
         gflops_mix_trip_count(&found->mix) < SHORT_TRIP_COUNT)
         try_with_parent(found, profile);
     name_calls_and_short_loops(found);
