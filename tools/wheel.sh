@@ -1,6 +1,7 @@
 #!/bin/bash
 # Builds a wheel that holds the libraries which gflops links, with their licences, so that it needs
-# only glibc and zlib. Needs patchelf, and a python3 with pip, meson-python, auditwheel and wheel.
+# only glibc, libgcc and zlib. To run it, install patchelf, and for the python3 on PATH pip,
+# meson-python, auditwheel and wheel.
 set -euo pipefail
 
 if (($# < 1)) || [[ $1 == -* ]]; then

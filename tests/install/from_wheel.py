@@ -13,7 +13,7 @@ from pathlib import Path
 
 WHEEL = Path(sys.argv.pop(1))
 # What a manylinux wheel may take from the system.
-SYSTEM = r"(ld-linux.*|lib(c|m|dl|pthread|rt|util|z))\.so\.\d"
+SYSTEM = r"(ld-linux.*|lib(c|m|dl|pthread|rt|util|z|gcc_s))\.so\.\d"
 PROGRAM = """import gflops
 def square(x):
     return x * x
@@ -60,7 +60,7 @@ class Wheel(unittest.TestCase):
     def test_the_package_and_the_command(self):
         self.check()
 
-    def test_where_the_system_has_only_glibc_and_zlib(self):
+    def test_where_the_system_has_only_what_manylinux_promises(self):
         if (
             not shutil.which("bwrap")
             or subprocess.run(["bwrap", "--bind", "/", "/", "true"]).returncode
