@@ -151,6 +151,10 @@ class WholeRuns(RunTest):
         log = (self.folder / "log").read_text()
         self.assertLessEqual({log[at : at + 4] for at in (0, 4, 8)}, {"onno", "noon"})
 
+    def test_time_asleep_counts(self):
+        total = self.compare("sleep 0", "sleep 0.2", ONE_ROUND)["total"]
+        self.assertGreaterEqual(total["new"]["seconds"], 0.2)
+
     @unittest.skipUnless(TRACES, "needs the tracer")
     def test_the_flop_gate_counts_a_program_without_macros(self):
         self.env.pop("GFLOPS_TRACER")
@@ -165,6 +169,7 @@ class Failures(RunTest):
         for old, new, message in [
             ("true", "seq 300000; echo last >&2; exit 3", r"(?s)new .* status 3.*300000.*last"),
             ("kill -SEGV $$", "true", "old command was ended by signal 11"),
+            ("true", "exit 4", "new command exited with status 4"),
             ("./missing", "true", "(?s)status 127.*missing"),
             ("true", "test ! -e once && touch once", "new command exited with status 1"),
             (f"{TURNS} o x", f"exec {TURNS} n die", "new command was ended by signal 9"),

@@ -17,7 +17,7 @@ const char *const gflops_outcome_keys[GFLOPS_OUTCOME_COUNT] = {
 };
 
 const char *const gflops_outcome_texts[GFLOPS_OUTCOME_COUNT] = {
-    [GFLOPS_OUTCOME_WITHIN] = "within the limit",    [GFLOPS_OUTCOME_NOISE] = "passed as noise",
+    [GFLOPS_OUTCOME_WITHIN] = "within the limit",    [GFLOPS_OUTCOME_NOISE] = "in doubt",
     [GFLOPS_OUTCOME_UNJUDGED] = "not judged",        [GFLOPS_OUTCOME_BEYOND] = "beyond the limit",
     [GFLOPS_OUTCOME_FAILED] = "with a wrong answer",
 };

@@ -4,6 +4,7 @@
 #include "lib/derive/compare/pairs.h"
 #include "lib/derive/whole_program_view.h"
 #include "lib/model/format/name_list.h"
+#include "lib/model/profile/benchmark.h"
 
 #include <errno.h>
 #include <math.h>
@@ -286,8 +287,9 @@ static void repeat_notes(notebook *book, int side)
             /* How a run was timed is said once for all. */
             if ((!*note->mark && !note->warning) || has_note(own, run, note->text))
                 continue;
-            /* A run that gave only its counts has nothing to say of rough times. */
-            if (book->comparison->pairs && !note->warning)
+            /* The first round gave only its counts, so just the marks on those need their notes. */
+            if (book->comparison->pairs &&
+                (!*note->mark || strstr(note->text, gflops_unstable_sentence)))
                 continue;
             if (repeated++ == MOST_REPEATED) {
                 add_note(book, "", true, "%s has more warnings; 'gflops report' lists them.",

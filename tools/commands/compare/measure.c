@@ -8,6 +8,7 @@
 
 #include <ftw.h>
 #include <glob.h>
+#include <limits.h>
 #include <math.h>
 #include <sched.h>
 #include <signal.h>
@@ -17,6 +18,7 @@
 #include <unistd.h>
 
 #define DEFAULT_BUDGET_SECONDS 30
+#define UNJUDGED_FACTOR 3
 /* A run may take so many times the budget. */
 #define PATIENCE_FACTOR 10
 #define LEAST_PATIENCE_SECONDS 30
@@ -34,6 +36,7 @@ typedef struct measurement {
     struct side_files {
         char profiles[PATH_SIZE], turns[PATH_SIZE];
         const char *argv[10];
+        char *script; /* from malloc */
     } files[GFLOPS_SIDE_COUNT];
     gflops_side sides[GFLOPS_SIDE_COUNT];
     gflops_round_plan round;
@@ -60,12 +63,35 @@ static int remove_file(const char *path, const struct stat *status, int kind, st
     return 0;
 }
 
+/* Whether the shell would only start one program. It can then become that program, whose time
+ * waiting for a core is otherwise lost to us. */
+static bool is_one_program(const char *command)
+{
+    command += strspn(command, " \t");
+    int length = (int)strcspn(command, " \t");
+    if (strpbrk(command, ";&|(`\n") || (int)strcspn(command, "=<>#") < length)
+        return false;
+    bool found = memchr(command, '/', length);
+    char path[PATH_MAX];
+    for (const char *folder = getenv("PATH") ?: ""; !found && *folder;) {
+        int size = (int)strcspn(folder, ":");
+        snprintf(path, sizeof path, "%.*s/%.*s", size, folder, length, command);
+        struct stat status;
+        found = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+        folder += size + (folder[size] == ':');
+    }
+    return found;
+}
+
 /* The two sides' settings are equally long, since their length moves the stack. */
-static bool open_side(measurement *all, int index, const char *command)
+static bool open_side(measurement *all, int index, const char *command, bool execs)
 {
     struct side_files *files = &all->files[index];
     const char *title = index == GFLOPS_OLD ? "old" : "new";
-    *files = (struct side_files){.argv = {SHELL, "-c", command}};
+    char *script;
+    if (asprintf(&script, "%s%s", execs ? "exec " : "", command) < 0)
+        return gflops_message_out_of_memory();
+    *files = (struct side_files){.argv = {SHELL, "-c", script}, .script = script};
     snprintf(files->profiles, PATH_SIZE, "%s/%s-%%p.json", all->folder, title);
     snprintf(files->turns, PATH_SIZE, "%s/%s", all->folder, title);
     struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -107,7 +133,7 @@ static bool take_run(const gflops_side *side, const char *folder, gflops_runs *r
                              side->title, side->command);
         return false;
     }
-    run->profile.total.seconds = side->seconds;
+    run->profile.total.seconds = side->end.seconds;
     run->label = strdup(side->command);
     return read && ((run->label &&
                      gflops_view_build(&run->view, &run->profile, &(gflops_selection){0}) == 0) ||
@@ -117,8 +143,14 @@ static bool take_run(const gflops_side *side, const char *folder, gflops_runs *r
 static bool run_round(measurement *all, gflops_runs runs[GFLOPS_SIDE_COUNT])
 {
     all->round.answer.cpu = sched_getcpu();
-    return gflops_round_run(&all->round, all->sides) &&
-           take_run(&all->sides[GFLOPS_OLD], all->folder, &runs[GFLOPS_OLD]) &&
+    if (!gflops_round_run(&all->round, all->sides))
+        return false;
+    gflops_command_end *old = &all->sides[GFLOPS_OLD].end, *new = &all->sides[GFLOPS_NEW].end;
+    if (!isnan(old->queued_seconds + new->queued_seconds)) {
+        old->seconds -= old->queued_seconds;
+        new->seconds -= new->queued_seconds;
+    }
+    return take_run(&all->sides[GFLOPS_OLD], all->folder, &runs[GFLOPS_OLD]) &&
            take_run(&all->sides[GFLOPS_NEW], all->folder, &runs[GFLOPS_NEW]);
 }
 
@@ -155,17 +187,20 @@ static bool run_first_round(measurement *all, gflops_runs *sides, gflops_pairs *
     return !(pairs->unaligned && any_took_turns) || run_round(all, sides);
 }
 
-/* The default budget is stretched until there are intervals. */
-static bool wants_round(const gflops_comparison *comparison, const gflops_gates *gates,
-                        double budget, double seconds)
+/* The default budget is stretched until there are intervals, and further before a gate fails for
+ * want of a verdict. */
+static bool wants_round(const gflops_comparison *comparison, gflops_gates gates, double budget,
+                        double seconds)
 {
     const gflops_pairs *pairs = comparison->pairs;
-    if (pairs->rounds == GFLOPS_COMPARE_MAX_RUNS || gflops_gates_are_decided(gates, comparison))
+    if (pairs->rounds == GFLOPS_COMPARE_MAX_RUNS || gflops_gates_are_decided(&gates, comparison))
         return false;
     if (budget > 0)
         return seconds < budget;
-    bool has_intervals = gflops_pairs_rank(pairs, pairs->rounds) > 0;
-    return seconds < DEFAULT_BUDGET_SECONDS * (has_intervals ? 1 : PATIENCE_FACTOR);
+    gflops_gates_apply(&gates, comparison);
+    bool unjudged = gates.items[GFLOPS_GATE_TIME].counts[GFLOPS_OUTCOME_UNJUDGED] > 0;
+    bool enough = gflops_pairs_rank(pairs, pairs->rounds / (unjudged ? UNJUDGED_FACTOR : 1)) > 0;
+    return seconds < DEFAULT_BUDGET_SECONDS * (enough ? 1 : PATIENCE_FACTOR);
 }
 
 static bool run_rounds(measurement *all, double budget, const gflops_gates *gates,
@@ -181,7 +216,7 @@ static bool run_rounds(measurement *all, double budget, const gflops_gates *gate
                    0) ||
               gflops_message_out_of_memory();
         double seconds = (double)(gflops_clock_nanoseconds() - start) / 1e9;
-        bool goes_on = ran && wants_round(&comparison, gates, budget, seconds);
+        bool goes_on = ran && wants_round(&comparison, *gates, budget, seconds);
         gflops_comparison_free(&comparison);
         if (!goes_on)
             break;
@@ -240,9 +275,10 @@ bool gflops_compare_measure(char *const commands[GFLOPS_SIDE_COUNT], double budg
         .interrupt = signalfd(-1, &signals, SFD_CLOEXEC),
         .progress = gflops_progress_start(),
     };
+    bool execs = is_one_program(commands[GFLOPS_OLD]) && is_one_program(commands[GFLOPS_NEW]);
     bool has_folder = make_folder(folder);
-    bool measured = has_folder && open_side(&all, GFLOPS_OLD, commands[GFLOPS_OLD]) &&
-                    open_side(&all, GFLOPS_NEW, commands[GFLOPS_NEW]) &&
+    bool measured = has_folder && open_side(&all, GFLOPS_OLD, commands[GFLOPS_OLD], execs) &&
+                    open_side(&all, GFLOPS_NEW, commands[GFLOPS_NEW], execs) &&
                     run_rounds(&all, budget, gates, sides, pairs);
     if (measured && gates->items[GFLOPS_GATE_FLOP].set &&
         !(counts_itself(sides[GFLOPS_OLD].items) && counts_itself(sides[GFLOPS_NEW].items)))
@@ -250,6 +286,7 @@ bool gflops_compare_measure(char *const commands[GFLOPS_SIDE_COUNT], double budg
 
     for (int side = 0; side < GFLOPS_SIDE_COUNT; side++) {
         close(all.sides[side].listener);
+        free(all.files[side].script);
         gflops_lookup_free(&all.sides[side].seen);
     }
     if (has_folder)

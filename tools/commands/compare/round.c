@@ -62,7 +62,7 @@ static bool complain(gflops_round_plan *round, running_side *run, const char *wh
 static bool take_end(gflops_round_plan *round, running_side *run, gflops_command_end end)
 {
     run->ended = true;
-    run->side->seconds = end.seconds;
+    run->side->end = end;
     char what[200];
     if (end.error)
         snprintf(what, sizeof what, "could not be run (%s)", strerror(end.error));

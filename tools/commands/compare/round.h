@@ -19,7 +19,7 @@ typedef struct gflops_side {
     int listener;           /* at supervised.turns */
 
     /* Of the last round. */
-    double seconds;     /* from its start to its end */
+    gflops_command_end end;
     gflops_lookup seen; /* the benchmarks that asked for turns */
 } gflops_side;
 

@@ -5,15 +5,19 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* For a launcher to end its ranks and remove its files. */
 #define GRACE_NANOSECONDS 2000000000
+#define LEAST_OWN_SHARE 0.98
 
 /* The descriptors may be 0 to 2 themselves, where those were closed. */
 static int spawn(pid_t *pid, gflops_supervised command, int output)
@@ -61,21 +65,45 @@ static void terminate(pid_t group)
             usleep(10000);
 }
 
+/* Reaps orphans, and leaves the command to be looked at. */
+static bool has_ended(pid_t pid)
+{
+    siginfo_t child = {0};
+    while (waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0 && child.si_pid &&
+           child.si_pid != pid)
+        waitpid(child.si_pid, NULL, 0);
+    return child.si_pid == pid;
+}
+
+static void reap(pid_t pid, gflops_command_end *end)
+{
+    char text[96], *rest;
+    gflops_proc_read(pid, pid, "schedstat", text, sizeof text);
+    double own = strtod(text, &rest) / 1e9, queued = strtod(rest, NULL) / 1e9;
+    struct rusage usage = {0};
+    wait4(pid, &end->status, 0, &usage);
+    timeradd(&usage.ru_utime, &usage.ru_stime, &usage.ru_utime);
+    double all = (double)usage.ru_utime.tv_sec + (double)usage.ru_utime.tv_usec / 1e6;
+    end->queued_seconds = own > LEAST_OWN_SHARE * all && queued < end->seconds ? queued : NAN;
+}
+
 /* SIGCHLD and SIGTERM are blocked. */
 static gflops_command_end supervise(gflops_supervised command, int output, const sigset_t *signals)
 {
     setenv("GFLOPS_OUT", command.profiles, true);
     setenv("GFLOPS_TURNS", command.turns, true);
-    pid_t pid, found = 0;
+    pid_t pid;
     uint64_t start = gflops_clock_nanoseconds();
     gflops_command_end end = {.error = spawn(&pid, command, output)};
     if (end.error)
         return end;
-    while (found != pid && sigwaitinfo(signals, NULL) != SIGTERM)
-        while ((found = waitpid(-1, &end.status, WNOHANG)) > 0 && found != pid)
-            continue;
+    bool ended = false;
+    while (!ended && sigwaitinfo(signals, NULL) != SIGTERM)
+        ended = has_ended(pid);
     end.seconds = (double)(gflops_clock_nanoseconds() - start) / 1e9;
-    if (found != pid) {
+    if (ended) {
+        reap(pid, &end);
+    } else {
         end.error = ECANCELED;
         terminate(pid);
     }

@@ -16,6 +16,9 @@ typedef struct gflops_command_end {
     int error;  /* an errno value if it could not be run, else 0 */
     int status; /* as from waitpid */
     double seconds;
+    /* Of those, the ones in which it waited for a core. NaN unless one thread did all the work:
+     * several may wait for each other's cores. */
+    double queued_seconds;
 } gflops_command_end;
 
 typedef struct gflops_supervisor {
