@@ -138,12 +138,14 @@ class Loops(AdviceTest):
         self.assertTrue(self.first("reduction", dot(each=bare))["at_most"])
 
     def test_a_maximum_is_vectorized_by_gcc_alone(self):
-        def largest(compiler):
-            more = dict(each={"reductions": 1}, clues={"chain_add": 1}, compiler=compiler)
+        def largest(compiler, **each):
+            more = dict(each={"reductions": 1} | each, clues={"chain_add": 1}, compiler=compiler)
             return function("largest", 1, {"max64": 1}, **more)
 
         self.assertIn("reduction(max:", self.first("reduction", largest(NATIVE))["try"])
         self.assertEqual(self.cures(largest("clang version 14.0.6 -O3 -march=haswell")), [])
+        # As CloverLeaf's time step.
+        self.assertEqual(self.cures(largest(NATIVE, branches=2, inner_branches=1)), [])
 
     def test_a_busy_sibling_changes_the_time_and_not_the_promise(self):
         alone, shared = (self.first("simd", function("f", s, {"fma64": 8})) for s in (2, 3.8))

@@ -286,7 +286,8 @@ static void advise_on_plain_loop(const loop_case *c)
         return;
     bool is_scalar = gflops_loop_is_scalar(c->loop);
     bool seeks_extreme = gflops_loop_may_seek_extreme(c->loop);
-    if (gflops_loop_reduces_by_comparing(c->loop) || (seeks_extreme && c->build.is_clang))
+    if (gflops_loop_reduces_by_comparing(c->loop) ||
+        (seeks_extreme && (c->build.is_clang || mix->inner_branches > 0)))
         return;
     if (is_scalar && gflops_loop_has_vector_accesses(c->loop) && try_vectorizing(c))
         return;

@@ -23,7 +23,8 @@ double gflops_loop_overlap_tests(const gflops_loop_explanation *loop);
 /* As in a search for the place of a maximum, which compilers do not vectorize. */
 bool gflops_loop_reduces_by_comparing(const gflops_loop_explanation *loop);
 
-/* Whether what it carries may be a minimum or a maximum. gcc vectorizes that if told, clang not. */
+/* Whether what it carries may be a minimum or a maximum. gcc vectorizes that if it is told to and
+ * the loop has no branch, and clang does not. */
 bool gflops_loop_may_seek_extreme(const gflops_loop_explanation *loop);
 
 /* Three loops around nothing but multiply-adds, perhaps scaled, each with an operand or two of its
