@@ -136,7 +136,8 @@ int gflops_report_source(const gflops_report *report, FILE *file)
     if (script && script->view.function_count > 0) {
         gflops_report of_script = {&view->script->view, .source_folder = report->source_folder};
         for (size_t i = 0; i < script->view.function_count && !ferror(file); i++)
-            print_function(&of_script, script->view.functions[i], &page);
+            if (!strstr(script->view.functions[i]->function->file, "<frozen "))
+                print_function(&of_script, script->view.functions[i], &page);
         gflops_page_break(&page);
         gflops_page_item(&page, GFLOPS_TONE_FAINT, "", "%s",
                          gflops_script_view_sentence(view).text);

@@ -35,13 +35,13 @@ static inline void gflops_work_marks_set(gflops_work_marks *marks, uint32_t slot
 /* python/gaps.c's. Times are ticks of the program's own. */
 typedef struct gflops_gap_state {
     uint64_t resumed;
-    uint64_t elapsed, cost; /* in this interval, and in its window */
+    uint64_t elapsed, cost, window_cost; /* in this interval */
     uint64_t window, usual_interval;
-    uint64_t unpredicted;
+    uint32_t skipped_per_chosen, intervals_left, chosen;
     uint32_t share_in_window;
     uint32_t recent, predicted; /* the first records of those lists */
     uint32_t windows;
-    bool lacks_budget;
+    bool is_skipped;
 } gflops_gap_state;
 
 typedef struct gflops_python_thread {

@@ -9,16 +9,17 @@
 #define BUDGET_DIVISOR 64
 #define FIRST_BUDGET (1 << 23)
 #define MOST_BUDGET (1 << 27)
-/* A window is made to cost about so much, and its interval goes on without a gap up to that debt.
- */
+/* A window is made to cost about so much. */
 #define WINDOW_COST (1 << 18)
 #define MOST_WINDOW_COST (4 * WINDOW_COST)
 #define SHORTEST_WINDOW (1 << 13)
 #define LONGEST_WINDOW (1 << 21)
+#define DEBT_PER_SKIP WINDOW_COST
+#define MOST_SKIPPED 31
 #define WINDOWS_PER_SPLIT 32
 /* To enter the tracer and leave it. */
 #define UNTIMED_TICKS 250
-#define SHARE_BITS 10
+#define SHARE_BITS 16
 
 /* No frame has this number. Its records have the work of all frames in gaps, and what is predicted.
  */
@@ -76,23 +77,20 @@ void gflops_gaps_add(gflops_task *task, uint32_t frame, uint32_t slot, int64_t c
     }
 }
 
-static void pay(gflops_gap_state *state, uint64_t paused)
+void gflops_gaps_resume(gflops_task *task, uint64_t paused)
 {
+    gflops_gap_state *state = &task->gaps;
     state->resumed = gflops_arch_ticks();
     /* Any more is a wait for a core. */
     uint64_t cost = MIN(state->resumed - paused, WINDOW_COST) + UNTIMED_TICKS;
     budget -= (int64_t)cost;
-    state->cost += state->elapsed < state->window ? cost : 0;
+    state->cost += cost;
     if (state->cost > MOST_WINDOW_COST)
         state->window = MIN(state->window, state->elapsed);
-}
-
-void gflops_gaps_resume(gflops_task *task, uint64_t paused)
-{
-    gflops_gap_state *state = &task->gaps;
-    pay(state, paused);
-    task->marks.in_gap =
-        state->lacks_budget || (state->elapsed >= state->window && budget < -WINDOW_COST);
+    if (state->elapsed < state->window)
+        state->window_cost = state->cost;
+    task->marks.in_gap = state->is_skipped || (state->elapsed >= state->window && budget < 0 &&
+                                               state->cost > 2 * WINDOW_COST);
 }
 
 static void split_predicted(gflops_task *task)
@@ -139,14 +137,30 @@ static void predict(gflops_gap_state *state, uint32_t number, const gflops_work_
          number = work_of(number)->next_recent)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* The window stands for so much time in intervals with gaps. */
-static void end_interval(gflops_task *task, uint64_t time)
+/* A chosen interval stands for those that were skipped, unless it would have had no gap either.
+ * With a gap of its own it is known only by its window, and stands for itself too. */
+static int64_t prediction_of(const gflops_task *task, const gflops_work_record *work)
+{
+    const gflops_gap_state *state = &task->gaps;
+    if (state->is_skipped || state->cost == 0)
+        return 0;
+    if (!task->marks.in_gap)
+        return MAX(work->recent, 0) * state->skipped_per_chosen;
+    uint64_t time = state->usual_interval * (state->skipped_per_chosen + 1);
+    return scale(work->in_window >> SHARE_BITS / 2, time, state->window) >> SHARE_BITS / 2;
+}
+
+static void end_interval(gflops_task *task)
 {
     gflops_gap_state *state = &task->gaps;
+    /* Any more is a sleep. */
+    state->usual_interval = MIN(state->elapsed, 2 * state->usual_interval + LONGEST_WINDOW);
+    bool predicts = false;
     EACH_RECENT(number, state)
     {
         gflops_work_record *work = work_of(number);
-        work->in_window = scale(work->in_window, time, state->window) >> SHARE_BITS;
+        work->in_window = prediction_of(task, work);
+        predicts |= work->in_window > 0;
         if (work->in_window > 0)
             sum_of(task, work)->in_window += work->in_window;
     }
@@ -163,24 +177,19 @@ static void end_interval(gflops_task *task, uint64_t time)
         state->recent = work->next_recent;
         work->recent = work->in_window = sum->in_window = work->next_recent = 0;
     }
-    if (time > 0 && ++state->windows == WINDOWS_PER_SPLIT)
+    if (predicts && ++state->windows == WINDOWS_PER_SPLIT)
         split_predicted(task);
 }
 
-/* Half of an interval with a gap goes by its own window, and the rest by the next. One that has
- * neither a budget nor a gap is in a long call, which stands only for its own beginning. */
-static uint64_t take_unpredicted_time(gflops_task *task)
+/* One of each run of intervals, by chance, or the choice would fall in step with the program. */
+static void choose_interval(gflops_gap_state *state, uint64_t seed)
 {
-    gflops_gap_state *state = &task->gaps;
-    /* Any more is a sleep. */
-    state->usual_interval = MIN(state->elapsed, 2 * state->usual_interval + LONGEST_WINDOW);
-    uint64_t half = state->usual_interval / 2, before = state->unpredicted;
-    if (!task->marks.in_gap) {
-        state->unpredicted = 0;
-        return state->lacks_budget ? MIN(before, half) : before;
+    if (state->intervals_left-- == 0) {
+        state->intervals_left = state->skipped_per_chosen =
+            (uint32_t)MIN(MAX(-budget, 0) / DEBT_PER_SKIP, MOST_SKIPPED);
+        state->chosen = (uint32_t)(seed * 0x9e3779b97f4a7c15 >> 32) % (state->intervals_left + 1);
     }
-    state->unpredicted = state->lacks_budget ? before + 2 * half : half;
-    return state->lacks_budget ? 0 : before + half;
+    state->is_skipped = state->intervals_left != state->chosen;
 }
 
 void gflops_gaps_resume_after_sample(gflops_task *task, uint64_t paused)
@@ -189,14 +198,14 @@ void gflops_gaps_resume_after_sample(gflops_task *task, uint64_t paused)
     if (budget_time && paused > budget_time)
         budget = MIN(budget + (int64_t)(paused - budget_time) / BUDGET_DIVISOR, MOST_BUDGET);
     budget_time = paused;
-    if (task->marks.in_gap || state->elapsed >= state->window) {
-        end_interval(task, take_unpredicted_time(task));
-        if (!state->lacks_budget)
-            state->window = state->window * WINDOW_COST / MAX(state->cost, WINDOW_COST / 2);
+    if (state->is_skipped || task->marks.in_gap || state->elapsed >= state->window) {
+        end_interval(task);
+        if (!state->is_skipped && state->cost > 0)
+            state->window = state->window * WINDOW_COST / MAX(state->window_cost, WINDOW_COST / 2);
         state->window = MIN(MAX(state->window, SHORTEST_WINDOW), LONGEST_WINDOW);
-        state->lacks_budget = budget <= 0;
-        state->elapsed = state->cost = 0;
+        choose_interval(state, paused);
+        state->elapsed = state->cost = state->window_cost = 0;
         task->marks.in_gap = false;
     }
-    pay(state, paused);
+    state->resumed = gflops_arch_ticks();
 }

@@ -1,10 +1,11 @@
 /* Estimates the split of work that is too fine to follow within the budget.
  *
- * Time is cut into intervals by a thread's samples. In one that has a gap, each slot's work is
- * still known, but not its frames. It is split by what windows predict. A window is the start of an
- * interval, and has a length that is chosen beforehand, in the program's own time; so every moment
- * is as likely to be in one, however long its call is. While there is no budget an interval has no
- * window, and is followed only to its first bytecode with work, so that long calls stay exact.
+ * Time is cut into intervals by a thread's samples. Once the budget is spent, most are skipped: a
+ * gap begins at their first bytecode with work, so long calls stay exact. In an interval with a gap
+ * each slot's work is still known, but not its frames. It is split by what the others predict,
+ * which are chosen at random. Those are followed to their end, or if that costs too much, through a
+ * window. Its length is set beforehand, in the program's own time, so every moment is as likely to
+ * be in one, however long its call is.
  *
  * Every few windows, the slots whose work they have predicted well are split, so that one phase of
  * a program is not judged by another. gflops run splits the rest at the end.

@@ -5,12 +5,11 @@
 #include <elf.h>
 #include <sys/mman.h>
 
-#define KNOWN_PAGES 512
 #define LONGEST_VIEW (16UL << 20)
 /* For calls that do not say how much they unmap. */
 #define ANY_LENGTH (1UL << 40)
 
-static uintptr_t readable_pages[KNOWN_PAGES];
+uintptr_t gflops_readable_pages[GFLOPS_KNOWN_PAGES];
 
 static bool is_being_unmapped(uintptr_t page)
 {
@@ -27,18 +26,12 @@ const void *gflops_memory_view(uintptr_t address, size_t size)
         return NULL;
     for (uintptr_t page = gflops_min_page_down(address); page < address + size;
          page += GFLOPS_MIN_PAGE) {
-        uintptr_t *known = &readable_pages[page / GFLOPS_MIN_PAGE % KNOWN_PAGES];
+        uintptr_t *known = gflops_readable_page(page);
         if (*known != page && (is_being_unmapped(page) || !gflops_kernel_can_read(page)))
             return NULL;
         *known = page;
     }
     return (const void *)address;
-}
-
-uintptr_t gflops_memory_word(uintptr_t address)
-{
-    const uintptr_t *word = gflops_memory_view(address, sizeof *word);
-    return word ? *word : 0;
 }
 
 static size_t bytes_taken_away(long number, const long arguments[6])
@@ -68,15 +61,16 @@ void gflops_memory_before_syscall(gflops_task *task, long number, const long arg
     gflops_mutex_lock(&gflops_tracer_mutex);
     task->python.unmapping = (uintptr_t)arguments[0];
     task->python.unmapping_size = size;
-    for (size_t i = 0; i < KNOWN_PAGES; i++)
-        if (readable_pages[i] - (uintptr_t)arguments[0] < size)
-            readable_pages[i] = 0;
+    for (size_t i = 0; i < GFLOPS_KNOWN_PAGES && i <= size / GFLOPS_MIN_PAGE + 1; i++) {
+        uintptr_t *known = gflops_readable_page((uintptr_t)arguments[0] + i * GFLOPS_MIN_PAGE);
+        *known = *known - (uintptr_t)arguments[0] < size ? 0 : *known;
+    }
     gflops_mutex_unlock(&gflops_tracer_mutex);
 }
 
 void gflops_memory_forget_all(void)
 {
-    memset(readable_pages, 0, sizeof readable_pages);
+    memset(gflops_readable_pages, 0, sizeof gflops_readable_pages);
 }
 
 #define VIEW(type, address, index) \

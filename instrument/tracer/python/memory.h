@@ -7,11 +7,27 @@
 #include "instrument/tracer/core/task.h"
 #include "instrument/tracer/linux/origins.h"
 
+#define GFLOPS_KNOWN_PAGES 4096
+extern uintptr_t gflops_readable_pages[GFLOPS_KNOWN_PAGES];
+
+/* Where the address's page is remembered, if it is. */
+static inline uintptr_t *gflops_readable_page(uintptr_t address)
+{
+    return &gflops_readable_pages[address / GFLOPS_MIN_PAGE % GFLOPS_KNOWN_PAGES];
+}
+
 /* NULL unless all of the bytes can be read. */
 const void *gflops_memory_view(uintptr_t address, size_t size);
 
 /* 0 if it cannot be read. */
-uintptr_t gflops_memory_word(uintptr_t address);
+static inline uintptr_t gflops_memory_word(uintptr_t address)
+{
+    uintptr_t page = *gflops_readable_page(address), word = 0;
+    if ((page && address - page <= GFLOPS_MIN_PAGE - sizeof word) ||
+        gflops_memory_view(address, sizeof word))
+        __builtin_memcpy(&word, (const void *)address, sizeof word);
+    return word;
+}
 
 /* Before each of the host's system calls. It takes the mutex itself. */
 void gflops_memory_before_syscall(gflops_task *task, long number, const long arguments[6]);

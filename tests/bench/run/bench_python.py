@@ -46,6 +46,14 @@ for _ in range(300):
     for _ in range(2000):
         small * small  # = 300 * 2000 * 500
 """,
+    "calls of 1 ms among short ones": """import numpy as np
+small, large = np.ones(5000), np.ones(2_000_000)
+for _ in range(200):
+    small * small  # = 200 * 5000
+    np.multiply(large, large, out=large)  # = 200 * 2_000_000
+    for _ in range(500):
+        small * small  # = 200 * 500 * 5000
+""",
     "a pure Python loop": """def main():
     s = x = 0.5
     for _ in range(8_000_000):
