@@ -60,7 +60,7 @@ int main(int argc, char **argv)
         if (strcmp(argv[i], "flop") == 0) {
             volatile double sum = 0;
             for (int count = 0; count < 100000; count++)
-                sum += 1;
+                sum = sum + 1;
         } else if (*argv[i] == 'x') {
             GFLOPS_BENCH(work("x"));
         } else if (*argv[i] == 'y') {

@@ -211,10 +211,11 @@ static bool run_rounds(measurement *all, double budget, const gflops_gates *gate
     bool ran = run_first_round(all, sides, pairs);
     for (const gflops_runs *runs = sides; ran; runs = latest) {
         gflops_comparison comparison = {0};
-        ran = (gflops_pairs_add(pairs, runs) == 0 &&
-               gflops_comparison_build(&comparison, sides[GFLOPS_OLD], sides[GFLOPS_NEW], pairs) ==
-                   0) ||
-              gflops_message_out_of_memory();
+        ran =
+            gflops_pairs_add(pairs, runs) == 0 &&
+            gflops_comparison_build(&comparison, sides[GFLOPS_OLD], sides[GFLOPS_NEW], pairs) == 0;
+        if (!ran)
+            gflops_message_out_of_memory();
         double seconds = (double)(gflops_clock_nanoseconds() - start) / 1e9;
         bool goes_on = ran && wants_round(&comparison, *gates, budget, seconds);
         gflops_comparison_free(&comparison);
