@@ -127,15 +127,14 @@ gflops_script_sentence gflops_script_view_sentence(const gflops_view *view)
     const gflops_script_view *script = view->script;
     double all = (double)view->total.metrics.flop;
     double outside = all - (double)gflops_tally_flop(&script->sum.tally);
-    char split[224] = "The split of the flop is exact.", rest[96] = "";
+    char split[240] = "The split of the flop is exact.", rest[96] = "";
     if (script->sum.estimated_flop > 0 && (double)script->sum.estimated_flop < all / 1000)
-        snprintf(split, sizeof split,
-                 "The split of the flop is exact, but for %s in very short calls.",
+        snprintf(split, sizeof split, "The split is exact, but for %s flop that are estimated.",
                  gflops_number_grouped(script->sum.estimated_flop).text);
     else if (script->sum.estimated_flop > 0)
         snprintf(split, sizeof split,
-                 "The split is estimated for %s of the flop, which is in very short calls, and may "
-                 "misplace %s.",
+                 "The split is estimated for %s of the flop, in very short calls or a shared pool, "
+                 "and may misplace %s.",
                  percent_text((double)script->sum.estimated_flop, all).text,
                  percent_text((double)script->sum.flop_error, all).text);
     if (outside >= all / 1000 && outside > 0)

@@ -10,7 +10,6 @@
 
 #define MOST_FRAMES 512
 #define EXAMINED_MODULES 4096
-/* A new thread makes a few of the interpreter's jumps before it has a frame. */
 #define VISITS_BEFORE_FRAME 256
 /* Python threads that run a worker's code within about 5 ms of each other may both be using it. */
 #define CONTEST_TICKS (1 << 24)
@@ -25,7 +24,7 @@ static bool is_examined[EXAMINED_MODULES];
 typedef struct collection {
     gflops_task *leader;
     uint32_t frame;
-    bool is_guess;
+    bool is_guess, has_rivals; /* the second if other threads run Python too */
     struct marked_word {
         uint32_t index;
         uint64_t marks;
@@ -51,6 +50,16 @@ static bool collect_group(const collection *to, gflops_task *task, uint32_t grou
     return worked;
 }
 
+/* A new thread stays marked for a while, so that it is known as Python's by its first bytecode. */
+static bool is_new(gflops_task *task)
+{
+    if (task->python.visits == VISITS_BEFORE_FRAME ||
+        gflops_task_state_of(task) == GFLOPS_TASK_ENDED)
+        return false;
+    task->python.visits++;
+    return true;
+}
+
 /* Returns whether the task had done any work. With call paths, no mark tells which slot's. */
 static bool collect(collection *to, gflops_task *task)
 {
@@ -59,7 +68,7 @@ static bool collect(collection *to, gflops_task *task)
                          gflops_slots->slot_count);
     if (!GFLOPS_GROW(task->counters_given, task->given_extent, count))
         return false;
-    task->marks.is_clean = true;
+    task->marks.is_clean = task == to->leader || !is_new(task);
     task->python.has_work = false;
     uint64_t always = gflops_follows_calls() ? UINT64_MAX / UINT8_MAX : 0;
     bool worked = false;
@@ -90,9 +99,7 @@ static bool runs_python(const gflops_task *task)
 static bool works_for(collection *to, gflops_task *task, uint64_t now)
 {
     gflops_python_thread *worker = &task->python;
-    bool shares_code = false, has_rivals = false;
-    GFLOPS_EACH_TASK (other)
-        has_rivals |= other != to->leader && runs_python(other);
+    bool shares_code = false;
     for (size_t i = 0; i < to->marked_count; i++)
         shares_code |= (to->marked[i].marks & task->marks.words[to->marked[i].index]) != 0;
     if (shares_code) {
@@ -102,7 +109,7 @@ static bool works_for(collection *to, gflops_task *task, uint64_t now)
         worker->led_at = now;
     }
     bool is_own = worker->leader == to->leader;
-    to->is_guess = has_rivals && (!is_own || now - worker->contested_at < CONTEST_TICKS);
+    to->is_guess = to->has_rivals && (!is_own || now - worker->contested_at < CONTEST_TICKS);
     return is_own || !runs_python(worker->leader);
 }
 
@@ -111,7 +118,9 @@ static void collect_all(gflops_task *task, uint32_t frame, uint64_t now)
     static collection to;
     to.leader = task;
     to.frame = frame;
-    to.is_guess = false;
+    to.is_guess = to.has_rivals = false;
+    GFLOPS_EACH_TASK (other)
+        to.has_rivals |= other != task && runs_python(other);
     to.marked_count = 0;
     gflops_gaps_pause(task, now);
     if (collect(&to, task))
@@ -155,7 +164,7 @@ void gflops_python_end_bytecode(gflops_task *task)
     if (task->python.runs_python) {
         collect_all(task, frame, now);
         gflops_gaps_resume(task, now);
-    } else if (++task->python.visits > VISITS_BEFORE_FRAME) {
+    } else if (!is_new(task)) {
         task->python.has_work = task->marks.is_clean = true;
     }
     gflops_mutex_unlock(&gflops_tracer_mutex);

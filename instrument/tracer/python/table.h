@@ -11,7 +11,7 @@ extern gflops_python_record *gflops_python_records;
 bool gflops_python_table_start(gflops_shared_python *to);
 
 /* The record of the first frame, which the others have called. */
-uint32_t gflops_python_frame_get(const gflops_cpython_frame *frames, int count);
+uint32_t gflops_python_frame_get(const gflops_cpython_frame *frames, int depth);
 
 uint32_t gflops_python_work_get(unsigned thread, uint32_t frame, uint32_t slot);
 
