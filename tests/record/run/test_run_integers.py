@@ -12,8 +12,11 @@ ROUNDS = 100_000
 class Integers(RunTest):
     def setUp(self):
         super().setUp()
-        if subprocess.run([INTEGERS, "bytes", "1"], check=False).returncode == 77:
-            self.skipTest("this CPU has no SSSE3")
+        self.need("bytes", "this CPU has no SSSE3")
+
+    def need(self, scene, reason):
+        if subprocess.run([INTEGERS, scene, "1"], check=False).returncode == 77:
+            self.skipTest(reason)
 
     def stored_precisions(self, report):
         return {peak["precision"] for peak in report["machine"]["peaks"]}
@@ -24,9 +27,11 @@ class Integers(RunTest):
             "two_steps": {"fmai8": 16_000 * ROUNDS},
             "through_memory": {"fmai8": 16 * ROUNDS},
             "side_by_side": {"fmai8": 16 * ROUNDS, "fmai16": 8 * ROUNDS},
+            "pipelined": {"fmai8": 16 * ROUNDS},
+            "after_a_jump": {"fmai8": 16 * ROUNDS},
         }
         self.assertEqual({name: self.function(report, name)["ops"] for name in expected}, expected)
-        total, operations = report["total"], 2 * (16_000 + 16 + 16 + 8) * ROUNDS
+        total, operations = report["total"], 2 * (16_000 + 4 * 16 + 8) * ROUNDS
         self.assertEqual((total["flop"], total["integer_ops"]), (0, operations))
         self.assertEqual(sum(step.get("integer_ops", 0) for step in report["timeline"]), operations)
         (caller,) = (each for each in report["callers"] if each["name"] == "main")
@@ -37,6 +42,14 @@ class Integers(RunTest):
         self.assertAlmostEqual(
             total["peak_percent"], 100 * total["integer_gops"] / total["peak_integer_gops"]
         )
+
+    def test_the_second_step_may_be_of_vnni(self):
+        self.need("fused", "this CPU has no AVX-512 VNNI")
+        self.assertEqual(self.profile(INTEGERS, "fused", "10")["total"]["ops"], {"fmai8": 160})
+
+    def test_the_search_for_a_first_step_reads_no_unreadable_page(self):
+        self.need("edges", "this system runs no code from a memfd")
+        self.assertEqual(self.profile(INTEGERS, "edges", "1")["total"]["ops"], {"fmai16": 16})
 
     def test_threads_with_integer_work_alone_count_for_the_peak(self):
         total = self.profile(INTEGERS, "threads", str(ROUNDS))["total"]

@@ -1,15 +1,29 @@
 /* A fragment may begin between the two steps, as after a signal, and the count must not depend on
- * that. So the first step is looked for in the bytes before the second, and not in the fragment.
- * From each place that looks like one, the code is decoded forwards to follow its result. Bytes in
- * the middle of an instruction would have to hand the right register to the second step as well. */
+ * that. So the first step is looked for in the bytes around the second, and not in the fragment.
+ * From each place that looks like one, the code is decoded along its branches to follow its result.
+ * Bytes in the middle of an instruction would have to hand the right register to the second step as
+ * well. */
 #include "instrument/tracer/x86_64/decode/widening.h"
 
-/* Enough for unoptimized code, which passes each operand through the stack. */
-#define WINDOW_BYTES 512
+#include "instrument/tracer/base/kernel.h"
+
+#include <sys/param.h>
+
+/* To each side. That is enough for unoptimized code, which passes each operand through the stack.
+ */
+#define WINDOW_BYTES 1024
+/* Limits on following one first step. */
+#define MAX_INSTRUCTIONS 256
+#define MAX_PATHS 8
 #define MAX_HOLDERS 16
 
 /* The registers and places in memory that hold the sums, and 0 in the free entries. */
 typedef uint64_t holders[MAX_HOLDERS];
+
+typedef struct path {
+    uintptr_t pc;
+    holders held;
+} path;
 
 /* 0 for an operand that is not followed. */
 static uint64_t key_of(const ZydisDecodedOperand *operand)
@@ -73,22 +87,43 @@ static void follow(holders held, const gflops_detail *detail)
         *entry = has_sums ? key : 0;
 }
 
-static bool hands_sums_to(uintptr_t pc, const gflops_step *second, const gflops_mapping *source)
+static bool holds_any(const holders held)
 {
-    holders held = {0};
-    gflops_detail detail;
-    while (pc < second->pc) {
+    uint64_t any = 0;
+    for (size_t i = 0; i < MAX_HOLDERS; i++)
+        any |= held[i];
+    return any;
+}
+
+/* A branch is first taken to fall through. A path ends at a call, or where the sums are gone. */
+static bool hands_sums_to(uintptr_t first, uintptr_t second, const gflops_mapping *window)
+{
+    path paths[MAX_PATHS] = {{.pc = first}};
+    size_t count = 1;
+    for (size_t i = 0; i < MAX_INSTRUCTIONS && count > 0; i++) {
+        path p = paths[--count];
+        if (p.pc < window->start || p.pc >= window->end)
+            continue;
         gflops_step step;
         uint8_t copy[GFLOPS_STEP_COPY_BYTES];
-        gflops_x86_decode_step(&step, pc, copy, source);
-        if (step.form > GFLOPS_FORM_SHORT_BRANCH)
-            return false;
+        gflops_x86_decode_step(&step, p.pc, copy, window);
+        if (step.form > GFLOPS_FORM_SHORT_BRANCH && step.form != GFLOPS_FORM_JUMP)
+            continue;
+        gflops_detail detail;
         gflops_x86_detail(&step, &detail);
-        follow(held, &detail);
-        pc = gflops_step_end(&step);
+        if (p.pc == second && reads_sums(p.held, &detail))
+            return true;
+        follow(p.held, &detail);
+        if (!holds_any(p.held) || step.ends_code)
+            continue;
+        p.pc = step.target;
+        if (step.form != GFLOPS_FORM_PLAIN && count < MAX_PATHS - 1)
+            paths[count++] = p;
+        p.pc = gflops_step_end(&step);
+        if (step.form != GFLOPS_FORM_JUMP)
+            paths[count++] = p;
     }
-    gflops_x86_detail(second, &detail);
-    return pc == second->pc && reads_sums(held, &detail);
+    return false;
 }
 
 /* It has the opcode 4 in the map 0F38: after 66, REX or both, or in VEX or EVEX. */
@@ -101,15 +136,35 @@ static bool looks_like_pmaddubsw(const uint8_t *bytes)
     return bytes[0] == 0x0f && bytes[1] == 0x38 && bytes[2] == 4;
 }
 
+/* A page that does not run may not be readable: past the end of a file, or by its protection key.
+ */
+static gflops_mapping window_around(const gflops_step *step, const gflops_mapping *source)
+{
+    gflops_mapping window = *source;
+    window.start = step->pc - MIN(WINDOW_BYTES, step->pc - source->start);
+    window.end = MIN(step->pc + WINDOW_BYTES, source->end);
+    uintptr_t start = gflops_min_page_down(step->pc),
+              end = gflops_min_page_up(gflops_step_end(step));
+    if (window.start < start && !gflops_kernel_can_read(window.start))
+        window.start = start;
+    if (window.end > end && !gflops_kernel_can_read(end))
+        window.end = end;
+    return window;
+}
+
+static bool is_first_step(uintptr_t pc, const gflops_step *second, const gflops_mapping *window)
+{
+    const size_t bytes_looked_at = 5;
+    return pc >= window->start && pc + bytes_looked_at <= window->end &&
+           looks_like_pmaddubsw((const uint8_t *)pc) && hands_sums_to(pc, second->pc, window);
+}
+
 static bool is_second_step(const gflops_step *step, const gflops_mapping *source)
 {
-    const uint8_t pmaddwd = 0xf5;
-    const gflops_counter counter = gflops_kind_counter(step->effect.terms->kind);
-    if (counter != GFLOPS_COUNTER_fmai16 || step->bytes[step->modrm_at - 1] != pmaddwd)
-        return false;
-    for (uintptr_t back = 4; back <= WINDOW_BYTES && back <= step->pc - source->start; back++)
-        if (looks_like_pmaddubsw((const uint8_t *)(step->pc - back)) &&
-            hands_sums_to(step->pc - back, step, source))
+    const gflops_mapping window = window_around(step, source);
+    for (uintptr_t distance = 1; distance <= WINDOW_BYTES; distance++)
+        if (is_first_step(step->pc - distance, step, &window) ||
+            is_first_step(step->pc + distance, step, &window))
             return true;
     return false;
 }
@@ -117,6 +172,7 @@ static bool is_second_step(const gflops_step *step, const gflops_mapping *source
 void gflops_x86_find_widening(gflops_run *run, const gflops_mapping *source)
 {
     for (gflops_step *step = run->steps; step < run->steps + run->count; step++)
-        if (step->computes && is_second_step(step, source))
-            step->computes = false;
+        if (step->computes &&
+            gflops_kind_counter(step->effect.terms->kind) == GFLOPS_COUNTER_fmai16)
+            step->computes = !is_second_step(step, source);
 }

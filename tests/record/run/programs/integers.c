@@ -6,6 +6,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define SKIP 77
 #define LOOP(rounds, body)                         \
@@ -31,6 +33,46 @@ __attribute__((noinline)) static void through_memory(long rounds)
                      : "+r"(rounds), "=m"(spilled)
                      :
                      : "xmm0", "cc");
+}
+
+/* 16 products of bytes a round, whose sums are added up in the next round. */
+__attribute__((noinline)) static void pipelined(long rounds)
+{
+    LOOP(rounds, "pmaddwd %%xmm3, %%xmm0; movdqa %%xmm4, %%xmm0; pmaddubsw %%xmm5, %%xmm0");
+}
+
+/* 16 products of bytes a round, whose sums are added up after a jump and 700 bytes. */
+__attribute__((noinline)) static void after_a_jump(long rounds)
+{
+    LOOP(rounds, "pmaddubsw %%xmm5, %%xmm0; jmp 2f; .fill 700, 1, 0xcc; 2: pmaddwd %%xmm3, %%xmm0");
+}
+
+/* 16 products of bytes a round, as clang compiles the two steps for a CPU with VNNI. */
+__attribute__((noinline)) static void fused(long rounds)
+{
+    LOOP(rounds, "vpmaddubsw %%xmm5, %%xmm4, %%xmm0; vpdpwssd %%xmm3, %%xmm0, %%xmm2");
+}
+
+/* 16 products of words, at the edges of a page between two that cannot be read: one by its
+ * protection key, where the CPU has those, and one past the end of its file. */
+static int between_unreadable_pages(void)
+{
+    enum {
+        PAGE = 4096
+    };
+    static const unsigned char pmaddwd_and_return[] = {0x66, 0x0f, 0xf5, 0xc1, 0xc3};
+    const size_t size = sizeof pmaddwd_and_return, last = 2 * PAGE - 32;
+    int fd = memfd_create("code", 0);
+    if (ftruncate(fd, 2 * PAGE) != 0 || pwrite(fd, pmaddwd_and_return, size, PAGE) < 0 ||
+        pwrite(fd, pmaddwd_and_return, size, last) < 0)
+        return 1;
+    char *code = mmap(NULL, 3 * PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0);
+    if (code == MAP_FAILED)
+        return SKIP;
+    pkey_mprotect(code, PAGE, PROT_READ | PROT_EXEC, pkey_alloc(0, PKEY_DISABLE_ACCESS));
+    ((void (*)(void))(code + PAGE))();
+    ((void (*)(void))(code + last))();
+    return 0;
 }
 
 /* 16 products of bytes a round, and beside them 8 of words. */
@@ -64,6 +106,14 @@ int main(int argc, char **argv)
         two_steps(rounds);
         through_memory(rounds);
         side_by_side(rounds);
+        pipelined(rounds);
+        after_a_jump(rounds);
+    } else if (strcmp(argv[1], "fused") == 0) {
+        if (!__builtin_cpu_supports("avx512vnni") || !__builtin_cpu_supports("avx512vl"))
+            return SKIP;
+        fused(rounds);
+    } else if (strcmp(argv[1], "edges") == 0) {
+        return between_unreadable_pages();
     } else if (strcmp(argv[1], "threads") == 0) {
         pthread_t other;
         if (pthread_create(&other, NULL, words, &rounds) != 0)

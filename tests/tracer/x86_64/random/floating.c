@@ -213,7 +213,8 @@ static gflops_kind products_of(unsigned element, unsigned bytes)
                           width_of(bytes));
 }
 
-/* The pmaddwd counts unless it takes the sums of the pmaddubsw. */
+/* The pmaddwd counts unless it takes the sums of the pmaddubsw. A bitwise operation ends those, so
+ * that no later instruction takes them. */
 static void integer_pairs(builder *b)
 {
     operand sums = vector_among(b, 16, 8), factor = named(ZYDIS_REGISTER_XMM8 + below(b, 8));
@@ -228,6 +229,7 @@ static void integer_pairs(builder *b)
         EMIT(b, PAND, sums, factor);
     note *noted = EMIT(b, PMADDWD, factor, widens ? factor : sums);
     counts(noted, products_of(2, 16), widens ? 0 : 8);
+    EMIT(b, PAND, sums, factor);
 }
 
 static void masked_integers(builder *b)
@@ -240,13 +242,15 @@ static void masked_integers(builder *b)
         return;
     unsigned bits, which = below(b, LENGTH(forms)), bytes = 16u << below(b, 3);
     operand k = any_mask(b, &bits);
-    note *noted = APPEND(b, forms[which].mnemonic, vector_among(b, bytes, 32), k,
-                         vector_among(b, bytes, 32), source(b, bytes, bytes));
+    operand result = vector_among(b, bytes, 32);
+    note *noted = APPEND(b, forms[which].mnemonic, result, k, vector_among(b, bytes, 32),
+                         source(b, bytes, bytes));
     unsigned lanes = bytes / forms[which].lane, each = forms[which].lane / forms[which].element;
     unsigned active = __builtin_popcount(bits & UINT32_MAX >> (32 - lanes));
     gflops_kind kind = products_of(forms[which].element, bytes);
     counts(noted, kind, active * each);
     counts(noted, gflops_kind_idle(kind), (lanes - active) * each);
+    EMIT(b, VPANDD, result, named(ZYDIS_REGISTER_K0), result, result);
 }
 
 /* Four registers of the stack are in use before and after. */
