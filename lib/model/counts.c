@@ -275,7 +275,10 @@ int gflops_counts_print(FILE *file, const gflops_counts *counts)
     if (integer_ops > 0)
         fprintf(file, "Integer operations: %s\n", gflops_number_whole(integer_ops).text);
     if (work.bytes > 0)
-        fprintf(file, "Declared bytes: %s\n", gflops_number_whole(work.bytes).text);
+        fprintf(file, "%s: %s\n",
+                counts->source == GFLOPS_SOURCE_TRACE ? "Bytes loaded and stored"
+                                                      : "Declared bytes",
+                gflops_number_whole(work.bytes).text);
     gflops_reasons_print(file, "", counts->incomplete);
     bool failed = written < 0 || ferror(file);
     funlockfile(file);

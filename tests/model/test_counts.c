@@ -65,6 +65,14 @@ static void tells_nothing_from_unknown(void **state)
         assert_non_null(strstr(table_of((gflops_counts){.incomplete = 1U << bit}), "Incomplete: "));
 }
 
+static void says_where_bytes_are_from(void **state)
+{
+    (void)state;
+    assert_non_null(strstr(table_of((gflops_counts){.bytes = 8}), "Declared bytes: 8\n"));
+    table_of((gflops_counts){.source = GFLOPS_SOURCE_TRACE, .bytes = 8});
+    assert_non_null(strstr(printed, "Bytes loaded and stored: 8\n"));
+}
+
 static void weighs_each_operation(void **state)
 {
     (void)state;
@@ -211,6 +219,7 @@ int main(void)
         cmocka_unit_test(integer_operations_are_never_flop),
         cmocka_unit_test(prints_only_the_rows_and_columns_in_use),
         cmocka_unit_test(tells_nothing_from_unknown),
+        cmocka_unit_test(says_where_bytes_are_from),
         cmocka_unit_test(weighs_each_operation),
         cmocka_unit_test(arithmetic_obeys_its_laws),
         cmocka_unit_test(arithmetic_stops_at_the_edges),

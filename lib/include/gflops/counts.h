@@ -81,7 +81,7 @@ enum {
 typedef struct gflops_counts {
     gflops_source source;
     uint32_t incomplete; /* 0, or GFLOPS_INCOMPLETE_ bits */
-    uint64_t bytes;      /* declared with GF_BYTES */
+    uint64_t bytes;      /* declared with GF_BYTES; from the tracer, loaded and stored, or 0 */
     /* From the tracer alone: the flop at each vector width, flop_scalar, flop_v64, flop_v128,
      * flop_v256, flop_v512 and flop_tile. */
     GFLOPS_WIDTHS(GFLOPS_WIDTH_FIELD_, )
