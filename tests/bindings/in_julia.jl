@@ -13,7 +13,7 @@ function additions(x, n)
 end
 
 x, zero_at_first = ones(1000), zeros(1000)
-calls = Ref(0)
+const calls = Ref(0)
 noted(x) = (calls[] += 1; additions(x, 10))
 
 @testset "GFlopsCounter" begin
@@ -34,6 +34,7 @@ noted(x) = (calls[] += 1; additions(x, 10))
     @testset "nothing is folded" begin
         @test (@count_ops evalpoly(0.5, (1.0, 2.0, 3.0, 4.0))).flop == 6
         @test (@count_ops 1.0 + 2.0 * 3.0).flop == 2
+        @test (@count_ops y = 1.0 + 2.0).flop == 1
         @test (@count_ops sqrt(2)).sqrt64 == 1
         @test (@count_ops 3.0^2).flop == 1
         @test (@count_ops sum($([1.0, 2.0]); init = 1.0)).value == 4
@@ -46,8 +47,22 @@ noted(x) = (calls[] += 1; additions(x, 10))
         @test calls[] == 1
         @test (@test_logs @count_ops zero_at_first .+= 2.0 .* x).flop == 2000
         @test all(==(2), zero_at_first)
-        unknown = Any[y -> additions(y, 5)]
-        @test (@test_logs (:info, r"runs again") @count_ops $unknown[1](1.0)).flop == 5
+        @test (@test_logs @count_ops @. zero_at_first = 2 * x + 1).flop == 2000
+        @test (@test_logs @count_ops y = [3v for v in x]).flop == 1000
+    end
+
+    @testset "code runs once, even if Julia compiles meanwhile" begin
+        unknown = Any[y -> noted(y)]
+        calls[] = 0
+        counts = @test_logs (:warn, r"includes Julia's compiler") @count_ops $unknown[1](1.0)
+        @test (calls[], counts.incomplete) == (1, ["compiled"])
+        @test occursin("Not exact", repr(counts))
+        @test (@test_logs @count_ops $unknown[1](1.0)).flop == 10
+    end
+
+    @testset "the expression keeps its meaning" begin
+        @test (@count_ops ccall(:sqrt, Float64, (Float64,), 4.0)).value == 2
+        @test (@count_ops (a = 1.0, x)).value == (a = 1.0, x = x)
     end
 
     @testset "threads, tasks and the collector" begin
@@ -64,6 +79,12 @@ noted(x) = (calls[] += 1; additions(x, 10))
         yielding(1.0)
         counts, is_pinned = fetch(Threads.@spawn (@count_ops(yielding(1.0)), current_task().sticky))
         @test (counts.add64, counts.incomplete, is_pinned) == (1000, [], false)
+        doubts() = (@count_ops yield()).incomplete
+        @test doubts() == []
+        both = Base.CoreLogging.with_logger(Base.CoreLogging.NullLogger()) do
+            fetch.([@async(doubts()) for _ in 1:2])
+        end
+        @test all(in.("interleaved", both))
         collecting(y) = (GC.gc(false); additions(y, 1000))
         @test (@count_ops collecting(1.0)).flop == 1000
     end

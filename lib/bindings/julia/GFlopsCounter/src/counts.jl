@@ -1,13 +1,20 @@
 """
 What the CPU executed: `flop`; `integer_ops`; each counter, such as `add64` or `fma32`; `flop_scalar`
 to `flop_v512`; and `ops`, a `Dict` of the counters that are not zero. `incomplete` lists the reasons
-why work may have been missed, and the figures are `missing` if nothing could be counted. `value` is
+why the count may be wrong, and the figures are `missing` if nothing could be counted. `value` is
 what the expression gave. `==` compares the counters.
 """
 struct Counts
     raw::Base.RefValue{RawCounts}
     value::Any
+    doubts::Vector{String}
 end
+
+# Reasons that only Julia knows of.
+const DOUBTS = Dict(
+    "compiled" => "it includes Julia's compiler. Write \$ before global variables, or put the code " *
+                  "in a function and call that once beforehand",
+    "interleaved" => "another task counted on the same thread meanwhile")
 
 raw(counts::Counts) = getfield(counts, :raw)
 
@@ -23,7 +30,7 @@ function members(counts::Counts)
 end
 
 function reasons(counts::Counts)
-    found = String[]
+    found = copy(getfield(counts, :doubts))
     bits = Ref(UInt32(raw(counts)[][1] >> 32))
     while (key = @ccall libgflops.gflops_incomplete_next(bits::Ref{UInt32})::Cstring) != C_NULL
         push!(found, unsafe_string(key))
@@ -58,7 +65,7 @@ function Base.show(io::IO, counts::Counts)
     _, table = printed() do stream
         @ccall libgflops.gflops_counts_print(stream::Ptr{Cvoid}, raw(counts)::Ref{RawCounts})::Cint
     end
-    print(io, table)
+    print(io, table, ("\nNot exact: $(DOUBTS[doubt])." for doubt in getfield(counts, :doubts))...)
 end
 
 """

@@ -20,12 +20,22 @@ function capture_arguments!(bindings, code, takes_integers = false)
     if code isa AbstractFloat || (code isa Integer && takes_integers) ||
        (code isa Symbol && Base.isidentifier(code))
         return capture!(bindings, code)
-    elseif isexpr(code, :parameters)  # where a bare name is a keyword
-        return Expr(code.head, (part isa Symbol ? Expr(:kw, part, inner(part)) : inner(part)
+    elseif isexpr(code, :call) && code.args[1] in (:ccall, :cglobal)  # whose types are syntax
+        return code
+    elseif isexpr(code, :macrocall) && code.args[1] === Symbol("@__dot__")
+        return inner(macroexpand(Base, code; recursive = false))
+    elseif isexpr(code, :parameters) || (isexpr(code, :tuple) && any(isexpr.(code.args, :(=))))
+        # Here a bare name is a keyword.
+        key = isexpr(code, :tuple) ? :(=) : :kw
+        return Expr(code.head, (part isa Symbol ? Expr(key, part, inner(part)) : inner(part)
                                 for part in code.args)...)
     elseif isexpr(code, :ref)
         return Expr(:ref, inner(code.args[1]), code.args[2:end]...)
-    elseif isexpr(code, (:tuple, :..., Symbol("'"), :.=, :.+=, :.-=, :.*=, :./=))
+    elseif isexpr(code, :(=)) && (code.args[1] isa Symbol || isexpr(code.args[1], :tuple))
+        return Expr(:(=), code.args[1], inner(code.args[2], takes_integers))
+    elseif isexpr(code, :generator, 2)  # of which only the collection is evaluated at once
+        return Expr(:generator, code.args[1], inner(code.args[2]))
+    elseif isexpr(code, (:tuple, :comprehension, :..., Symbol("'"), :.=, :.+=, :.-=, :.*=, :./=))
         return Expr(code.head, map(inner, code.args)...)
     elseif isexpr(code, (:call, :kw)) || (isexpr(code, :.) && isexpr(code.args[end], :tuple))
         integers = takes_integers && isexpr(code, :call) && !(code.args[1] in (:^, :.^))
@@ -46,8 +56,9 @@ end
 """
     @count_ops expression
 
-Runs the expression and gives its [`Counts`](@ref), which show as a table. `\$x` is evaluated
-beforehand, and not counted. If Julia has to compile while the expression runs, it is run again.
+Runs the expression once and gives its [`Counts`](@ref), which show as a table. `\$x` is evaluated
+beforehand, and not counted. If Julia compiles while the expression runs, the count includes that,
+and a warning says so.
 """
 macro count_ops(code)
     return expand(count_ops, code, __source__)

@@ -55,33 +55,44 @@ end
     end
 end
 
-# Gives the counts, and whether Julia compiled anything meanwhile.
-@noinline function count_once(box::Base.RefValue, source::LineNumberNode)
-    counts = Ref{RawCounts}()
-    state = enter(NO_REGION, source)
-    local has_compiled
-    value = try
-        box[]()
-    finally
-        has_compiled = leave(NO_REGION, state, counts)
+# The library pairs starts and stops by thread, so tasks that count on one thread get each other's.
+const OPEN_COUNTS = IdDict{Vector{String},Task}()  # by their doubts
+
+function open_count(doubts::Vector{String})
+    @lock SITES_LOCK begin
+        for (others, task) in OPEN_COUNTS
+            if task !== current_task() && Threads.threadid(task) == Threads.threadid()
+                push!(doubts, "interleaved")
+                push!(others, "interleaved")
+            end
+        end
+        OPEN_COUNTS[doubts] = current_task()
     end
-    return Counts(counts, value), has_compiled
 end
 
-const MOST_RUNS = 3
-
-# Calling count_once compiles all that inference can see from it. What is dispatched at run time,
-# such as a task's body, is compiled as it is met, and the compiler computes too.
-function count_ops(code, name::String, source::LineNumberNode)
-    for run in 1:MOST_RUNS
-        counts, has_compiled = count_once(Ref(code), source)
-        has_compiled || return counts
-        if run == MOST_RUNS
-            @warn "Julia compiled code in each of $run runs of $name. The count includes that."
-            return counts
-        end
-        run == 1 && @info "Julia compiled code while $name ran, so it runs again to be counted."
+# Calling this compiles all that inference can see from it. What is dispatched at run time, such as a
+# task's body, is compiled as it is met, and Julia has no hook that could pause the count meanwhile.
+@noinline function count_once(box::Base.RefValue, source::LineNumberNode)
+    counts, doubts = Ref{RawCounts}(), String[]
+    state = enter(NO_REGION, source)
+    value = try
+        open_count(doubts)
+        result = box[]()
+        Base.donotdelete(result)  # or its arithmetic could move past the end of the count
+        result
+    finally
+        leave(NO_REGION, state, counts) && push!(doubts, "compiled")
+        @lock SITES_LOCK delete!(OPEN_COUNTS, doubts)
     end
+    return Counts(counts, value, unique(doubts))
+end
+
+function count_ops(code, name::String, source::LineNumberNode)
+    counts = count_once(Ref(code), source)
+    for doubt in getfield(counts, :doubts)
+        @warn "The count of $name is not exact: $(DOUBTS[doubt])." _file = nothing _module = nothing
+    end
+    return counts
 end
 
 @noinline function allocations_of(box::Base.RefValue)
@@ -126,7 +137,7 @@ function bench(code, name::String, source::LineNumberNode)
         end
     end
     println(line)
-    counts = Counts(Ref(found.counts), nothing)
+    counts = Counts(Ref(found.counts), nothing, String[])
     return Result(known(found.gflops), known(found.peak_percent), known(found.seconds), counts.flop,
                   allocs, bytes, counts)
 end
