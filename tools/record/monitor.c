@@ -6,6 +6,7 @@
 #include "tools/record/attribute/overhead.h"
 #include "tools/record/counters/image_lifetime.h"
 #include "tools/record/counters/python_lines.h"
+#include "tools/record/launch/jit_variables.h"
 #include "tools/record/sampler/jit_watch.h"
 
 #include <math.h>
@@ -148,6 +149,7 @@ static void collect_samples(monitor *w)
         }
     }
     gflops_timer_samples_collect(w->setup.samples, find_owner, w);
+    gflops_jitdumps_trim();
 }
 
 static void add_to_timeline(monitor *w, uint64_t now)

@@ -61,7 +61,9 @@ static void name_samples(const untraced_run *run, gflops_run_result *result)
 
 static uint64_t collect_samples(const untraced_run *run)
 {
-    return run->events ? gflops_perf_events_collect(run->events) : GFLOPS_NEVER;
+    uint64_t due = run->events ? gflops_perf_events_collect(run->events) : GFLOPS_NEVER;
+    uint64_t trim_due = gflops_jitdumps_trim();
+    return MIN(due, trim_due);
 }
 
 static void follow(const gflops_run_request *request, const untraced_run *run,

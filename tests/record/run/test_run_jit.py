@@ -1,5 +1,6 @@
 """Generated code, from a small runtime that uses GDB's JIT interface or a jitdump."""
 
+import os
 import resource
 import shutil
 import subprocess
@@ -16,6 +17,16 @@ SOURCE = """double {name}(long n)
         __asm__ volatile("{body}" : "+x"(x));
     return x;
 }}
+"""
+# It writes on both sides of the limit, and waits for the second byte to be dropped.
+GROWING = """set -e  # as python would
+mkdir -p $JITDUMPDIR/.debug/jit/dnnl && cd $JITDUMPDIR/.debug/jit/dnnl
+truncate -s $(((256 << 20) - 1)) new && printf ab >> new && mv new jit-1.dump
+for try in $(seq 100); do
+    [ "$(tail -c 2 jit-1.dump | tr '\\0' 0)" != a0 ] || exit 0
+    sleep 0.2
+done
+exit 1
 """
 
 
@@ -79,6 +90,27 @@ class Variables(RunTest):
         self.assertEqual(self.seen("A=/julia/python3/solver"), {})
         self.assertEqual(self.seen("A=x.jl"), {"ENABLE_GDBLISTENER": "1"})
         self.assertEqual(self.seen("A=python3"), {"DNNL_JIT_PROFILE": "4"})
+
+    def test_a_launchers_program_is_looked_into(self):
+        self.write("suite", "#!/bin/sh\n# as python would\nexec env\n")
+        path = {"PATH": f"{self.folder}:{os.environ['PATH']}"}
+        self.assertEqual(self.seen("suite", env=path), {"DNNL_JIT_PROFILE": "4"})
+
+    @unittest.skipUnless(shutil.which("cc"), "no C compiler is installed")
+    def test_a_compiled_program_goes_by_its_libraries(self):
+        self.write(
+            "main.c", 'int system(const char *); int main(void) { return system("env #.jl"); }'
+        )
+        for words in (
+            ["-shared", "-fPIC", "-o", "libdnnl.so"],
+            ["-Wl,--no-as-needed,-rpath=.", "-L.", "-ldnnl"],
+        ):
+            subprocess.run(["cc", "main.c", *words], cwd=self.folder, check=True)
+        self.assertEqual(self.seen("./a.out"), {"DNNL_JIT_PROFILE": "4"})
+
+    def test_a_jitdump_that_we_asked_for_cannot_fill_the_disk(self):
+        for options in ([], ["--no-trace"]):
+            self.launch("-q", *options, "sh", "-c", GROWING)
 
     def test_the_users_settings_stay(self):
         for name in VARIABLES:

@@ -4,7 +4,13 @@
 
 #include "tools/record/launch/program.h"
 
+#include <stdint.h>
+
 /* Sets those that the program may need and the user has not set. Files will go into the folder. */
 void gflops_jit_variables_set(const gflops_program_file *program, const char *folder);
+
+/* Keeps those files from filling the disk: oneDNN writes each kernel that it makes, and makes new
+ * ones for each shape. Returns when to call it again. */
+uint64_t gflops_jitdumps_trim(void);
 
 #endif

@@ -40,7 +40,7 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 /* Jitdumps lie in folders of their own. */
 static void remove_folder(const char *path)
 {
-    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 /* Returns a descriptor that holds the lock, or -1. */

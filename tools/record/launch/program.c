@@ -85,12 +85,25 @@ static int give_to_shell(gflops_program_file *program)
     return 0;
 }
 
+static int locate(const char *name, char **found)
+{
+    int error = strchr(name, '/') ? check(name) : search(name, found);
+    if (error == 0 && !*found)
+        *found = strdup(name);
+    return error;
+}
+
+char *gflops_program_path(const char *name)
+{
+    char *path = NULL;
+    locate(name, &path);
+    return path;
+}
+
 int gflops_program_file_find(gflops_program_file *program, char **typed)
 {
     *program = (gflops_program_file){.typed = typed, .argv = typed};
-    int error = strchr(typed[0], '/') ? check(typed[0]) : search(typed[0], &program->file);
-    if (error == 0 && !program->file)
-        program->file = strdup(typed[0]);
+    int error = locate(typed[0], &program->file);
     if (!program->file)
         return gflops_program_file_refuse(program, error ?: ENOMEM);
 

@@ -17,6 +17,9 @@ typedef struct gflops_program_file {
     char **argv;
 } gflops_program_file;
 
+/* The file that a shell would run for the name, from malloc; or NULL. */
+char *gflops_program_path(const char *name);
+
 /* Returns 0, or one of the two statuses with the cause printed. Free the program either way. */
 int gflops_program_file_find(gflops_program_file *program, char **typed);
 void gflops_program_file_free(gflops_program_file *program);
