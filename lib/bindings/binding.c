@@ -139,7 +139,7 @@ gflops_result gflops_measurement_rate(gflops_measurement *measurement)
     gflops_result result = {
         .gflops = metrics.gflops,
         .peak_percent = metrics.peak_percent,
-        .seconds = entry.seconds,
+        .seconds = entry.seconds > 0 ? entry.seconds : NAN,
         .flop = gflops_flop(&measurement->counts),
         .integer_ops = gflops_integer_ops(&measurement->counts),
         .integer_gops = metrics.integer_gops,

@@ -1,8 +1,10 @@
 """bench_modules on real PyTorch models. A product of m by k and k by n is 2 m k n operations."""
 
 import copy
+import itertools
 import threading
 import unittest
+import unittest.mock
 import warnings
 
 import gflops
@@ -175,6 +177,34 @@ class Attribution(Test):
         table = gflops.bench_modules(lambda: layer(torch.ones(8 * next(sizes), WIDTH)))
         self.assertEqual(table.forward["Linear"].counts.incomplete, ("varying",))
 
+    def test_work_in_every_other_call_is_marked(self):
+        for phase in (0, 1):
+            layer, x, calls = linear(), tokens(), itertools.count(phase)
+
+            def step(layer, x, calls):
+                return layer(x) @ layer.weight if next(calls) % 2 else layer(x)
+
+            table = gflops.bench_modules(step, layer, x, calls)
+            self.assertEqual(table.step.counts.incomplete, ("varying",))
+            self.assert_work(table.forward, {"Linear": SQUARE})
+
+    def test_the_whole_step_is_timed_without_hooks(self):
+        """The clock moves by 1 us in a step, and by 1 ms more if PyTorch has hooks to call."""
+        layer, x, now = linear(), tokens(), [0]
+
+        def step():
+            now[0] += 1000 + 1_000_000 * bool(nn.modules.module._global_forward_hooks)
+            layer(x)
+
+        with unittest.mock.patch("time.perf_counter_ns", lambda: now[0]):
+            self.assertEqual(gflops.bench_modules(step).step.seconds, 1e-6)
+
+    def test_calls_that_were_never_timed_have_no_time(self):
+        layer, x, calls = linear(), tokens(), itertools.count(1)
+        table = gflops.bench_modules(lambda: [layer(x) for _ in range(next(calls))])
+        for row in (table.step, table.forward["Linear"]):
+            self.assertEqual((row.seconds, row.gflops, row.peak_percent), (None, None, None))
+
     def test_modules_on_other_threads_give_a_warning(self):
         def step(layer, x):
             thread = threading.Thread(target=layer, args=[x])
@@ -222,6 +252,12 @@ class Guest(Test):
                 model, left = Fails(), [0] + [1] * calls
                 self.assertRaises(error, gflops.bench_modules, model, left, error)
         self.assertEqual(gflops.count_ops(int).incomplete, ())
+
+    def test_a_pytorch_that_lacks_a_private_name_is_refused(self):
+        with unittest.mock.patch.dict(vars(torch.utils.checkpoint)) as names:
+            del names["_CheckpointFrame"]
+            with self.assertRaisesRegex(RuntimeError, "made for PyTorch 2.3 to .*_CheckpointFrame"):
+                gflops.bench_modules(linear(), tokens())
 
     def test_names_stay_text(self):
         model = nn.Sequential()

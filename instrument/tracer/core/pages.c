@@ -3,7 +3,9 @@
 #include "instrument/tracer/base/inode_set.h"
 #include "instrument/tracer/base/program.h"
 #include "instrument/tracer/base/tree.h"
+#include "instrument/tracer/linux/maps_file.h"
 
+#include <fcntl.h>
 #include <sys/uio.h>
 
 #define BATCH 32
@@ -269,6 +271,30 @@ static void drop_expired(void)
             p->copy = NULL;
         }
     }
+}
+
+bool gflops_pages_are_mapped_as_before(void)
+{
+    const uint64_t alias = GFLOPS_QUERY_WRITABLE | GFLOPS_QUERY_SHARED | GFLOPS_QUERY_OR_NEXT;
+    const uint64_t code = GFLOPS_QUERY_READABLE | GFLOPS_QUERY_EXECUTABLE;
+    long status, fd = GFLOPS_SYSCALL(openat, AT_FDCWD, GFLOPS_OWN_MAPS, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    gflops_maps_query found = {0};
+    do
+        status = gflops_maps_ask(fd, found.end, alias, &found);
+    while (status == 0 && !gflops_pages_may_be_from(found.inode));
+
+    bool same = status == -ENOENT;
+    for (const page *p = pages.newest; same && p; p = p->older) {
+        if (!p->fragments)
+            continue;
+        bool is_known = p->node.key >= found.start && p->node.key < found.end;
+        same = (is_known || gflops_maps_ask(fd, p->node.key, code, &found) == 0) &&
+               found.inode == p->inode && (p->is_mutable || found.flags == code);
+    }
+    GFLOPS_SYSCALL(close, fd);
+    return same;
 }
 
 void gflops_pages_revalidate(pid_t tid, bool thorough, uint64_t other_pages)

@@ -22,6 +22,10 @@ void gflops_pages_drop(uintptr_t start, uintptr_t end);
 bool gflops_pages_may_be_from(uint64_t inode);
 void gflops_pages_drop_file(uint64_t inode);
 
+/* Whether the kernel confirms that each page is still code of the same file, and has not become
+ * writable, there or through another mapping. That is far quicker than reading all mappings. */
+bool gflops_pages_are_mapped_as_before(void);
+
 /* Drops what has changed while tracing was off. Unless thorough, it trusts that read-only mappings
  * of files have kept their protection, once other_pages is accounted for as in gflops_maps_update.
  */

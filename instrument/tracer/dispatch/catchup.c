@@ -10,8 +10,8 @@
 /* A thread that blocks the interrupt may be waiting for one that is held, as one does that
  * pthread_create has only half started. */
 #define PATIENCE_NANOSECONDS 50000000
-/* Reading the mappings takes 300 us or more, so it waits for a sign of change, or for some 25 ms;
- * and as long again for each so many mappings. */
+/* Reading the mappings takes 300 us or more, so it waits for a sign of change. Changes can cancel
+ * out, so the kernel is asked after some 25 ms, and as long again for each so many mappings. */
 #define TRUSTED_TICKS (UINT64_C(1) << 26)
 #define MAPPINGS_PER_TRUST 500
 
@@ -65,11 +65,12 @@ void gflops_catchup_look(pid_t tid, bool others_have_run)
     gflops_mutex_lock(&gflops_tracer_mutex);
     uint64_t pages = pages_other_than_data();
     uint64_t trusted = TRUSTED_TICKS * (1 + gflops_maps_count() / MAPPINGS_PER_TRUST);
-    bool thorough = !pages || gflops_arch_ticks() - mappings_read_at > trusted;
+    bool is_due = !pages || gflops_arch_ticks() - mappings_read_at > trusted;
+    bool thorough = is_due && (!pages || !mappings_read_at || !gflops_pages_are_mapped_as_before());
     gflops_pages_revalidate(tid, thorough, pages == pages_seen ? 0 : pages);
     pages_seen = pages;
     trusts_mappings = !thorough;
-    if (thorough)
+    if (is_due)
         mappings_read_at = gflops_arch_ticks();
     if (gflops_tracing && others_have_run)
         gflops_actions_wrap();

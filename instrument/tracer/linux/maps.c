@@ -10,9 +10,6 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-/* A main thread that has ended has no mappings. */
-#define OWN_MAPS "/proc/thread-self/maps"
-
 #define PERMISSIONS (PROT_READ | PROT_WRITE | PROT_EXEC)
 /* The module of a file whose path has not been asked for. Most hold no code. */
 #define UNNAMED UINT32_MAX
@@ -274,7 +271,7 @@ static bool read_until(const char *path, progress *p)
 
 bool gflops_maps_refresh(void)
 {
-    return gflops_maps_read(OWN_MAPS);
+    return gflops_maps_read(GFLOPS_OWN_MAPS);
 }
 
 bool gflops_maps_read(const char *path)
@@ -287,7 +284,7 @@ uintptr_t gflops_maps_update(uintptr_t address, uint64_t other_pages)
     if (!address && !other_pages)
         return 0;
     progress p = {.address = address, .other_pages = other_pages};
-    read_until(OWN_MAPS, &p);
+    read_until(GFLOPS_OWN_MAPS, &p);
     return p.has_stopped ? p.end : UINTPTR_MAX;
 }
 
@@ -360,7 +357,7 @@ bool gflops_maps_find(uintptr_t address, gflops_mapping *mapping)
         return true;
     /* Twice as far each time, so that addresses which rise take few readings. */
     progress p = {.address = address, .least_lines = 2 * areas.lines_read};
-    if (read_until(OWN_MAPS, &p) && !areas.lacks_some)
+    if (read_until(GFLOPS_OWN_MAPS, &p) && !areas.lacks_some)
         return gflops_maps_recall(address, mapping);
 
     /* After a chroot, or with no descriptor or memory left, whatever can be read is taken for code
@@ -399,6 +396,6 @@ static bool look_for_pair(const gflops_maps_line *found, void *data)
 bool gflops_maps_together(uintptr_t low, uintptr_t high)
 {
     pair wanted = {low, high, true};
-    gflops_maps_each_line(OWN_MAPS, look_for_pair, &wanted);
+    gflops_maps_each_line(GFLOPS_OWN_MAPS, look_for_pair, &wanted);
     return wanted.together;
 }

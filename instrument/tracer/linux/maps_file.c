@@ -1,6 +1,7 @@
 #include "instrument/tracer/linux/maps_file.h"
 
 #include <fcntl.h>
+#include <linux/ioctl.h>
 
 static const char *next_field(const char *text)
 {
@@ -60,4 +61,10 @@ bool gflops_maps_each_line(const char *path, gflops_maps_visitor *visit, void *d
     }
     GFLOPS_SYSCALL(close, fd);
     return true;
+}
+
+long gflops_maps_ask(long fd, uintptr_t address, uint64_t wanted, gflops_maps_query *query)
+{
+    *query = (gflops_maps_query){.size = sizeof *query, .wanted = wanted, .address = address};
+    return GFLOPS_SYSCALL(ioctl, fd, _IOWR('f', 17, gflops_maps_query), query);
 }

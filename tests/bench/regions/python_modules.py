@@ -1,10 +1,12 @@
-"""Each layer's rate in bench_modules' table of a small transformer, over that layer's rate alone.
+"""Each layer's rate in bench_modules' table of a small transformer, over that layer's rate alone;
+and over its rate in the same model by a plain timer, which shows what the table itself gets wrong.
 
 Run it with a Python that has the package and PyTorch.
 """
 
 import contextlib
 import io
+import time
 import warnings
 
 import gflops
@@ -37,20 +39,46 @@ def rate(result):
     return result.gflops + result.integer_gops
 
 
+def times_in_model(model, x, layers):
+    least = dict.fromkeys(layers, float("inf"))
+
+    def timed(name, forward):
+        def call(y):
+            start = time.perf_counter()
+            result = forward(y)
+            least[name] = min(time.perf_counter() - start, least[name])
+            return result
+
+        return call
+
+    for name, layer in layers.items():
+        layer.forward = timed(name, layer.forward)
+    deadline = time.perf_counter() + 0.5
+    while time.perf_counter() < deadline:
+        model(x)
+    for layer in layers.values():
+        del layer.forward
+    return least
+
+
 def compare(precision, model, x):
     layers, inputs = dict(model[1].named_children()), {}
     with contextlib.ExitStack() as hooks:
         for layer in layers.values():
             hooks.enter_context(layer.register_forward_pre_hook(inputs.__setitem__))
         model(x)
-    inside, alone = dict.fromkeys(layers, 0), dict.fromkeys(layers, 0)
+    inside, alone, timer = (dict.fromkeys(layers, 0) for _ in range(3))
     for _ in range(ROUNDS):
         table = gflops.bench_modules(model, x)
+        seconds = times_in_model(model, x, layers)
         for name, layer in layers.items():
-            inside[name] = max(inside[name], rate(table.forward[f"Sequential.1.{name}"]))
+            row = table.forward[f"Sequential.1.{name}"]
+            inside[name] = max(inside[name], rate(row))
+            timer[name] = max(timer[name], rate(row) * row.seconds / seconds[name])
             with contextlib.redirect_stdout(io.StringIO()):
                 alone[name] = max(alone[name], rate(gflops.bench(layer, *inputs[layer])))
-    print(precision, *(f"{name} {inside[name] / alone[name]:.2f}" for name in layers), sep="  ")
+    for way, rates in {"alone": alone, "timer": timer}.items():
+        print(precision, way, *(f"{n} {inside[n] / rates[n]:.2f}" for n in layers), sep="  ")
 
 
 warnings.simplefilter("ignore")

@@ -128,7 +128,7 @@ TEST(through_a_second_mapping)
 
 /* The same as emit's, in a page of the program's own file. */
 __asm__(".pushsection .text; .balign 4096; own_code: addsd %xmm1, %xmm0; ret; .balign 4096;"
-        ".popsection");
+        "ret; .balign 4096; .popsection");
 extern char own_code[] __attribute__((visibility("hidden")));
 
 TEST(in_a_module_that_was_made_writable_just_before)
@@ -142,6 +142,21 @@ TEST(in_a_module_that_was_made_writable_just_before)
         assert_int_equal(COUNT_OPS_AUTO(take_iterations(store)).div64, ROUNDS / 2);
         assert_int_equal(looked_up(code, PAGE, RX), 0);
     }
+}
+
+/* As much memory is writable as before, so only the mappings themselves show the change. It runs
+ * first, since what other tests leave mapped would have them all read anyway. */
+TEST(in_a_module_whose_pages_have_swapped_protections)
+{
+    code = own_code;
+    assert_int_equal(mprotect(code + PAGE, PAGE, RW | PROT_EXEC), 0);
+    for (int i = 0; i < 3; i++)
+        COUNT_OPS_AUTO(run(true));
+    assert_int_equal(mprotect(code + PAGE, PAGE, RX), 0);
+    assert_int_equal(mprotect(code, PAGE, RW | PROT_EXEC), 0);
+    usleep(300000);
+    assert_int_equal(COUNT_OPS_AUTO(take_iterations(store)).div64, ROUNDS / 2);
+    assert_int_equal(mprotect(code, PAGE, RX), 0);
 }
 
 static writer *callee;
@@ -247,7 +262,8 @@ TEST(through_the_file_behind_a_private_mapping)
     }
 }
 
-RUN(CASE(through_the_file_of_its_memory), CASE(through_the_file_behind_a_private_mapping),
+RUN(CASE(in_a_module_whose_pages_have_swapped_protections), CASE(through_the_file_of_its_memory),
+    CASE(through_the_file_behind_a_private_mapping),
     CASE(in_a_module_that_was_made_writable_just_before), CASE(in_writable_code),
     CASE(between_changes_of_protection), CASE(between_raw_system_calls), CASE(by_a_new_mapping),
     CASE(through_a_second_mapping), CASE(by_the_function_that_it_has_called))

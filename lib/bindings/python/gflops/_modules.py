@@ -26,9 +26,13 @@ _NANOSECONDS = 1_000_000_000  # for which the timed runs go on
 
 
 class _Timer:
-    """A meter whose clock stands still while the hooks work."""
+    """A meter whose clock stands still while the hooks work.
 
-    def __init__(self) -> None:
+    PyTorch also takes some time to call them, nearly all of it outside the module's own interval.
+    """
+
+    def __init__(self, hook_cost: int = 0) -> None:
+        self._hook_cost = hook_cost
         self.totals: dict[_Key, int] = {}
         self._starts: list[int] = []
         self._now = self._resumed = 0
@@ -40,6 +44,7 @@ class _Timer:
         self._resumed = time.perf_counter_ns()
 
     def begin(self) -> None:
+        self._now -= self._hook_cost
         self._starts.append(self._now)
 
     def end(self, call: _torch.Call, backward: bool) -> None:
@@ -101,18 +106,45 @@ def _calls(follower: _torch.Follower) -> dict[tuple[str, ...], int]:
     return {call.names: call.calls for call in _walk(follower.root)}
 
 
+def _plain_time(step: Callable[[], object]) -> int:
+    start = time.perf_counter_ns()
+    step()
+    return time.perf_counter_ns() - start
+
+
+def _hook_cost() -> int:
+    """What the hooks add to a module's call beyond their own time."""
+    empty, calls = sys.modules["torch"].nn.Identity(), 50
+
+    def step() -> None:
+        for _ in range(calls):
+            empty(None)
+
+    timers = [_Timer() for _ in range(10)]
+    for timer in timers:
+        _run(step, timer)
+    hooked = min(timer.totals[_STEP] for timer in timers)
+    return max(hooked - min(_plain_time(step) for _ in timers), 0) // calls
+
+
 def _least_times(step: Callable[[], object], calls: object) -> dict[_Key, int]:
-    """Of the runs that made these calls."""
+    """Of the runs that made these calls. If all did, the step's own is of runs without hooks."""
     least: dict[_Key, int] = {}
-    runs, deadline = 0, time.perf_counter_ns() + _NANOSECONDS
-    while runs < _LEAST_RUNS or time.perf_counter_ns() < deadline:
-        runs += 1
-        timer = _Timer()
-        if _calls(_run(step, timer)) == calls:
-            times = timer.totals
-            times[_OUTSIDE] = times[_STEP] - sum(t for key, t in times.items() if len(key[0]) == 1)
-            least |= {key: min(each, least.get(key, each)) for key, each in times.items()}
-    return least
+    plain, hook_cost, all_alike = [], _hook_cost(), True
+    deadline = time.perf_counter_ns() + _NANOSECONDS
+    while len(plain) < _LEAST_RUNS or time.perf_counter_ns() < deadline:
+        plain.append(_plain_time(step))
+        timer = _Timer(hook_cost)
+        if _calls(_run(step, timer)) != calls:
+            all_alike = False
+            continue
+        times = timer.totals
+        times[_OUTSIDE] = times[_STEP] - sum(t for key, t in times.items() if len(key[0]) == 1)
+        least |= {key: min(each, least.get(key, each)) for key, each in times.items()}
+    if not all_alike:
+        return least
+    whole = min(plain)
+    return {key: min(each, whole) for key, each in least.items()} | {_STEP: whole}
 
 
 def _count(
@@ -187,7 +219,7 @@ class ModuleTable:
 def bench_modules(
     function: Callable[P, object], /, *args: P.args, **kwargs: P.kwargs
 ) -> ModuleTable:
-    """Calls a PyTorch model, or a function that makes a step, for a second and at least six times.
+    """Calls a PyTorch model, or a function that makes a step, for a second and at least ten times.
 
     Returns the flop, the least time and the rates of each module that it runs, and of the whole.
     """
@@ -197,20 +229,19 @@ def bench_modules(
         function(*args, **kwargs)
 
     _deferred.refuse(function(*args, **kwargs))  # which also lets lazy parts set themselves up
-    autograd = getattr(sys.modules.get("torch"), "autograd", None)
-    if not hasattr(autograd, "_engine_run_backward"):
-        raise RuntimeError("bench_modules needs a function that runs PyTorch 2.3 or later")
+    _torch.require()
     counted, follower = _count(step, site)
     times = _least_times(step, _calls(follower))
-    again, _ = _count(step, site)
+    # Two in a row, since an optimizer may step only in every few calls.
+    again = [_count(step, site)[0] for _ in range(2)]
     if follower.other_threads:
         message = "modules that ran on other threads have no rows; their work is in the others'"
         warnings.warn(message, ProfileWarning, stacklevel=2)
 
     def rate(key: _Key) -> _library.RawResult:
-        counted[key].nanoseconds = times.get(key, 0)
+        counted[key].nanoseconds = max(times.get(key, 0), 0)
         counted[key].clock_khz = counted[_STEP].clock_khz
-        if key not in again or _differ(counted[key], again[key]):
+        if any(key not in run or _differ(counted[key], run[key]) for run in again):
             counted[key].counts.incomplete |= _library.VARYING
         return _library.measurement_rate(counted[key])
 

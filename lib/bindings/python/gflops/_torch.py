@@ -13,6 +13,8 @@ from __future__ import annotations
 import bisect
 import contextlib
 import functools
+import importlib
+import operator
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -20,6 +22,25 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 OUTSIDE = "[outside modules]"
+# PyTorch has no public way to these.
+_PRIVATE_NAMES = (
+    "autograd._engine_run_backward",
+    "autograd._get_sequence_nr",
+    "utils.checkpoint._CheckpointFrame",
+)
+
+
+def require() -> None:
+    """Refuses a PyTorch whose backward pass could not be followed."""
+    torch = sys.modules.get("torch")
+    if not torch:
+        raise RuntimeError("bench_modules needs a function that runs PyTorch")
+    importlib.import_module("torch.utils.checkpoint")  # or the step might do so unseen
+    try:
+        operator.attrgetter(*_PRIVATE_NAMES)(torch)
+    except AttributeError as error:
+        message = f"bench_modules is made for PyTorch 2.3 to 2.13, not {torch.__version__}: {error}"
+        raise RuntimeError(message) from None
 
 
 @dataclass(eq=False)
@@ -172,9 +193,8 @@ class Follower:
     def following(self) -> Iterator[None]:
         torch = self._torch
         run = torch.autograd._engine_run_backward
-        frame = (
-            torch.utils.checkpoint._CheckpointFrame if hasattr(torch.utils, "checkpoint") else None
-        )
+        frame = torch.utils.checkpoint._CheckpointFrame
+        make = frame.__init__
         with contextlib.ExitStack() as undo:
 
             def replace(owner: Any, name: str, value: object) -> None:
@@ -187,13 +207,11 @@ class Follower:
             replace(
                 torch.autograd, "_engine_run_backward", functools.partial(self._run_backward, run)
             )
-            if frame:
-                make = frame.__init__
-                replace(
-                    frame,
-                    "__init__",
-                    lambda new, recompute, *rest: make(new, self._recomputing(recompute), *rest),
-                )
+            replace(
+                frame,
+                "__init__",
+                lambda new, again, *rest, **kw: make(new, self._recomputing(again), *rest, **kw),
+            )
             try:
                 yield
             finally:
