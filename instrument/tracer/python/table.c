@@ -84,7 +84,8 @@ uint32_t gflops_python_frame_get(const gflops_cpython_frame *frames, int depth)
         uint64_t key = key_of(GFLOPS_RECORD_FRAME, frame->identity,
                               (uint64_t)caller << 32 | (uint32_t)frame->instruction);
         if (!(number = find(key)) && (code = get_code(frame)))
-            number = add((gflops_python_record){key, .frame = {caller, code,
+            number = add((gflops_python_record){key, .frame = {.caller = caller,
+                                                               .code = code,
                                                                .line = gflops_cpython_line(frame)}},
                          NULL, 0);
         if (!number)
@@ -96,5 +97,6 @@ uint32_t gflops_python_frame_get(const gflops_cpython_frame *frames, int depth)
 uint32_t gflops_python_work_get(unsigned thread, uint32_t frame, uint32_t slot)
 {
     uint64_t key = key_of(GFLOPS_RECORD_WORK, (uint64_t)frame << 32 | slot, thread);
-    return find(key) ?: add((gflops_python_record){key, .work = {frame, .slot = slot}}, NULL, 0);
+    return find(key)
+               ?: add((gflops_python_record){key, .work = {.frame = frame, .slot = slot}}, NULL, 0);
 }
