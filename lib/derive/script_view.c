@@ -132,11 +132,12 @@ gflops_script_sentence gflops_script_view_sentence(const gflops_view *view)
         snprintf(split, sizeof split, "The split is exact, but for %s flop that are estimated.",
                  gflops_number_grouped(script->sum.estimated_flop).text);
     else if (script->sum.estimated_flop > 0)
-        snprintf(split, sizeof split,
-                 "The split is estimated for %s of the flop, in very short calls or a shared pool, "
-                 "and may misplace %s.",
-                 percent_text((double)script->sum.estimated_flop, all).text,
-                 percent_text((double)script->sum.flop_error, all).text);
+        snprintf(
+            split, sizeof split,
+            "The split is estimated for %s of the flop, in very short calls or on other threads, "
+            "and may misplace %s.",
+            percent_text((double)script->sum.estimated_flop, all).text,
+            percent_text((double)script->sum.flop_error, all).text);
     if (outside >= all / 1000 && outside > 0)
         snprintf(rest, sizeof rest, " %s of the flop is under no line.",
                  percent_text(outside, all).text);

@@ -28,6 +28,12 @@ class Waiting(unittest.TestCase):
         self.assert_products(counts, 2)
         self.assertEqual(counts.value["one"][0, 0], N**3)
 
+    def test_a_compiled_lambda(self):
+        square = jax.jit(lambda x: x @ x)
+        square(a).block_until_ready()
+        self.assert_products(gflops.count_ops(square, a), 1)
+        self.assertIn("lambda at in_jax.py", str(gflops.records()))
+
     def test_a_benchmark(self):
         last = [a]
 
@@ -48,7 +54,7 @@ class Waiting(unittest.TestCase):
     def test_the_magics(self):
         shell = InteractiveShell.instance(user_ns={"product": product, "a": a})
         gflops.load_ipython_extension(shell)
-        self.assert_products(shell.run_line_magic("gflops", "b = product(a, a)").counts, 1)
+        self.assert_products(shell.run_line_magic("gflops", "-o b = product(a, a)").counts, 1)
 
 
 if __name__ == "__main__":

@@ -538,12 +538,21 @@ class Magics(Test):
         return done.result
 
     def test_a_line_is_a_benchmark(self):
-        result = self.run_cell("%gflops kept = {multiply(20)}")
+        result = self.run_cell("%gflops -o kept = {multiply(20)}")
         self.assertEqual((result.name, result.flop), ("kept = {multiply(20)}", 20))
         self.assertEqual(self.output.getvalue().count("GFlops"), 1)
         self.assertNotIn("kept", self.shell.user_ns)
-        inside = "def f(n):\n    r = %gflops [multiply(n) for _ in 'ab']\n    return r\nf(4).flop"
+        inside = (
+            "def f(n):\n    r = %gflops -o [multiply(n) for _ in 'ab']\n    return r\nf(4).flop"
+        )
         self.assertEqual(self.run_cell(inside), 8)
+
+    def test_each_line_of_a_cell_is_shown(self):
+        self.assertIsNone(self.run_cell("%gflops multiply(2)\n%gflops multiply(3)"))
+        self.assertEqual(self.output.getvalue().count("GFlops"), 2)
+
+    def test_a_semicolon_hides_the_value(self):
+        self.assertIsNone(self.run_cell("%%gflops\nmultiply(2);\n"))
 
     def test_a_cell_runs_once_in_a_region(self):
         self.assertEqual(self.run_cell("%%gflops mine\nn = multiply(30)\nn + 1"), 31)

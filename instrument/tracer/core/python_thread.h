@@ -47,6 +47,7 @@ typedef struct gflops_gap_state {
 typedef struct gflops_python_thread {
     uintptr_t pointer; /* to its thread-local storage */
     bool runs_python;
+    bool has_cloned;                     /* in its present bytecode */
     uint32_t worked_for;                 /* the frame that its last work went to */
     uintptr_t unmapping, unmapping_size; /* what its present system call may take away */
 

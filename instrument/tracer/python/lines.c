@@ -95,7 +95,8 @@ static bool runs_python(const gflops_task *task)
 }
 
 /* A thread that shares out work mostly does a part of it too. A worker stays with the last that
- * did, and one that has had none is anyone's. */
+ * did. One that has had none is anyone's, and unless this bytecode has started it, may be doing
+ * what an earlier line has left to it, as JAX's workers are. */
 static bool works_for(collection *to, gflops_task *task, uint64_t now)
 {
     gflops_python_thread *worker = &task->python;
@@ -109,7 +110,8 @@ static bool works_for(collection *to, gflops_task *task, uint64_t now)
         worker->led_at = now;
     }
     bool is_own = worker->leader == to->leader;
-    to->is_guess = to->has_rivals && (!is_own || now - worker->contested_at < CONTEST_TICKS);
+    to->is_guess = is_own ? to->has_rivals && now - worker->contested_at < CONTEST_TICKS
+                          : to->has_rivals || !to->leader->python.has_cloned;
     return is_own || !runs_python(worker->leader);
 }
 
@@ -164,6 +166,7 @@ void gflops_python_end_bytecode(gflops_task *task)
     if (task->python.runs_python) {
         collect_all(task, frame, now);
         gflops_gaps_resume(task, now);
+        task->python.has_cloned = false;
     } else if (!is_new(task)) {
         task->python.has_work = task->marks.is_clean = true;
     }
@@ -203,9 +206,10 @@ void gflops_python_end_thread(gflops_task *task)
 void gflops_python_before_syscall(gflops_task *task, long number, const long arguments[6])
 {
     gflops_memory_before_syscall(task, number, arguments);
+    bool clones = number == SYS_clone || number == SYS_clone3;
+    task->python.has_cloned |= clones;
     /* It may wait for workers, and have no work of its own. */
-    bool may_wait = number == SYS_futex || number == SYS_sched_yield || number == SYS_clone ||
-                    number == SYS_clone3;
+    bool may_wait = clones || number == SYS_futex || number == SYS_sched_yield;
     if (may_wait && task->python.runs_python)
         task->marks.is_clean = false;
 }

@@ -164,6 +164,12 @@ class Lines(PythonTest):
         self.assertGreater(self.line(report, text, "add(10)")["flop_error"], 0)
         self.assertIn("split is estimated", self.gflops("report").stdout)
 
+    def test_work_that_outlasts_its_call_is_not_called_exact(self):
+        text = self.script("c.add_later(5_000_000)\nc.await_later()\n")
+        report = self.python("model.py")
+        self.assertFalse(report["script"]["exact"])
+        self.assertGreaterEqual(self.line(report, text, "await_later")["flop_error"], 5_000_000)
+
     def test_command_and_module(self):
         text = self.script("c.add(1234)  # = 1234\n", "mödel.py")
         self.expect_lines(self.python("-c", text), text, "<string>")

@@ -36,24 +36,27 @@ def load_ipython_extension(shell: Any) -> None:
     def gflops(line: str, cell: str | None = None, local_ns: dict[str, Any] | None = None) -> Any:
         """Counts floating-point operations, and rates them against this machine's peak.
 
-        %gflops STATEMENT   runs it many times, as %timeit does, and returns the Result
-        %%gflops [NAME]     runs the cell once in a region, and shows the region
+        %gflops [-o] STATEMENT   runs it many times, as %timeit does; -o returns the Result
+        %%gflops [NAME]          runs the cell once in a region, and shows the region
         """
+        display = sys.modules["IPython"].display.display
         line = line.strip()
         if cell is None:
+            returns, line = line.startswith("-o "), line.removeprefix("-o ").strip()
             if not line:
                 raise from_ipython.UsageError("%gflops needs a statement, as in %gflops a @ b")
             # A copy, so that the many runs assign nothing in the notebook.
             run = _compile(shell, line, shell.user_ns | (local_ns or {}))
-            return _bench.measure(line, prepare_site(), run)
+            result = _bench.measure(line, prepare_site(), run)
+            return result if returns else display(result)
 
         run = _compile(shell, cell, shell.user_ns)
-        with region(line or f"cell {shell.execution_count}") as measured:
+        with region(line or f"cell {shell.displayhook.prompt_count}") as measured:
             values = run()
             for value in values:
                 _deferred.wait(value)
-        sys.modules["IPython"].display.display(measured)
-        return values[0]
+        display(measured)
+        return None if cell.rstrip().endswith(";") else values[0]
 
     magic = from_ipython.no_var_expand(from_ipython.needs_local_scope(gflops))
     shell.register_magic_function(magic, "line_cell")

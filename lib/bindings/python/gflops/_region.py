@@ -50,8 +50,7 @@ def name_of(function: Callable[..., object]) -> str:
     while isinstance(function, functools.partial):
         function = function.func
     name = getattr(function, "__name__", type(function).__name__)
-    if name == "<lambda>":
-        code = function.__code__
+    if name == "<lambda>" and (code := getattr(inspect.unwrap(function), "__code__", None)):
         name = f"lambda at {os.path.basename(code.co_filename)}:{code.co_firstlineno}"
     else:
         name = getattr(function, "__qualname__", name).rpartition("<locals>.")[2]
