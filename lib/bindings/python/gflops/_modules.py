@@ -130,7 +130,8 @@ def _hook_cost() -> int:
 def _least_times(step: Callable[[], object], calls: object) -> dict[_Key, int]:
     """Of the runs that made these calls. If all did, the step's own is of runs without hooks."""
     least: dict[_Key, int] = {}
-    plain, hook_cost, all_alike = [], _hook_cost(), True
+    plain: list[int] = []
+    hook_cost, all_alike = _hook_cost(), True
     deadline = time.perf_counter_ns() + _NANOSECONDS
     while len(plain) < _LEAST_RUNS or time.perf_counter_ns() < deadline:
         plain.append(_plain_time(step))
