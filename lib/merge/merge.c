@@ -271,7 +271,8 @@ int gflops_parts_combine(gflops_profile *merged, gflops_part *parts, size_t coun
     if (gflops_parts_fold_descendants(parts, count) != 0)
         return -ENOMEM;
     merged->program = parts->profile.program;
-    parts->profile.program = NULL;
+    merged->job_id = parts->profile.job_id;
+    parts->profile.program = parts->profile.job_id = NULL;
     merged->pid = parts->profile.pid;
     for (size_t i = 0; i < count; i++) {
         const gflops_profile *profile = &parts[i].profile;

@@ -13,7 +13,7 @@ runtime_sources = files(
   'process/exit_handler.c', 'process/fiber.c', 'process/foreign_threads.c', 'process/fork.c',
   'process/libc_threads.c', 'process/process.c', 'process/seccomp.c', 'process/signal_handlers.c',
   'process/snapshots.c', 'process/spawn.c', 'process/thread_lifecycle.c',
-  'regions/boundary.c', 'regions/collect.c', 'regions/interleave.c', 'regions/suspend.c',
+  'regions/boundary.c', 'regions/choose.c', 'regions/collect.c', 'regions/interleave.c', 'regions/suspend.c',
   'state/call_path.c', 'state/frame.c', 'state/interrupt.c', 'state/process_links.c',
   'state/publish.c', 'state/shared_region.c', 'state/thread.c', 'state/tree.c', 'state/wall_time.c',
   'suite/answer.c', 'suite/arguments.c', 'suite/case.c', 'suite/elements.c', 'suite/main.c',

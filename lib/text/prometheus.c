@@ -27,6 +27,8 @@ typedef enum metric {
     REGION_SECONDS,
     PEAK,
     REGION_PEAK,
+    THREADS,
+    REGION_THREADS,
     SELF_FLOP,
     CAVEAT,
     OMITTED_REGIONS,
@@ -52,6 +54,8 @@ static const struct {
                         "Wall time during which any thread was in a region."},
     [PEAK] = {"peak_ops_per_second", "Peak of the cores that a process computes on."},
     [REGION_PEAK] = {"region_peak_ops_per_second", "Peak of the cores that a region computes on."},
+    [THREADS] = {"peak_threads", "Threads that the peak of a process is for."},
+    [REGION_THREADS] = {"region_peak_threads", "Threads that the peak of a region is for."},
     [SELF_FLOP] = {"region_self_flop_total", "Flop of a region, less the regions inside it."},
     [CAVEAT] = {"caveat",
                 "1 for each reason why figures are incomplete (*), rough (~) or wrong (!)."},
@@ -186,8 +190,10 @@ static void add_row(gflops_exposition *exposition, const char *labels, const gfl
         set(exposition, PEAK + is_region, round(roof.peak.gflops * 1e9), "%s,precision=\"%s\"",
             labels, name);
     }
+    if (row->metrics.with_peak)
+        set(exposition, THREADS + is_region, row->metrics.peak_threads, "%s", labels);
     set(exposition, SECONDS + is_region, row->entry->seconds, "%s", labels);
-    if (is_region && row->self_known)
+    if (is_region && row->self_known && view->profile->folded_regions == 0)
         set(exposition, SELF_FLOP, (double)row->self_flop, "%s", labels);
     add_caveats(exposition, labels, row);
 }
@@ -248,7 +254,7 @@ void gflops_exposition_add(gflops_exposition *exposition, const gflops_common_la
     const gflops_profile *profile = view->profile;
     if (!exposition->without_totals)
         add_row(exposition, own, view, &view->total);
-    size_t omitted = profile->region_count;
+    size_t omitted = profile->region_count + profile->folded_regions;
     for (size_t i = 0; i < view->region_count; i++) {
         const char *label = region_label(exposition, view, view->regions[i]);
         if (!label || asprintf(&labels, "%s,region=\"%s\"", own, label) < 0)

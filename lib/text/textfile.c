@@ -3,12 +3,9 @@
  * writer removes the old files of others. */
 #include "lib/text/textfile.h"
 
-#include "lib/base/array.h"
-#include "lib/base/clock.h"
-#include "lib/base/environment.h"
 #include "lib/base/files/file.h"
 #include "lib/base/message.h"
-#include "lib/base/word.h"
+#include "lib/base/system/launcher.h"
 #include "lib/model/snapshot.h"
 
 #include <dirent.h>
@@ -38,24 +35,13 @@ double gflops_textfile_interval(double snapshot_seconds)
                                                                        : INTERVAL_SECONDS;
 }
 
-static char *name_job(const gflops_textfile *file)
-{
-    static const char *const variables[] = {"GFLOPS_JOB", "SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"};
-    for (size_t i = 0; i < LENGTH(variables); i++) {
-        const char *name = gflops_skip_blanks(gflops_environment_get(variables[i]) ?: "");
-        char *copy = *name ? strdup(name) : NULL;
-        if (copy)
-            return gflops_trim(copy);
-    }
-    gflops_launched launch;
-    return strdup(gflops_launcher_identify(&launch) && *launch.id ? launch.id : file->process.text);
-}
-
 static bool name_file(gflops_textfile *file)
 {
     struct utsname system;
     file->process = gflops_process_label_of(getpid(), gflops_stamp_now(0).taken);
-    file->job = name_job(file);
+    gflops_launched launch;
+    bool has_id = gflops_launcher_identify(&launch) && *launch.id;
+    file->job = gflops_launcher_job_id() ?: strdup(has_id ? launch.id : file->process.text);
     file->host = strdup(uname(&system) == 0 ? system.nodename : "");
     uint64_t hash = gflops_key_of(0, 0, file->host, file->process.text).low;
     if (asprintf(&file->path, "%s/gflops-%016" PRIx64 ".prom", file->folder, hash) < 0)

@@ -81,6 +81,19 @@ class Integers(ReportTest):
         files = [self.write(of(work, named("layer", work), machine=HOST)) for work in sides]
         self.assertRegex(self.gflops("compare", *files).stdout, r"layer +0 +0 +same +\+50.0%")
 
+    def test_the_flop_gate_judges_them_together_with_the_flop(self):
+        def gate(old, new, status):
+            sides = [traced(1, {"v256": ops}) for ops in (old, new)]
+            files = [self.write(of(work, named("layer", work), machine=HOST)) for work in sides]
+            return self.gflops("compare", "--max-flop-increase=10", *files, status=status).stdout
+
+        text = gate({"fmai8": 100 * G}, {"fmai8": 111 * G}, 1)
+        self.assertIn("layer: same flop, +11.0% integer ops, beyond the limit", text)
+        gate({"fmai8": 100 * G}, {"fmai8": 110 * G}, 0)
+        gate({"fma32": 100 * G}, {"fmai8": 100 * G}, 0)
+        gate({"fmai8": 100 * G}, {"fma32": 100 * G}, 1)
+        gate({"fma32": 100, "fmai16": 100}, {"fma32": 100, "fmai16": 900}, 0)
+
     def test_an_explanation_has_their_limit_and_no_floating_point_advice(self):
         work = traced(1.2, {"v128": {"fmai8": 64 * G}}, instructions=5 * G)
         host = gauged_machine()

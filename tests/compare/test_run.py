@@ -19,6 +19,17 @@ TURNS = shlex.quote(sys.argv.pop(1))
 TRACES = sys.argv.pop(1) == "true"
 ONE_ROUND = "--time=1us"
 TIME = "max-slowdown"
+ORPHAN = """import os, time
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+done, child = os.pipe()
+is_parent = os.fork()
+end = time.process_time() + 0.25
+while time.process_time() < end:
+    pass
+if is_parent:
+    os.close(child)
+    os.read(done, 1)
+"""
 
 
 def is_alive(pid):
@@ -154,6 +165,30 @@ class WholeRuns(RunTest):
     def test_time_asleep_counts(self):
         total = self.compare("sleep 0", "sleep 0.2", ONE_ROUND)["total"]
         self.assertGreaterEqual(total["new"]["seconds"], 0.2)
+
+    @unittest.skipUnless(Path("/proc/self/schedstat").exists(), "needs the time spent waiting")
+    def test_waiting_for_a_core_counts_if_an_orphan_took_it(self):
+        """The two share one core, so the wall time is at least the sum of their own."""
+        (self.folder / "both.py").write_text(ORPHAN)
+        command = f"{shlex.quote(sys.executable)} both.py"
+        self.assertGreaterEqual(
+            self.compare("true", command, ONE_ROUND)["total"]["new"]["seconds"], 0.5
+        )
+
+    def test_the_rounds_publish_no_metrics_and_measure_no_bandwidth(self):
+        self.env |= {"GFLOPS_PROMETHEUS": str(self.scratch), "XDG_CACHE_HOME": str(self.folder)}
+        self.run_both(
+            "true", f'{TURNS} n bytes; cp "$(dirname "$GFLOPS_OUT")"/new-*.json kept', ONE_ROUND
+        )
+        kept = json.loads((self.folder / "kept").read_text())
+        self.assertFalse(kept["machine"].get("bandwidths"))
+
+    def test_a_long_or_odd_temporary_folder_is_passed_over(self):
+        for name in "x" * 90, "[a]":
+            self.scratch = self.folder / name
+            self.scratch.mkdir()
+            self.env["TMPDIR"] = str(self.scratch)
+            self.assertEqual(self.compare(f"{TURNS} o x", f"{TURNS} n x", ONE_ROUND)["in_both"], 1)
 
     @unittest.skipUnless(TRACES, "needs the tracer")
     def test_the_flop_gate_counts_a_program_without_macros(self):

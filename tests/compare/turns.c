@@ -1,6 +1,7 @@
 /* turns SIDE NAME...: a benchmark for each name, whose every run adds the side's letter and the
  * name's to the file "log". "suite" is a suite, "die" and "hang" do so in their second turn or so,
- * and "flop" is a loop without a benchmark. It fails if a run sees that it takes turns. */
+ * "flop" is a loop without a benchmark, and "bytes" declares some. It fails if a run sees that it
+ * takes turns. */
 #include <gflops.h>
 
 #include <fcntl.h>
@@ -61,6 +62,8 @@ int main(int argc, char **argv)
             volatile double sum = 0;
             for (int count = 0; count < 100000; count++)
                 sum = sum + 1;
+        } else if (strcmp(argv[i], "bytes") == 0) {
+            GF_BYTES(8);
         } else if (*argv[i] == 'x') {
             GFLOPS_BENCH(work("x"));
         } else if (*argv[i] == 'y') {

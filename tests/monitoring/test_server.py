@@ -33,6 +33,36 @@ class Rules(unittest.TestCase):
     def test_promtool_accepts_them(self):
         self.assertFalse(promtool("check", "rules", "--lint-fatal", SHIPPED / "rules.yml"))
 
+    def test_percent_of_peak_weighs_processes_of_unlike_precisions_by_their_threads(self):
+        """One thread at 50% of the peak for int8, and three at 10% of that for f64."""
+        series = {}
+        for process, threads, work, precision, rate in [
+            ("a", 1, "integer_ops", "int8", 200),
+            ("b", 3, "flop", "f64", 15),
+        ]:
+            own = f'job_id="7", host="n", process="{process}"'
+            series[f"seconds_total{{{own}}}"] = "0+60x9"
+            series[f"alive_until_timestamp_seconds{{{own}}}"] = "20+60x9"
+            series[f"peak_threads{{{own}}}"] = f"{threads}x9"
+            series[f'{work}_total{{{own}, precision="{precision}"}}'] = f"0+{60 * rate}x9"
+            for name, peak in {"f64": 50, precision: 400 if process == "a" else 50}.items():
+                series[f'peak_ops_per_second{{{own}, precision="{name}"}}'] = f"{threads * peak}x9"
+        (panel,) = (row for row in DASHBOARD["panels"] if row["title"] == "Percent of peak by job")
+        expression = (
+            panel["targets"][0]["expr"].replace("$job", ".*").replace("$__rate_interval", "4m")
+        )
+        expected = [{"labels": '{job_id="7"}', "value": (50 + 3 * 10) / 4}]
+        test = {
+            "interval": "1m",
+            "input_series": [{"series": f"gflops_{k}", "values": v} for k, v in series.items()],
+            "promql_expr_test": [
+                {"expr": f"round({expression})", "eval_time": "8m", "exp_samples": expected}
+            ],
+        }
+        self.assertFalse(
+            promtool("test", "rules", "/dev/stdin", text=json.dumps({"tests": [test]}))
+        )
+
     def test_the_alert(self):
         self.assertFalse(promtool("test", "rules", Path(__file__).with_name("rules_test.yml")))
 
@@ -60,7 +90,8 @@ class Server(ProgramTest):
         deadline = time.monotonic() + PATIENCE
         while not (outcome := condition()):
             if time.monotonic() > deadline:
-                self.fail("\n".join(log.read_text() for log in self.folder.glob("*.log")))
+                files = [*self.folder.glob("*.log"), *self.metrics.glob("*.prom")]
+                self.fail("\n".join([f"at {time.time()}", *map(Path.read_text, files)]))
             time.sleep(0.05)
         return outcome
 
@@ -85,8 +116,9 @@ class Server(ProgramTest):
             "--web.disable-exporter-metrics",
         )
         scrape = {"job_name": "node", "static_configs": [{"targets": [exporter]}]}
+        # A scrape that takes longer than the interval is lost, as on a loaded machine.
         settings = {
-            "global": {"scrape_interval": "200ms"},
+            "global": {"scrape_interval": "500ms"},
             "rule_files": [str(SHIPPED / "rules.yml")],
             "scrape_configs": [scrape],
         }
@@ -205,7 +237,9 @@ class Server(ProgramTest):
         still = {title for title, rows in self.panels(begin, later).items() if rows}
         self.assertLessEqual(still, {"Caveats"})
 
-        self.assertFalse(self.query("max_over_time(node_textfile_scrape_error[1h]) > 0"))
+        # Not from before this job, when a scrape may have met a file that was being removed.
+        errors = f"max_over_time(node_textfile_scrape_error[{round(1000 * (later - begin))}ms])"
+        self.assertEqual(list(self.query(errors, later).values()), [0])
         self.assertFalse(self.query('{exported_job!=""} or {exported_instance!=""}'))
         scraped = self.query('count({__name__=~"gflops_.*"})', later)
         self.assertEqual(scraped, {(): len(Metrics.of_folder(self.metrics).samples)})
@@ -217,8 +251,8 @@ class Server(ProgramTest):
 
     def test_two_jobs(self):
         """They share the server, which takes five seconds to find its target."""
-        with self.subTest("a program with regions"):
-            self.check(GFLOPS_PROMETHEUS="metrics", GFLOPS_OUT="gflops.json")
+        # No subtest: if it fails its job lives on, and the next would only wait in vain.
+        self.check(GFLOPS_PROMETHEUS="metrics", GFLOPS_OUT="gflops.json")
         with self.subTest("gflops run"):
             if OBSTACLE:
                 self.skipTest(f"the tracer is not used here: {OBSTACLE}")

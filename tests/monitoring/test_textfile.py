@@ -99,6 +99,34 @@ class Library(TextfileTest):
         ever = {dict(labels).get("region") for _, labels in self.counters} - {None}
         self.assertTrue(100 < len(ever) <= 300, len(ever))
 
+    def test_of_very_many_regions_the_work_of_all_is_in_those_shown(self):
+        job = self.start(JOB, "begin", "many-regions", "wait", "end", env=QUICK)
+        found = self.await_sum("flop_total", 1000 + 3000 * 1000)
+        counts = found.by("region", "region_inclusive_flop_total")
+        self.assertEqual(found.sum("omitted_regions"), 3001 - len(counts))
+        self.assertIsNone(found.sum("region_self_flop_total"))
+        self.assertEqual(counts.pop("open"), 1000 + 3000 * 1000)
+        self.assertIn("open/r700/closed", counts)
+        self.assertEqual(counts, {path: 1000 if "closed" in path else 2000 for path in counts})
+        self.finish(job, "x")
+        self.assertEqual(self.read().sum("flop_total"), self.report()["total"]["flop"])
+
+    def test_a_report_names_the_job_as_its_files_did(self):
+        for argv, named in (
+            ([JOB], {}),
+            ([JOB], {"PBS_JOBID": "7[1].a"}),
+            ([COMMAND, "run", "--no-trace", JOB], {}),
+        ):
+            self.run_program(
+                *argv, "closed", env=FINAL_ONLY | named | {"GFLOPS_OUT": "gflops.json"}
+            )
+            later = Metrics(self.gflops("report", "--format=prometheus").stdout)
+            (path,) = self.metrics.iterdir()
+            self.assertEqual(
+                later.by("job_id", "flop_total"), self.read().by("job_id", "flop_total")
+            )
+            path.unlink()
+
     def test_processes_of_one_job_and_rank_stay_apart(self):
         named = FINAL_ONLY | {"SLURM_JOB_ID": "77"}
         for job in [self.start(JOB, "closed", env=named) for _ in range(3)]:

@@ -2,8 +2,8 @@
 #include "lib/base/array.h"
 #include "lib/derive/calls/short_name.h"
 #include "lib/derive/compare/pairs.h"
-#include "lib/derive/notes.h"
 #include "lib/model/format/number.h"
+#include "lib/text/summary.h"
 #include "lib/text/table.h"
 #include "tools/formats/compare.h"
 
@@ -302,33 +302,21 @@ static void print_mix(const gflops_comparison *comparison, gflops_page *page)
     gflops_table_free(&table);
 }
 
-static void print_notes(const gflops_comparison *comparison, gflops_page *page)
-{
-    gflops_page_break(page);
-    for (size_t i = 0; i < comparison->note_count; i++) {
-        const gflops_note *note = &comparison->notes[i];
-        const char *word = note->warning ? "Warning:" : "Note:";
-        char label[16];
-        snprintf(label, sizeof label, "%s ", *note->mark ? note->mark : word);
-        gflops_page_item(page, note->warning ? GFLOPS_TONE_WARNING : GFLOPS_TONE_FAINT, label, "%s",
-                         note->text);
-    }
-}
-
 static void print_finding(const gflops_changes *list, const gflops_change *change, int gate,
                           gflops_gate_result finding, gflops_page *page)
 {
-    change_text figure = {""}, interval = gate == GFLOPS_GATE_TIME ? interval_text(change) : figure;
-    if (gate == GFLOPS_GATE_TIME)
-        figure = percent_text(change->time_percent);
+    char figure[2 * sizeof(change_text) + 24] = "";
+    change_text integers = integer_text(change);
+    if (gate == GFLOPS_GATE_TIME && !isnan(change->time_percent))
+        snprintf(figure, sizeof figure, isnan(change->low_percent) ? "%s%s, " : "%s (%s), ",
+                 percent_text(change->time_percent).text, interval_text(change).text);
     else if (finding.outcome == GFLOPS_OUTCOME_BEYOND)
-        figure = flop_text(change);
+        snprintf(figure, sizeof figure, *integers.text ? "%s flop, %s integer ops, " : "%s%s, ",
+                 flop_text(change).text, integers.text);
     char *name = name_of(page, list, change);
-    gflops_page_item(page, GFLOPS_TONE_PLAIN, "  ", "%s: %s%s%s%s%s%s%s%s%s", name ? name : "",
-                     figure.text, *interval.text ? " (" : "", interval.text,
-                     *interval.text ? ")" : "", *figure.text ? ", " : "",
-                     gflops_outcome_texts[finding.outcome], finding.remark ? " (" : "",
-                     finding.remark ? finding.remark : "", finding.remark ? ")" : "");
+    gflops_page_item(page, GFLOPS_TONE_PLAIN, "  ", finding.remark ? "%s: %s%s (%s)" : "%s: %s%s%s",
+                     name ?: "", figure, gflops_outcome_texts[finding.outcome],
+                     finding.remark ?: "");
     free(name);
 }
 
@@ -416,7 +404,9 @@ static int print_comparison(const gflops_comparison *comparison, const gflops_ga
     print_why(comparison, &page);
     print_mix(comparison, &page);
     if (comparison->note_count > 0)
-        print_notes(comparison, &page);
+        gflops_page_break(&page);
+    for (size_t i = 0; i < comparison->note_count; i++)
+        gflops_summary_print_note(&comparison->notes[i], &page);
     for (int gate = 0; gate < GFLOPS_GATE_COUNT; gate++)
         if (gates->items[gate].set)
             print_gate(comparison, gates, gate, &page);

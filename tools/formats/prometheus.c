@@ -23,7 +23,7 @@ int gflops_report_prometheus(const gflops_report *report, FILE *file)
     for (size_t i = 0; status == 0 && i < ranks->count; i++) {
         const gflops_profile *profile = &ranks->parts[i].profile;
         gflops_process_label process = gflops_process_label_of(profile->pid, profile->started);
-        gflops_common_labels common = {profile->role.id ?: process.text, profile->role.host,
+        gflops_common_labels common = {profile->job_id ?: profile->role.id ?: process.text, profile->role.host,
                                        profile->program, process.text, profile->role.rank};
         gflops_view view;
         if ((status = gflops_view_build(&view, profile, &selection)) == 0)

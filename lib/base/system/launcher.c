@@ -1,8 +1,10 @@
 #include "lib/base/system/launcher.h"
 
 #include "lib/base/array.h"
+#include "lib/base/environment.h"
 #include "lib/base/system/ancestors.h"
 #include "lib/base/system/sysfile.h"
+#include "lib/base/word.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -217,4 +219,16 @@ bool gflops_launcher_identify(gflops_launched *launch)
         snprintf(launch->id, sizeof launch->id, "%016" PRIx64, hash);
     launch->weak_id = found == WEAK_ID;
     return true;
+}
+
+char *gflops_launcher_job_id(void)
+{
+    static const char *const variables[] = {"GFLOPS_JOB", "SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"};
+    for (size_t i = 0; i < LENGTH(variables); i++) {
+        const char *name = gflops_skip_blanks(gflops_environment_get(variables[i]) ?: "");
+        char *copy = *name ? strdup(name) : NULL;
+        if (copy)
+            return gflops_trim(copy);
+    }
+    return NULL;
 }

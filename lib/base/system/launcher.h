@@ -22,4 +22,7 @@ bool gflops_launcher_find(gflops_launched *launch);
 /* The same with the id, and true also where it is unsure. */
 bool gflops_launcher_identify(gflops_launched *launch);
 
+/* GFLOPS_JOB, or else the batch system's id of the job. From malloc, or NULL. */
+char *gflops_launcher_job_id(void);
+
 #endif

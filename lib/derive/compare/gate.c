@@ -40,16 +40,26 @@ static const char *doubt_of_count(const gflops_change *change)
     return gflops_change_is_exact(change) ? NULL : "the count differs from run to run";
 }
 
-/* A flop count is below 2^72 and a limit below 2^40, so neither product wraps. */
+/* A count is below 2^73 and a limit below 2^40, so neither product wraps. */
+static bool exceeds(gflops_wide old, gflops_wide new, uint64_t limit)
+{
+    return new > old && (new - old) * 100 * GFLOPS_LIMIT_PER_PERCENT > limit *old;
+}
+
+/* Integer operations are judged together with the flop, so that work may move from that to them. A
+ * few stray ones are not judged. */
 static gflops_gate_result judge_flop(const gflops_change *change, uint64_t limit)
 {
-    gflops_wide old = change->sides[GFLOPS_OLD].row.metrics.flop;
-    gflops_wide new = change->sides[GFLOPS_NEW].row.metrics.flop;
+    const gflops_metrics *before = &change->sides[GFLOPS_OLD].row.metrics;
+    const gflops_metrics *after = &change->sides[GFLOPS_NEW].row.metrics;
+    bool has_integers = before->has_integer_work || after->has_integer_work;
+    gflops_wide old = before->flop + (has_integers ? before->integer_ops : 0);
+    gflops_wide new = after->flop + (has_integers ? after->integer_ops : 0);
     const char *doubt = doubt_of_count(change);
     /* Such a function is listed for its time alone. */
     if (change->module && old == 0 && new == 0)
         return (gflops_gate_result){GFLOPS_OUTCOME_NONE, NULL};
-    if (change->counted && new > old && (new - old) * 100 * GFLOPS_LIMIT_PER_PERCENT > limit * old)
+    if (change->counted && (exceeds(before->flop, after->flop, limit) || exceeds(old, new, limit)))
         return (gflops_gate_result){GFLOPS_OUTCOME_BEYOND, doubt};
     if (doubt)
         return (gflops_gate_result){GFLOPS_OUTCOME_UNJUDGED, doubt};

@@ -87,6 +87,7 @@ typedef struct gflops_bundle {
 
 typedef struct gflops_profile {
     char *program; /* argv[0] */
+    char *job_id;  /* as its metrics have it, or NULL */
     int64_t pid;
     int64_t started; /* nanoseconds since 1970, UTC */
     gflops_stamp snapshot;
@@ -104,8 +105,9 @@ typedef struct gflops_profile {
     gflops_parentage parentage;
     struct gflops_job *job;           /* NULL unless a merge found the files to be of one job */
     gflops_bundle parts, timed_parts; /* of a merged file, as it was read */
-    char *focus;     /* the function that it was cut down to, or NULL; never stored */
-    double lifetime; /* of its process, where the total is therefore no longer that; else 0 */
+    char *focus;           /* the function that it was cut down to, or NULL; never stored */
+    double lifetime;       /* of its process, where the total is therefore no longer that; else 0 */
+    size_t folded_regions; /* that lack entries, and count in those around them; never stored */
 } gflops_profile;
 
 typedef struct gflops_labelled_profile {

@@ -97,6 +97,7 @@ static int check_regions(void *record, gflops_cause *cause)
 
 static const gflops_field contents[] = {
     {"program", GFLOPS_MEMBER(gflops_profile, program)},
+    {"job_id", GFLOPS_MEMBER(gflops_profile, job_id), .sparse = true},
     {"pid", GFLOPS_MEMBER(gflops_profile, pid), .sparse = true},
     {"started", GFLOPS_MEMBER(gflops_profile, started), .sparse = true},
     {"processes", GFLOPS_MEMBER(gflops_profile, process_count), .sparse = true, .most = UINT32_MAX},

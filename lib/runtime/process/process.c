@@ -141,14 +141,15 @@ __attribute__((destructor(OUTERMOST))) void gflops_process_end(void)
 
 int gflops_process_snapshot(gflops_profile *profile, bool named)
 {
-    return gflops_process_collect(profile, named, 0);
+    return gflops_process_collect(profile, named, 0, 0);
 }
 
-int gflops_process_collect(gflops_profile *profile, bool named, uint32_t doubt)
+int gflops_process_collect(gflops_profile *profile, bool named, uint32_t doubt, size_t wanted)
 {
     static gflops_gpu_watch gpu;
 
-    *profile = (gflops_profile){.program = strdup(program_invocation_name)};
+    *profile = (gflops_profile){.program = strdup(program_invocation_name),
+                                .job_id = gflops_snapshots_job_id()};
     gflops_machine_describe(&profile->machine);
     double tick_seconds = gflops_clock_tick_seconds();
     gflops_foreign_threads_watch();
@@ -168,7 +169,7 @@ int gflops_process_collect(gflops_profile *profile, bool named, uint32_t doubt)
         doubt |= GFLOPS_INCOMPLETE_THREAD_MISSED;
     profile->pid = own_pid;
     profile->started = started;
-    int status = profile->program ? gflops_collect(profile, tick_seconds, doubt) : -ENOMEM;
+    int status = profile->program ? gflops_collect(profile, tick_seconds, doubt, wanted) : -ENOMEM;
     if (gflops_gpu_look(&gpu, 0, true))
         profile->total.incomplete |= GFLOPS_INCOMPLETE_GPU;
     gflops_family_describe(&profile->parentage);
@@ -192,7 +193,11 @@ int gflops_process_collect(gflops_profile *profile, bool named, uint32_t doubt)
 
 int gflops_process_save(gflops_profile *profile, const char *pattern)
 {
-    gflops_profile_require_roofs(profile, GFLOPS_ROOFS_FOR_FILE);
+    /* gflops compare --run times this too, and a second more on both sides would hide a slowdown.
+     */
+    bool is_timed = gflops_option_text(GFLOPS_OPTION_TURNS);
+    gflops_profile_require_roofs(profile,
+                                 is_timed ? GFLOPS_ROOFS_FOR_TABLE : GFLOPS_ROOFS_FOR_FILE);
     if (!pattern)
         gflops_snapshots_give_way();
     char *path = gflops_output_path(pattern);

@@ -20,8 +20,8 @@ void gflops_process_begin_profile(void);
 int gflops_process_snapshot(gflops_profile *profile, bool named);
 
 /* The same, with these GFLOPS_INCOMPLETE_ bits on every entry. Where the program is cut short, a
- * region that is open is no mistake. */
-int gflops_process_collect(gflops_profile *profile, bool named, uint32_t doubt);
+ * region that is open is no mistake. For wanted, see gflops_collect. */
+int gflops_process_collect(gflops_profile *profile, bool named, uint32_t doubt, size_t wanted);
 
 /* Adds the peaks and saves; see gflops_output_path for the pattern. Says why if it fails. */
 int gflops_process_save(gflops_profile *profile, const char *pattern);

@@ -32,7 +32,7 @@
 /* However large the profile, the thread rests this many times as long as it has worked. */
 #define REST_FACTOR 10
 /* The same for metrics, of the time that collecting takes. They are to cost under 1% in all. */
-#define METRICS_REST_FACTOR 250
+#define METRICS_REST_FACTOR 125
 /* Between looks for the end of the program's threads, where that cannot be seen. */
 #define VIGIL_NANOSECONDS 250000000
 
@@ -43,6 +43,7 @@ static gflops_textfile textfile;
 static struct schedule {
     char *path; /* NULL where only `gflops run` awaits the profile */
     uint64_t due, metrics_due;
+    double metrics_cost; /* seconds, of the last update */
     bool failing, has_metrics;
 
     /* Both locks check for errors, since a signal handler may exit while its thread holds one. */
@@ -84,7 +85,7 @@ static void take_snapshot(void)
 {
     unsigned own_writes = schedule.own_writes;
     gflops_profile profile;
-    if (gflops_process_collect(&profile, false, GFLOPS_INCOMPLETE_CUT_SHORT) == 0) {
+    if (gflops_process_collect(&profile, false, GFLOPS_INCOMPLETE_CUT_SHORT, 0) == 0) {
         profile.snapshot = gflops_stamp_now(interval);
         gflops_profile_require_roofs(&profile, GFLOPS_ROOFS_FOR_TABLE);
         pthread_mutex_lock(&schedule.writing);
@@ -107,14 +108,17 @@ static void mark_running(gflops_entry *entry, void *unused)
     entry->incomplete &= ~GFLOPS_INCOMPLETE_CUT_SHORT;
 }
 
-/* Returns the seconds until the next. */
+/* Returns the seconds until the next. One slow update alone does not put that off. */
 static double update_metrics(void)
 {
     uint64_t before = gflops_clock_read(CLOCK_THREAD_CPUTIME_ID);
     gflops_profile profile;
-    int status = gflops_process_collect(&profile, false, GFLOPS_INCOMPLETE_CUT_SHORT);
+    int status = gflops_process_collect(&profile, false, GFLOPS_INCOMPLETE_CUT_SHORT,
+                                        GFLOPS_PROMETHEUS_REGIONS);
     double cost = (double)(gflops_clock_read(CLOCK_THREAD_CPUTIME_ID) - before) / NANOSECONDS;
-    double next = fmax(gflops_textfile_interval(interval), METRICS_REST_FACTOR * cost);
+    double next = fmax(gflops_textfile_interval(interval),
+                       METRICS_REST_FACTOR * fmin(cost, schedule.metrics_cost));
+    schedule.metrics_cost = cost;
     if (status == 0) {
         gflops_profile_each_merged(&profile, mark_running, NULL);
         gflops_profile_require_roofs(&profile, GFLOPS_ROOFS_FOR_TABLE);
@@ -287,6 +291,11 @@ void gflops_snapshots_end(void)
 {
     schedule.ended = true;
     gflops_snapshots_give_way();
+}
+
+char *gflops_snapshots_job_id(void)
+{
+    return textfile.job ? strdup(textfile.job) : gflops_launcher_job_id();
 }
 
 bool gflops_snapshots_have_metrics(void)

@@ -23,6 +23,9 @@ void gflops_snapshots_give_way(void);
 /* The same at exit, after which there are no more. */
 void gflops_snapshots_end(void);
 
+/* What the metrics call the job, or would. From malloc, or NULL. */
+char *gflops_snapshots_job_id(void);
+
 /* Whether the metrics still lack their last update, and that update. It adds peaks to the profile.
  */
 bool gflops_snapshots_have_metrics(void);

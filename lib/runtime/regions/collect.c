@@ -11,6 +11,7 @@
 #include "lib/runtime/attribution/subtotal.h"
 #include "lib/runtime/attribution/traced.h"
 #include "lib/runtime/children/collect.h"
+#include "lib/runtime/regions/choose.h"
 #include "lib/runtime/state/frame.h"
 #include "lib/runtime/state/interrupt.h"
 #include "lib/runtime/tracer/hotspots.h"
@@ -207,8 +208,14 @@ static void fill_callers(collector *c, gflops_entry *entry, const gflops_node *n
             fill_caller(c, &entry->callers[--count], arrival, entry);
 }
 
-static void read_traced(subtotal *s, const gflops_record *record)
+static void read_record(subtotal *s, const gflops_record *record)
 {
+    if (!gflops_account_read(&record->self, &s->work) ||
+        !gflops_account_read(&record->provisional, &s->work))
+        s->incomplete |= GFLOPS_INCOMPLETE_OVERFLOW;
+    widen(s, record->work_from, record->work_until);
+    s->incomplete |= record->node->incomplete & INHERITED;
+    s->benchmarked |= record->benchmarked;
     s->incomplete |= gflops_lanes_merge(&s->traced, &record->self.traced) |
                      gflops_lanes_merge(&s->traced, &record->provisional.traced);
     gflops_top_k_merge(&s->hotspots, &record->self.hotspots);
@@ -298,14 +305,7 @@ static void fill_entry(collector *c, gflops_entry *entry, const gflops_node *nod
                           : NULL;
         if (!s)
             continue;
-        if (!gflops_account_read(&record->self, &s->work) ||
-            !gflops_account_read(&record->provisional, &s->work))
-            s->incomplete |= GFLOPS_INCOMPLETE_OVERFLOW;
-        read_traced(s, record);
-        widen(s, record->work_from, record->work_until);
-        s->incomplete |= node->incomplete & INHERITED;
-        s->benchmarked |= record->benchmarked;
-
+        read_record(s, record);
         add_subtotal(&sum, s);
         sum.incomplete |= s->incomplete;
         entry->calls += record->calls;
@@ -317,7 +317,7 @@ static void fill_entry(collector *c, gflops_entry *entry, const gflops_node *nod
         return;
 
     entry->name = checked(c, strdup(node->parent ? node->name : "total"));
-    entry->parent = node->parent ? node->parent->number : 0;
+    entry->parent = node->parent ? node->parent->place : 0;
     entry->seconds = node->wall ? (double)node->wall * c->tick_seconds : NAN;
     entry->threads = workers ? workers : entrants ? entrants : 1;
     entry->threads_at_once = gflops_node_most_at_once(node);
@@ -350,7 +350,25 @@ static void pass_upwards(collector *c, const gflops_node *node)
     }
 }
 
-/* The entries are at their nodes' numbers, less one, and name their parents by number. */
+/* For a node without an entry. Returns whether anything happened in it. */
+static bool fold(collector *c, const gflops_node *node)
+{
+    gflops_node *around = node->parent;
+    while (around->parent && !around->place)
+        around = around->parent;
+    bool happened = false;
+    for (const gflops_record *record = node->records; record; record = record->next) {
+        if (!record->calls && !gflops_record_has_counts(record))
+            continue;
+        subtotal *s = subtotal_of(c, gflops_record_get(record->thread, around));
+        if (s)
+            read_record(s, record);
+        happened = true;
+    }
+    return happened;
+}
+
+/* The entries are at their nodes' places, less one, and name their parents by place. */
 static void close_gaps(collector *c, gflops_profile *profile)
 {
     size_t *index_of = checked(c, calloc(profile->region_count + 1, sizeof *index_of));
@@ -370,7 +388,7 @@ static void close_gaps(collector *c, gflops_profile *profile)
     free(index_of);
 }
 
-int gflops_collect(gflops_profile *profile, double tick_seconds, uint32_t doubt)
+int gflops_collect(gflops_profile *profile, double tick_seconds, uint32_t doubt, size_t wanted)
 {
     collector c = {.tick_seconds = tick_seconds, .doubt = doubt};
     gflops_traced_take(0);
@@ -380,20 +398,26 @@ int gflops_collect(gflops_profile *profile, double tick_seconds, uint32_t doubt)
     gflops_root.wall = now - gflops_world.epoch;
 
     /* Only now, since descendants bring regions of their own. */
-    profile->regions = calloc(gflops_newest_node->number + 1, sizeof *profile->regions);
+    unsigned count = gflops_regions_choose(wanted);
+    profile->regions = calloc(count + 1, sizeof *profile->regions);
     if (!profile->regions)
         return -ENOMEM;
-    profile->region_count = gflops_newest_node->number;
+    profile->region_count = count;
     note_open_frames(&c, now);
 
     for (const gflops_node *node = gflops_newest_node; node; node = node->older) {
-        fill_entry(&c, node->parent ? &profile->regions[node->number - 1] : &profile->total, node);
-        pass_upwards(&c, node);
         gflops_lock_heartbeat();
+        if (node->parent && !node->place) {
+            profile->folded_regions += fold(&c, node);
+            continue;
+        }
+        fill_entry(&c, node->parent ? &profile->regions[node->place - 1] : &profile->total, node);
+        pass_upwards(&c, node);
     }
     profile->total.calls = 1;
     profile->total.parent = GFLOPS_NO_PARENT;
-    c.out_of_memory |= gflops_events_collect(profile) != 0;
+    if (wanted == 0)
+        c.out_of_memory |= gflops_events_collect(profile) != 0;
     if (!c.out_of_memory)
         close_gaps(&c, profile);
     gflops_profile_thin_hotspots(profile);

@@ -33,7 +33,8 @@ typedef struct gflops_node {
     uint64_t provisional_calls; /* calls that were given provisional work */
     unsigned depth;
     uint32_t trace_undercounts; /* GFLOPS_INCOMPLETE_ bits that concern only its traced count */
-    bool detached;              /* on a worker, it was seen to run on past the end of its parent */
+    unsigned place; /* lib/runtime/regions/collect.c's: of its entry, from 1; 0 without one */
+    bool detached;  /* on a worker, it was seen to run on past the end of its parent */
 
     /* children/'s. */
     uint64_t last_scan;

@@ -90,10 +90,10 @@ uint32_t gflops_cursor_advance(gflops_cursor *cursor, const gflops_work *now,
 bool gflops_account_read(const gflops_account *account, gflops_work *work)
 {
     bool exact = true;
-    for (unsigned word = 0; word < GFLOPS_WORDS; word++) {
-        const uint64_t *block = account->blocks[word / GFLOPS_BLOCK_WORDS];
-        if (block)
-            exact &= add_saturating(&gflops_words(work)[word], block[word % GFLOPS_BLOCK_WORDS]);
+    for (unsigned first = 0; first < GFLOPS_WORDS; first += GFLOPS_BLOCK_WORDS) {
+        const uint64_t *block = account->blocks[first / GFLOPS_BLOCK_WORDS];
+        for (unsigned i = 0; block && i < GFLOPS_BLOCK_WORDS && first + i < GFLOPS_WORDS; i++)
+            exact &= add_saturating(&gflops_words(work)[first + i], block[i]);
     }
     return exact;
 }

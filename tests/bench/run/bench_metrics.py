@@ -93,7 +93,7 @@ def main(many_regions):
         }
         libraries = [
             Waiting(stack, [many_regions, str(count)], GFLOPS_PROMETHEUS=".")
-            for count in (100, 3_000, 10_000, 100_000)
+            for count in (100, 1_000, 10_000, 100_000)
         ]
         before = {name: [job.seconds("gflops") for job in pair] for name, pair in pairs.items()}
         for _ in range(2 * WINDOW_SECONDS):

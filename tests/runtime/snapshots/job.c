@@ -59,6 +59,23 @@ static void new_regions(void)
     }
 }
 
+/* 1,500 regions with one inside each, of which one takes long. */
+static void many_regions(void)
+{
+    for (int i = 0; i < 1500; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "r%d", i);
+        COUNT_OPS_BEGIN(name);
+        add_1000();
+        COUNT_OPS_BEGIN("closed");
+        add_1000();
+        if (i == 700)
+            usleep(200000);
+        COUNT_OPS_END("closed");
+        COUNT_OPS_END(name);
+    }
+}
+
 static void announce(void)
 {
     dprintf(STDOUT_FILENO, "%d\n", (int)getpid());
@@ -217,6 +234,7 @@ static const struct step {
     {"begin", begin},
     {"end", end},
     {"new-regions", new_regions},
+    {"many-regions", many_regions},
     {"reset", gflops_profile_reset},
     {"wait", wait_for_byte},
     {"call-for-ever", call_for_ever},

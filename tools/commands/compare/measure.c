@@ -5,10 +5,10 @@
 #include "lib/base/message.h"
 #include "tools/commands/compare/round.h"
 #include "tools/commands/input/runs.h"
+#include "tools/record/launch/profile_folder.h"
+#include "tools/record/launch/program.h"
 
-#include <ftw.h>
 #include <glob.h>
-#include <limits.h>
 #include <math.h>
 #include <sched.h>
 #include <signal.h>
@@ -18,7 +18,8 @@
 #include <unistd.h>
 
 #define DEFAULT_BUDGET_SECONDS 30
-#define UNJUDGED_FACTOR 3
+/* A time gate gets so many times the rounds of a first interval. */
+#define GATE_ROUNDS_FACTOR 3
 /* A run may take so many times the budget. */
 #define PATIENCE_FACTOR 10
 #define LEAST_PATIENCE_SECONDS 30
@@ -42,27 +43,6 @@ typedef struct measurement {
     gflops_round_plan round;
 } measurement;
 
-static bool make_folder(char folder[FOLDER_SIZE])
-{
-    const char *parent = getenv("TMPDIR");
-    /* The path goes into patterns, and to programs that change their directory. */
-    if (!parent || *parent != '/' || strlen(parent) > FOLDER_SIZE - sizeof "/gflops-XXXXXX" ||
-        strpbrk(parent, "%*?[\\"))
-        parent = "/tmp";
-    snprintf(folder, FOLDER_SIZE, "%s/gflops-XXXXXX", parent);
-    if (mkdtemp(folder))
-        return true;
-    gflops_message_error("cannot make a folder in %s: %s", parent, strerror(errno));
-    return false;
-}
-
-static int remove_file(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    remove(path);
-    return 0;
-}
-
 /* Whether the shell would only start one program. It can then become that program, whose time
  * waiting for a core is otherwise lost to us. */
 static bool is_one_program(const char *command)
@@ -71,15 +51,10 @@ static bool is_one_program(const char *command)
     int length = (int)strcspn(command, " \t");
     if (strpbrk(command, ";&|(`\n") || (int)strcspn(command, "=<>#") < length)
         return false;
-    bool found = memchr(command, '/', length);
-    char path[PATH_MAX];
-    for (const char *folder = getenv("PATH") ?: ""; !found && *folder;) {
-        int size = (int)strcspn(folder, ":");
-        snprintf(path, sizeof path, "%.*s/%.*s", size, folder, length, command);
-        struct stat status;
-        found = stat(path, &status) == 0 && S_ISREG(status.st_mode);
-        folder += size + (folder[size] == ':');
-    }
+    char *name = strndup(command, length), *path = name ? gflops_program_path(name) : NULL;
+    bool found = path || memchr(command, '/', length);
+    free(name);
+    free(path);
     return found;
 }
 
@@ -187,19 +162,18 @@ static bool run_first_round(measurement *all, gflops_runs *sides, gflops_pairs *
     return !(pairs->unaligned && any_took_turns) || run_round(all, sides);
 }
 
-/* The default budget is stretched until there are intervals, and further before a gate fails for
- * want of a verdict. */
-static bool wants_round(const gflops_comparison *comparison, gflops_gates gates, double budget,
-                        double seconds)
+/* The default budget is stretched for a slow program. That must not depend on which side of the
+ * limit a time is, or the rounds would go on until a doubtful one passed. */
+static bool wants_round(const gflops_comparison *comparison, const gflops_gates *gates,
+                        double budget, double seconds)
 {
     const gflops_pairs *pairs = comparison->pairs;
-    if (pairs->rounds == GFLOPS_COMPARE_MAX_RUNS || gflops_gates_are_decided(&gates, comparison))
+    if (pairs->rounds == GFLOPS_COMPARE_MAX_RUNS || gflops_gates_are_decided(gates, comparison))
         return false;
     if (budget > 0)
         return seconds < budget;
-    gflops_gates_apply(&gates, comparison);
-    bool unjudged = gates.items[GFLOPS_GATE_TIME].counts[GFLOPS_OUTCOME_UNJUDGED] > 0;
-    bool enough = gflops_pairs_rank(pairs, pairs->rounds / (unjudged ? UNJUDGED_FACTOR : 1)) > 0;
+    size_t factor = gates->items[GFLOPS_GATE_TIME].set ? GATE_ROUNDS_FACTOR : 1;
+    bool enough = gflops_pairs_rank(pairs, pairs->rounds / factor) > 0;
     return seconds < DEFAULT_BUDGET_SECONDS * (enough ? 1 : PATIENCE_FACTOR);
 }
 
@@ -217,7 +191,7 @@ static bool run_rounds(measurement *all, double budget, const gflops_gates *gate
         if (!ran)
             gflops_message_out_of_memory();
         double seconds = (double)(gflops_clock_nanoseconds() - start) / 1e9;
-        bool goes_on = ran && wants_round(&comparison, *gates, budget, seconds);
+        bool goes_on = ran && wants_round(&comparison, gates, budget, seconds);
         gflops_comparison_free(&comparison);
         if (!goes_on)
             break;
@@ -268,8 +242,8 @@ bool gflops_compare_measure(char *const commands[GFLOPS_SIDE_COUNT], double budg
     }
     sigprocmask(SIG_BLOCK, &signals, &before);
 
-    char folder[FOLDER_SIZE];
-    measurement all = {folder, .sides = {{.listener = -1}, {.listener = -1}}};
+    gflops_profile_folder folder;
+    measurement all = {folder.path, .sides = {{.listener = -1}, {.listener = -1}}};
     all.round = (gflops_round_plan){
         .most_seconds =
             fmax(PATIENCE_FACTOR * (budget ?: DEFAULT_BUDGET_SECONDS), LEAST_PATIENCE_SECONDS),
@@ -277,7 +251,7 @@ bool gflops_compare_measure(char *const commands[GFLOPS_SIDE_COUNT], double budg
         .progress = gflops_progress_start(),
     };
     bool execs = is_one_program(commands[GFLOPS_OLD]) && is_one_program(commands[GFLOPS_NEW]);
-    bool has_folder = make_folder(folder);
+    bool has_folder = gflops_profile_folder_make(&folder, FOLDER_SIZE);
     bool measured = has_folder && open_side(&all, GFLOPS_OLD, commands[GFLOPS_OLD], execs) &&
                     open_side(&all, GFLOPS_NEW, commands[GFLOPS_NEW], execs) &&
                     run_rounds(&all, budget, gates, sides, pairs);
@@ -291,7 +265,7 @@ bool gflops_compare_measure(char *const commands[GFLOPS_SIDE_COUNT], double budg
         gflops_lookup_free(&all.sides[side].seen);
     }
     if (has_folder)
-        nftw(all.folder, remove_file, 2, FTW_DEPTH | FTW_PHYS);
+        gflops_profile_folder_remove(&folder);
     close(all.round.interrupt);
     sigprocmask(SIG_SETMASK, &before, NULL);
     return measured;

@@ -75,13 +75,17 @@ static bool has_ended(pid_t pid)
     return child.si_pid == pid;
 }
 
+/* The work of orphans counts too, since the command may have waited for its core because of them.
+ */
 static void reap(pid_t pid, gflops_command_end *end)
 {
     char text[96], *rest;
     gflops_proc_read(pid, pid, "schedstat", text, sizeof text);
     double own = strtod(text, &rest) / 1e9, queued = strtod(rest, NULL) / 1e9;
+    waitpid(pid, &end->status, 0);
+    kill_descendants(pid);
     struct rusage usage = {0};
-    wait4(pid, &end->status, 0, &usage);
+    getrusage(RUSAGE_CHILDREN, &usage);
     timeradd(&usage.ru_utime, &usage.ru_stime, &usage.ru_utime);
     double all = (double)usage.ru_utime.tv_sec + (double)usage.ru_utime.tv_usec / 1e6;
     end->queued_seconds = own > LEAST_OWN_SHARE * all && queued < end->seconds ? queued : NAN;
@@ -92,6 +96,8 @@ static gflops_command_end supervise(gflops_supervised command, int output, const
 {
     setenv("GFLOPS_OUT", command.profiles, true);
     setenv("GFLOPS_TURNS", command.turns, true);
+    /* Each of a thousand rounds would leave a file there, as a job of its own. */
+    unsetenv("GFLOPS_PROMETHEUS");
     pid_t pid;
     uint64_t start = gflops_clock_nanoseconds();
     gflops_command_end end = {.error = spawn(&pid, command, output)};
@@ -106,8 +112,8 @@ static gflops_command_end supervise(gflops_supervised command, int output, const
     } else {
         end.error = ECANCELED;
         terminate(pid);
+        kill_descendants(pid);
     }
-    kill_descendants(pid);
     return end;
 }
 

@@ -194,7 +194,7 @@ gflops_finding gflops_check_run(gflops_exam *exam)
     if (!gflops_part_find(GFLOPS_PART_PROBE, probe))
         return without_probe();
     gflops_profile_folder folder;
-    if (!gflops_profile_folder_make(&folder))
+    if (!gflops_profile_folder_make(&folder, 0))
         return gflops_finding_of(GFLOPS_HEALTH_FAILED, "Set TMPDIR to one that you can write to.",
                                  "It needs a temporary folder.");
 

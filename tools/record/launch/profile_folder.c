@@ -81,7 +81,8 @@ static void remove_orphans(const char *parent, const char *prefix)
 
 /* A run with snapshots expects to be killed, and cannot remove its folder then, so the next such
  * run does. The name tells the machine, since a lock may not reach another. */
-static bool make_in(gflops_profile_folder *folder, const char *parent, bool may_be_killed)
+static bool make_in(gflops_profile_folder *folder, const char *parent, bool may_be_killed,
+                    size_t most_size)
 {
     char prefix[48] = "gflops-";
     struct utsname system;
@@ -91,10 +92,11 @@ static bool make_in(gflops_profile_folder *folder, const char *parent, bool may_
     else
         may_be_killed = false;
 
-    if (!parent || !realpath(parent, folder->path) || strchr(folder->path, '%'))
+    /* The path goes into patterns. */
+    if (!parent || !realpath(parent, folder->path) || strpbrk(folder->path, "%*?[\\"))
         return false;
     size_t length = strlen(folder->path);
-    if (length + sizeof prefix + sizeof RANDOM_PART + NAME_ROOM > sizeof folder->path)
+    if (length + strlen(prefix) + sizeof "/" RANDOM_PART > most_size)
         return false;
     if (may_be_killed)
         remove_orphans(folder->path, prefix);
@@ -105,21 +107,26 @@ static bool make_in(gflops_profile_folder *folder, const char *parent, bool may_
     return true;
 }
 
-bool gflops_profile_folder_make_for(gflops_profile_folder *folder,
-                                    const gflops_run_request *request)
+static bool make(gflops_profile_folder *folder, bool may_be_killed, size_t most_size)
 {
     const char *const parents[] = {getenv("TMPDIR"), "/tmp", "/dev/shm"};
     for (size_t i = 0; i < LENGTH(parents); i++)
-        if (make_in(folder, parents[i], request->snapshot_seconds > 0))
+        if (make_in(folder, parents[i], may_be_killed, most_size))
             return true;
     gflops_message_error("cannot make a temporary folder in $TMPDIR, /tmp or /dev/shm: %s",
                          strerror(errno));
     return false;
 }
 
-bool gflops_profile_folder_make(gflops_profile_folder *folder)
+bool gflops_profile_folder_make(gflops_profile_folder *folder, size_t most_size)
 {
-    return gflops_profile_folder_make_for(folder, &(gflops_run_request){0});
+    return make(folder, false, most_size ?: sizeof folder->path - NAME_ROOM);
+}
+
+bool gflops_profile_folder_make_for(gflops_profile_folder *folder,
+                                    const gflops_run_request *request)
+{
+    return make(folder, request->snapshot_seconds > 0, sizeof folder->path - NAME_ROOM);
 }
 
 void gflops_profile_folder_remove(const gflops_profile_folder *folder)

@@ -11,9 +11,9 @@ typedef struct gflops_profile_folder {
     int lock;            /* a descriptor that shows it to be in use, or -1 */
 } gflops_profile_folder;
 
-/* These print the cause of a failure. The second also clears up after runs that were killed, if
- * this one has snapshots. */
-bool gflops_profile_folder_make(gflops_profile_folder *folder);
+/* These print the cause of a failure. The first keeps the path within a size, unless that is 0. The
+ * second also clears up after runs that were killed, if this one has snapshots. */
+bool gflops_profile_folder_make(gflops_profile_folder *folder, size_t most_size);
 bool gflops_profile_folder_make_for(gflops_profile_folder *folder,
                                     const gflops_run_request *request);
 void gflops_profile_folder_remove(const gflops_profile_folder *folder);

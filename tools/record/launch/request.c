@@ -53,6 +53,7 @@ void gflops_run_describe(const gflops_run_request *request, gflops_run_result *r
     profile->program = strdup(request->program.typed[0]);
     profile->whole.command = join(request->program.typed);
     result->out_of_memory |= !profile->program || !profile->whole.command;
+    profile->job_id = gflops_launcher_job_id();
     profile->pid = child->pid;
     profile->started = child->date;
     gflops_machine_describe(&profile->machine);
