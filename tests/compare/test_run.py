@@ -197,6 +197,7 @@ class WholeRuns(RunTest):
         result = self.compare(*sides, ONE_ROUND, "--max-flop-increase=50", status=1)
         self.assertEqual(result["total"]["flop_change"], 100000)
         self.assertEqual(result["total"]["gates"], {"max-flop-increase": "beyond"})
+        self.assertNotIn("time-traced", result["total"]["new"]["caveats"])
 
 
 class Failures(RunTest):

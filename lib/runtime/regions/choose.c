@@ -7,10 +7,10 @@
 /* Fewer nodes than so many times those wanted are quick enough as they are. */
 #define LEAST_EXCESS 10
 
-typedef struct candidate {
+typedef struct timed_node {
     gflops_node *node;
     uint64_t wall;
-} candidate;
+} timed_node;
 
 /* A parent's place comes before its children's. */
 static void give_place(gflops_node *node, unsigned *count)
@@ -24,12 +24,12 @@ static void give_place(gflops_node *node, unsigned *count)
 unsigned gflops_regions_choose(size_t wanted)
 {
     bool is_large = wanted > 0 && gflops_newest_node->number > LEAST_EXCESS * wanted;
-    candidate *longest = is_large ? calloc(wanted, sizeof *longest) : NULL, *least = longest;
+    timed_node *longest = is_large ? calloc(wanted, sizeof *longest) : NULL, *least = longest;
     for (gflops_node *node = gflops_newest_node; node->parent; node = node->older) {
         node->place = longest ? 0 : node->number;
         if (!longest || node->wall <= least->wall)
             continue;
-        *least = (candidate){node, node->wall};
+        *least = (timed_node){node, node->wall};
         for (size_t i = 0; i < wanted; i++)
             least = longest[i].wall < least->wall ? &longest[i] : least;
     }

@@ -41,6 +41,7 @@ typedef struct measurement {
     } files[GFLOPS_SIDE_COUNT];
     gflops_side sides[GFLOPS_SIDE_COUNT];
     gflops_round_plan round;
+    bool counts_flop; /* this round is under gflops run */
 } measurement;
 
 /* Whether the shell would only start one program. It can then become that program, whose time
@@ -85,15 +86,16 @@ static bool open_side(measurement *all, int index, const char *command, bool exe
 }
 
 /* Reads and removes the profiles that a side's processes wrote. Without any it has only a time. */
-static bool take_run(const gflops_side *side, const char *folder, gflops_runs *runs)
+static bool take_run(const measurement *all, int index, gflops_runs *runs)
 {
+    const gflops_side *side = &all->sides[index];
     gflops_runs_free(runs);
     gflops_compared_run *run = calloc(1, sizeof *run);
     if (!run)
         return gflops_message_out_of_memory();
     *runs = (gflops_runs){side->command, run, 1};
     char pattern[PATH_SIZE];
-    snprintf(pattern, sizeof pattern, "%s/%s-*.json", folder, side->title);
+    snprintf(pattern, sizeof pattern, "%s/%s-*.json", all->folder, side->title);
     glob_t found = {0};
     glob(pattern, 0, NULL, &found);
     gflops_files files = {(const char *const *)found.gl_pathv, found.gl_pathc};
@@ -109,6 +111,11 @@ static bool take_run(const gflops_side *side, const char *folder, gflops_runs *r
         return false;
     }
     run->profile.total.seconds = side->end.seconds;
+    /* The times that are shown are of the other rounds. */
+    gflops_profile *profile = &run->profile;
+    profile->total.seconds_traced &= !all->counts_flop;
+    for (size_t i = 0; i < profile->region_count; i++)
+        profile->regions[i].seconds_traced &= !all->counts_flop;
     run->label = strdup(side->command);
     return read && ((run->label &&
                      gflops_view_build(&run->view, &run->profile, &(gflops_selection){0}) == 0) ||
@@ -125,8 +132,8 @@ static bool run_round(measurement *all, gflops_runs runs[GFLOPS_SIDE_COUNT])
         old->seconds -= old->queued_seconds;
         new->seconds -= new->queued_seconds;
     }
-    return take_run(&all->sides[GFLOPS_OLD], all->folder, &runs[GFLOPS_OLD]) &&
-           take_run(&all->sides[GFLOPS_NEW], all->folder, &runs[GFLOPS_NEW]);
+    return take_run(all, GFLOPS_OLD, &runs[GFLOPS_OLD]) &&
+           take_run(all, GFLOPS_NEW, &runs[GFLOPS_NEW]);
 }
 
 /* Each side is first once in two pairs, in an order that no periodic load can follow. */
@@ -215,6 +222,7 @@ static bool counts_itself(const gflops_compared_run *run)
 /* One more round, under gflops run, and not timed. */
 static bool count_flop(measurement *all, gflops_runs *sides)
 {
+    all->counts_flop = true;
     all->round.most_seconds *= PATIENCE_FACTOR;
     for (int index = 0; index < GFLOPS_SIDE_COUNT; index++) {
         struct side_files *files = &all->files[index];
