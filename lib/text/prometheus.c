@@ -4,6 +4,7 @@
  * node_exporter refuses. */
 #include "lib/text/prometheus.h"
 
+#include "lib/base/array.h"
 #include "lib/base/text.h"
 #include "lib/derive/notes.h"
 #include "lib/model/counts/incomplete.h"
@@ -113,20 +114,16 @@ static label_value escape(gflops_exposition *exposition, const char *text)
 /* Takes over the labels. NULL when out of memory. */
 static gflops_series *find_series(gflops_exposition *exposition, metric of, char *labels)
 {
-    if (exposition->count == exposition->capacity) {
-        size_t capacity = 2 * exposition->capacity + 16;
-        gflops_series *longer = reallocarray(exposition->series, capacity, sizeof *longer);
-        exposition->series = longer ?: exposition->series;
-        exposition->capacity = longer ? capacity : exposition->capacity;
-    }
-    size_t place = exposition->count == exposition->capacity
-                       ? GFLOPS_NOT_FOUND
-                       : gflops_lookup_add(&exposition->places, gflops_key_of(of, 0, labels, NULL),
-                                           exposition->count);
-    if (place == exposition->count)
-        exposition->series[exposition->count++] = (gflops_series){of, .labels = labels};
-    else
+    gflops_key key = gflops_key_of(of, 0, labels, NULL);
+    size_t place = gflops_lookup_find(&exposition->places, key);
+    gflops_series *added =
+        place == GFLOPS_NOT_FOUND ? GFLOPS_APPEND(exposition->series, exposition->count) : NULL;
+    if (added) {
+        *added = (gflops_series){of, .labels = labels};
+        place = gflops_lookup_add(&exposition->places, key, exposition->count - 1);
+    } else {
         free(labels);
+    }
     return place == GFLOPS_NOT_FOUND ? NULL : &exposition->series[place];
 }
 

@@ -23,7 +23,7 @@ gflops_process_label gflops_process_label_of(int64_t pid, int64_t started);
 /* The series of some processes. All zeros is empty. */
 typedef struct gflops_exposition {
     struct gflops_series *series;
-    size_t count, capacity;
+    size_t count;
     gflops_lookup places;  /* of the series, by metric and labels */
     gflops_lookup regions; /* the value of each path's label */
     gflops_lookup labels;  /* those values, which are taken */

@@ -106,7 +106,7 @@ class Library(TextfileTest):
         self.assertEqual(found.sum("omitted_regions"), 3001 - len(counts))
         self.assertIsNone(found.sum("region_self_flop_total"))
         self.assertEqual(counts.pop("open"), 1000 + 3000 * 1000)
-        self.assertIn("open/r700/closed", counts)
+        self.assertIn("open/r7/closed", counts)
         self.assertEqual(counts, {path: 1000 if "closed" in path else 2000 for path in counts})
         self.finish(job, "x")
         self.assertEqual(self.read().sum("flop_total"), self.report()["total"]["flop"])

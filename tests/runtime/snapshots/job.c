@@ -69,7 +69,7 @@ static void many_regions(void)
         add_1000();
         COUNT_OPS_BEGIN("closed");
         add_1000();
-        if (i == 700)
+        if (i == 7)
             usleep(200000);
         COUNT_OPS_END("closed");
         COUNT_OPS_END(name);
