@@ -388,6 +388,11 @@ class ThreadTime(AdviceTest):
         crowded = self.busy(waiting_for_core=8, openmp_wait=6)
         self.assertIn("OMP_NUM_THREADS=4", self.first("fewer-threads", crowded, threads=8)["try"])
 
+    def test_fewer_threads_do_not_shorten_a_sleep(self):
+        sleepy = self.busy(waiting_for_core=16, blocked=62)
+        item = self.first("fewer-threads", sleepy, threads=8)
+        self.assertAlmostEqual(item["seconds_saved"], 16 / 4)
+
     def test_threads_of_a_library_are_not_told_of_schedules(self):
         barrier = function("wait", 2, {}, module="/lib/libgomp.so.1") | thread_time(openmp_wait=2)
         library = self.busy() | dict(threads=2, module="/env/site-packages/torch/libtorch.so")

@@ -206,14 +206,18 @@ static void advise_on_waiting(gflops_adviser *adviser)
     double in_mpi = wall_of(explanation, seconds_in(entry, GFLOPS_TIME_mpi));
     unsigned cores = explanation->machine->cores;
     if (is_significant(explanation, for_core, SIGNIFICANT_SHARE)) {
-        /* The work stays, so with fewer threads only the waits for each other go. */
+        /* The work stays, and so does sleep: with fewer threads only the waits for each other go.
+         */
         bool too_many = !entry->ranks && cores > 0 && entry->threads_at_once > cores;
         double active =
             seconds_in(entry, GFLOPS_TIME_running) + seconds_in(entry, GFLOPS_TIME_kernel);
+        double waits = seconds_in(entry, GFLOPS_TIME_waiting_for_core) +
+                       seconds_in(entry, GFLOPS_TIME_openmp_wait);
         gflops_offer offer = {too_many ? GFLOPS_CURE_fewer_threads : GFLOPS_CURE_free_cores,
                               GFLOPS_FACTOR_waiting_for_core, .site.seconds = entry->seconds,
                               .site.seconds_after =
-                                  too_many ? active / cores : entry->seconds - for_core,
+                                  too_many ? fmax(active, entry->seconds * cores - waits) / cores
+                                           : entry->seconds - for_core,
                               .at_most = too_many};
         offer_at(adviser, offer, NULL);
         if (too_many)
