@@ -1,21 +1,24 @@
 /* The bounds of a loop are the least that it can take, and a promise must be what it will take. So
- * the prediction differs from them in three ways. Memory and the core overlap only in part. Memory
- * gives less than its roof. And a loop that is slower than that now is taken to share its core and
- * caches, as it will after the cure. The constants were fitted to cures applied to real programs:
- * see docs/performance.md. */
+ * the prediction differs from them in three ways. The resources overlap only in part. DRAM gives
+ * less than its roof. And a loop that is slower or faster than that now is taken to be so after the
+ * cure too. The constants were fitted to cures applied to real programs: see docs/performance.md.
+ */
 #include "lib/derive/advice/predict.h"
 
 #include "lib/base/array.h"
 
 #include <math.h>
 
-/* The roofs are those of one perfect stream, and loops have many. */
-#define SHARE_OF_CACHE_ROOF 0.7
+/* The roof is that of one perfect stream. Loops reach it in the caches, but not in DRAM. */
 #define SHARE_OF_DRAM_ROOF 0.5
+/* Two times combine as a p-norm: with 1 they would add up, and with infinity overlap wholly. */
+#define CORE_OVERLAP 4     /* of the parts of a core */
+#define MEMORY_OVERLAP 1.5 /* of the core with the traffic beyond L1 */
 /* With a busy sibling thread, a core does half as much in a cycle. */
 #define MOST_SLOWDOWN 2
-/* What ordinary code takes over its bounds on a core of its own. */
-#define USUAL_EXCESS 1.25
+/* What ordinary code takes over the estimate on a core of its own. */
+#define USUAL_EXCESS 1.1
+#define CHAIN_TOLERANCE 1.25
 
 /* A vector loop's set-up and remainder cost as much as so many of the old iterations. */
 #define REMAINDER_ITERATIONS 3
@@ -233,7 +236,7 @@ bool gflops_mix_waits_for_sum(const gflops_mix *mix)
 {
     double cycles = GFLOPS_ADD_CYCLES * mix->chain_add + GFLOPS_FMA_CYCLES * mix->chain_fma;
     return mix->dependency_cycles <=
-           USUAL_EXCESS * fmax(cycles, GFLOPS_FMA_CYCLES * mix->iterations);
+           CHAIN_TOLERANCE * fmax(cycles, GFLOPS_FMA_CYCLES * mix->iterations);
 }
 
 void gflops_mix_split_sum(gflops_mix *mix, double count)
@@ -248,11 +251,12 @@ void gflops_mix_split_sum(gflops_mix *mix, double count)
 
 void gflops_mix_interchange(gflops_mix *mix)
 {
-    if (mix->reductions > 0) {
-        mix->stores += mix->reductions;
-        mix->vector_stores += mix->reductions;
-        mix->instructions += mix->reductions;
-    }
+    /* A sum is now loaded each time, and so is the other operand, which the store might change. */
+    mix->loads += mix->reductions + mix->recurrences;
+    mix->vector_loads += mix->reductions + mix->recurrences;
+    mix->stores += mix->reductions;
+    mix->vector_stores += mix->reductions;
+    mix->instructions += mix->reductions;
     mix->sequential_loads = mix->loads;
     mix->sequential_stores = mix->stores;
     mix->strided_loads = mix->strided_stores = mix->reductions = mix->entries = 0;
@@ -282,20 +286,18 @@ void gflops_mix_tile(gflops_mix *mix)
 }
 
 /* Of the simulated hits in L3, those that miss once the data would fill it: others share it. */
-#define DOUBTFUL_HITS 0.5
+#define DOUBTFUL_HITS 0.25
 #define SAFE_SHARE_OF_CACHE 0.25
 #define MOST_FILLED 1.25
 #define TRACER_BYTES 10e6 /* of the resident memory */
 
-static double doubtful_share(const gflops_profile *profile)
+/* How many times the program's data would fill the last cache. */
+static double cache_fill(const gflops_profile *profile)
 {
-    double largest = 0;
+    double largest = 0, resident = (double)profile->whole.resident_bytes;
     for (size_t i = 0; i < profile->machine.cache_count; i++)
         largest = fmax(largest, (double)profile->machine.caches[i].bytes);
-    double data = (double)profile->whole.resident_bytes - TRACER_BYTES;
-    /* If far more is resident, a loop that hits uses a part of it, of a size that is not known. */
-    double filled = largest > 0 && data < MOST_FILLED * largest ? fmin(data / largest, 1) : 0;
-    return DOUBTFUL_HITS * fmax(filled - SAFE_SHARE_OF_CACHE, 0) / (1 - SAFE_SHARE_OF_CACHE);
+    return largest > 0 && resident > 0 ? (resident - TRACER_BYTES) / largest : INFINITY;
 }
 
 /* For a loop that no burst saw: between missing as the whole program does, and always. */
@@ -315,12 +317,17 @@ static void borrow_traffic(gflops_mix *mix, const gflops_profile *profile)
 void gflops_loop_expect_traffic(gflops_loop_explanation *loop, const gflops_profile *profile)
 {
     gflops_mix *mix = &loop->mix;
+    double fill = cache_fill(profile);
+    double overflow = fmax(fmin(fill, 1) - SAFE_SHARE_OF_CACHE, 0) / (1 - SAFE_SHARE_OF_CACHE);
     for (int level = GFLOPS_LEVEL_L2; level < GFLOPS_LEVEL_COUNT; level++)
         mix->traffic[level] += loop->traffic_is_guessed ? 0 : mix->guessed_traffic[level];
     if (!mix->traffic_known && mix->traffic[GFLOPS_LEVEL_L2] == 0)
         borrow_traffic(mix, profile);
     double *l3 = &mix->traffic[GFLOPS_LEVEL_L3], *dram = &mix->traffic[GFLOPS_LEVEL_DRAM];
-    double missed = doubtful_share(profile) * (*l3 - *dram);
+    /* Short bursts take for misses what a full cache would have held. */
+    *dram *= overflow;
+    /* If far more is resident, a loop that hits uses a part of it, of a size that is not known. */
+    double missed = fill < MOST_FILLED ? DOUBTFUL_HITS * overflow * (*l3 - *dram) : 0;
     if (missed > 0) {
         *dram += missed;
         mix->read_share[GFLOPS_LEVEL_DRAM] = mix->read_share[GFLOPS_LEVEL_L3];
@@ -333,36 +340,38 @@ static double held(double bound, double now, double taken)
     return now > taken ? bound * taken / now : bound;
 }
 
-static double memory_time(const gflops_bounds *bounds, const gflops_bounds *now, double taken)
-{
-    double time = held(bounds->misses, now->misses, taken);
-    for (int level = GFLOPS_LEVEL_L2; level < GFLOPS_LEVEL_COUNT; level++) {
-        double share = level == GFLOPS_LEVEL_DRAM ? SHARE_OF_DRAM_ROOF : SHARE_OF_CACHE_ROOF;
-        time = fmax(time, held(bounds->memory[level] / share, now->memory[level] / share, taken));
-    }
-    return time;
-}
-
 /* A loop as it is, with its bounds. Times are in nanoseconds. */
 typedef struct baseline {
     gflops_bounds bounds;
     double taken;
 } baseline;
 
+static double level_time(const baseline *now, const gflops_bounds *bounds, gflops_level level)
+{
+    double share = level == GFLOPS_LEVEL_DRAM ? SHARE_OF_DRAM_ROOF : 1;
+    return held(bounds->memory[level] / share, now->bounds.memory[level] / share, now->taken);
+}
+
+static double overlap(double a, double b, double p)
+{
+    return pow(pow(a, p) + pow(b, p), 1 / p);
+}
+
 /* With all that a core shares so many times slower. That does little to a chain, or to the divider.
  */
-static double estimate(const baseline *now, gflops_bounds bounds, double slowdown)
+static double estimate(const baseline *now, const gflops_bounds *bounds, double slowdown)
 {
-    double memory = memory_time(&bounds, &now->bounds, now->taken);
-    double unshared = fmin(USUAL_EXCESS / slowdown, 1);
-    for (int level = GFLOPS_LEVEL_L2; level < GFLOPS_LEVEL_COUNT; level++)
-        bounds.memory[level] = 0;
-    bounds.misses = 0;
-    bounds.divider = unshared * held(bounds.divider, now->bounds.divider, now->taken);
-    bounds.chain = unshared * held(bounds.chain, now->bounds.chain, now->taken);
-    bounds.dependencies =
-        unshared * held(bounds.dependencies, now->bounds.dependencies, now->taken);
-    return slowdown * hypot(gflops_bounds_time(&bounds), memory);
+    double waits = fmax(held(bounds->divider, now->bounds.divider, now->taken),
+                        fmax(held(bounds->chain, now->bounds.chain, now->taken),
+                             held(bounds->dependencies, now->bounds.dependencies, now->taken)));
+    double units = fmax(fmax(bounds->mix, bounds->instructions), bounds->gathers);
+    double core = overlap(overlap(units, bounds->memory[GFLOPS_LEVEL_L1], CORE_OVERLAP),
+                          fmin(USUAL_EXCESS / slowdown, 1) * waits, CORE_OVERLAP) +
+                  bounds->subnormal + bounds->branches + bounds->exits;
+    double memory = held(bounds->misses, now->bounds.misses, now->taken);
+    for (gflops_level level = GFLOPS_LEVEL_L2; level < GFLOPS_LEVEL_COUNT; level++)
+        memory = fmax(memory, level_time(now, bounds, level));
+    return slowdown * overlap(core, memory, MEMORY_OVERLAP);
 }
 
 static baseline baseline_of(const gflops_loop_explanation *loop)
@@ -378,15 +387,19 @@ double gflops_predict(const gflops_loop_explanation *loop, const gflops_mix *cha
     double slowdown = 0;
     for (int bit = 1; bit <= 20; bit++) {
         double more = slowdown + ldexp(MOST_SLOWDOWN, -bit);
-        slowdown = estimate(&now, now.bounds, more) <= now.taken ? more : slowdown;
+        slowdown = estimate(&now, &now.bounds, more) <= now.taken ? more : slowdown;
     }
-    double saved = estimate(&now, now.bounds, slowdown) - estimate(&now, after, slowdown);
-    return fmax(now.taken - saved, memory_time(&after, &now.bounds, now.taken)) / 1e9;
+    double saved = estimate(&now, &now.bounds, slowdown) - estimate(&now, &after, slowdown);
+    /* Wider accesses get no more from DRAM. A shorter chain may: more misses are under way. */
+    bool is_wider = changed->access_bytes > loop->mix.access_bytes;
+    double least = is_wider ? level_time(&now, &after, GFLOPS_LEVEL_DRAM) : 0;
+    return fmax(now.taken - saved, least) / 1e9;
 }
 
 double gflops_predict_anew(const gflops_loop_explanation *loop, const gflops_mix *changed)
 {
     baseline now = baseline_of(loop);
     double slowdown = USUAL_EXCESS * fmax(loop->resources.sharing, 1);
-    return estimate(&now, gflops_mix_bounds(changed, &loop->resources), slowdown) / 1e9;
+    gflops_bounds after = gflops_mix_bounds(changed, &loop->resources);
+    return estimate(&now, &after, slowdown) / 1e9;
 }
