@@ -113,10 +113,25 @@ class Loops(AdviceTest):
             item = self.first("reduction", dot(compiler=compiler))
             self.assertRegex(item["try"], "reduction.*-fopenmp-simd.*rounding")
             self.assertIn(directive, item["try"])
+            self.assertEqual("struct members" in item["try"], compiler == NATIVE)
             self.assertTrue(item["changes_results"])
             self.assert_between(3, item["speedup"], 4)
         item = self.first("reduction", dot(compiler=NATIVE + " -fopenmp"))
         self.assertNotIn("-fopenmp", item["try"])
+
+    def test_a_predicted_gain_is_said_to_be_rough(self):
+        self.assertIn("estimates", self.advise(dot())["advice_caution"])
+        bound = dot(each=dict(sequential_loads=0, loads=0, vector_loads=0))
+        self.assertIsNone(self.advise(bound)["advice_caution"])
+
+    def test_misses_do_not_count_for_data_that_fits_the_cache(self):
+        def speedup(resident):
+            clues = from_dram(16)
+            report = self.advise(dot(clues=clues), run={"resident_bytes": resident}, machine=cached)
+            return max((item["speedup"] for item in report["advice"]), default=1)
+
+        cached = gauged_machine(caches=[dict(level="L3", bytes=32 << 20, cores=1)])
+        self.assertGreater(speedup(12 << 20), 1.3 * speedup(1 << 30))
 
     def test_a_sum_beside_a_longer_chain_is_left_alone(self):
         """As of the numbers from a generator."""

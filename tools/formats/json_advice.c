@@ -44,6 +44,7 @@ void gflops_report_write_advice(gflops_json *json, const gflops_view *view)
     snprintf(note, sizeof note, "%s%s%s", list.preface.text,
              *list.preface.text && *list.otherwise.text ? " " : "", list.otherwise.text);
     gflops_json_string(json, "advice_note", *note ? note : NULL);
+    gflops_json_string(json, "advice_caution", list.caution);
     gflops_json_begin_array(json, "advice");
     for (size_t i = 0; i < list.count; i++)
         write_item(json, &list.items[i]);

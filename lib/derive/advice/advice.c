@@ -163,6 +163,10 @@ gflops_advice_list gflops_advise(const gflops_profile *profile, const gflops_row
     gflops_advice_list list = rank_cures(&explanation);
     if (list.count == 0)
         list.otherwise = explain_no_advice(&explanation);
+    for (size_t i = 0; i < list.count; i++)
+        if (!list.items[i].at_most)
+            list.caution = "Gains are estimates, often off by a factor of 1.5. Time each change: "
+                           "a compiler can also make a loop slower.";
     return list;
 }
 
@@ -180,7 +184,7 @@ gflops_sentence gflops_advice_gain(const gflops_advice *advice)
 {
     return gflops_sentence_of("saves %s%s (%.*f×)", advice->at_most ? "up to " : "about ",
                               gflops_number_seconds(advice->seconds_saved).text,
-                              advice->speedup < 2 ? 2 : 1, advice->speedup);
+                              advice->speedup < 1.995 ? 2 : 1, advice->speedup);
 }
 
 char *gflops_advice_where(const gflops_advice *advice)

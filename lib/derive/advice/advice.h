@@ -43,6 +43,8 @@ typedef struct gflops_advice_list {
     size_t count;
     /* Without items: "Nothing worth changing ...", or what it takes to get advice. Else empty. */
     gflops_sentence otherwise;
+    /* To be said after items that have a predicted gain: how rough that is. Else NULL. */
+    const char *caution;
 } gflops_advice_list;
 
 /* For one row of a view. That of the total is the report's advice. */

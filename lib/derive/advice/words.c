@@ -38,7 +38,9 @@ static gflops_sentence word_directive(const gflops_advice *item, const gflops_of
 {
     gflops_sentence flags = gflops_build_flags_text(offer->flags);
     bool is_sum = offer->cure == GFLOPS_CURE_reduction;
-    return gflops_sentence_of("%s '%s simd%s' before %s loop%s%s%s.",
+    /* Under the directive gcc reads members anew for each lane, and gathers what they index. */
+    bool may_gather = !offer->build.is_fortran && !offer->build.is_clang;
+    return gflops_sentence_of("%s '%s simd%s' before %s loop%s%s%s.%s",
                               is_sum ? "Put" : "If its iterations are independent, put",
                               offer->build.is_fortran ? "!$omp" : "#pragma omp",
                               !is_sum                ? ""
@@ -46,7 +48,8 @@ static gflops_sentence word_directive(const gflops_advice *item, const gflops_of
                                                      : " reduction(+:sum)",
                               item->all_site_count > 1 ? "each" : "the",
                               offer->seeks_extreme ? " (or min or +, for what it carries)" : "",
-                              *flags.text ? ", and add " : "", flags.text);
+                              *flags.text ? ", and add " : "", flags.text,
+                              may_gather ? " Copy struct members to locals first." : "");
 }
 
 static gflops_sentence word_blas(const gflops_offer *offer, const gflops_machine *machine)
@@ -107,8 +110,11 @@ static gflops_sentence word_action(const gflops_advice *item, const gflops_offer
                                    const gflops_profile *profile)
 {
     gflops_sentence flags = gflops_build_flags_text(offer->flags);
-    const char *more =
-        offer->may_overlap ? " If a loop stays scalar, make its pointers restrict." : "";
+    /* gcc ignores restrict on a local pointer. */
+    const char *more = !offer->may_overlap ? ""
+                       : offer->build.is_clang
+                           ? " If a loop stays scalar, make its pointers restrict."
+                           : " If independent iterations stay scalar, add '#pragma GCC ivdep'.";
     switch (offer->cure) {
     case GFLOPS_CURE_build:
         return gflops_sentence_of("Build with %s.%s", flags.text, more);

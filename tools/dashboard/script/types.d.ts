@@ -298,6 +298,7 @@ interface ProfileReport {
     warnings: string[];
     notes: string[];
     advice_note: string | null;
+    advice_caution: string | null;
     machine: Machine;
     job?: Job;
     total: Entry;

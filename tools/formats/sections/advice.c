@@ -28,4 +28,6 @@ void gflops_report_advice(const gflops_view *view, size_t most, gflops_page *pag
         print_item(&list.items[i], i + 1, page);
     if (list.count == 0)
         gflops_page_item(page, GFLOPS_TONE_PLAIN, "", "%s", list.otherwise.text);
+    if (list.caution)
+        gflops_page_item(page, GFLOPS_TONE_PLAIN, "", "%s", list.caution);
 }

@@ -65,6 +65,7 @@ export function mountAdvice(store) {
             items.length > 0 && element("ol", {}, ...items),
             rest.length > 0 &&
                 element("details", {}, more, element("ol", { start: ITEMS_IN_VIEW + 1 }, ...rest)),
+            report.advice_caution && element("p", { class: "preface" }, report.advice_caution),
         );
     });
 }
