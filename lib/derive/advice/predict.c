@@ -251,9 +251,9 @@ void gflops_mix_split_sum(gflops_mix *mix, double count)
 
 void gflops_mix_interchange(gflops_mix *mix)
 {
-    /* A sum is now loaded each time, and so is the other operand, which the store might change. */
-    mix->loads += mix->reductions + mix->recurrences;
-    mix->vector_loads += mix->reductions + mix->recurrences;
+    /* Where a sum is stored each time, arrays may overlap, and so the operand is loaded anew. */
+    mix->loads += mix->recurrences;
+    mix->vector_loads += mix->recurrences;
     mix->stores += mix->reductions;
     mix->vector_stores += mix->reductions;
     mix->instructions += mix->reductions;
