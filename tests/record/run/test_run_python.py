@@ -105,7 +105,7 @@ class Lines(PythonTest):
             for n in steps():
                 c.multiply(n * 2)  # = 120
             模型().𠀀(600)
-            c.add_in_team(20_000_000)  # = 20_000_000
+            c.add_in_team(20_000_000)
             c.add_in_thread(3000)  # = 3000
             threads = [threading.Thread(target=other) for _ in range(2)]
             for thread in threads: thread.start()
@@ -115,11 +115,13 @@ class Lines(PythonTest):
         for options in [(), ("--call-paths",)]:
             report = self.python("model.py", options=options)
             self.expect_lines(report, text)
+            # LLVM's OpenMP runtime does a few flop of its own.
+            team = self.line(report, text, "add_in_team")
+            self.assertIn(team["flop"] - 20_000_000, range(100))
         functions = {f["name"].split(".")[-1]: f for f in report["script_functions"]}
         self.assertEqual(functions["größe"]["flop"], 101 * 5007)
         self.assertEqual(functions["größe"]["ops"], {"add64": 5007, "mul64": 500700})
         self.assertEqual((functions["größe"]["line"], functions["𠀀"]["flop"]), (4, 12345))
-        team = self.line(report, text, "add_in_team")
         self.assertEqual(team["threads"], 2)
         self.assertNotIn("estimated_flop", team)
 
@@ -254,11 +256,17 @@ class Lines(PythonTest):
             search = NearestNeighbors(algorithm="brute").fit(x)
             ridge = Ridge(solver="cholesky")
             search.kneighbors(x[:800])  # = 2 * 800 * 2000 * 1000
-            ridge.fit(x, x[:, 0])  # = 2000 * 1000 * (1000 + 6) + 1000**3 / 3
+            ridge.fit(x, x[:, 0])
+            linear_kernel(x[:700], x[700:])  # = 2 * 700 * 1300 * 1000
             KMeans(400, init=x[:400], n_init=1, max_iter=1).fit(x)  # = 2 * 2 * 2000 * 400 * 1000
             x.T @ x[:, :300]  # = 2 * 1000 * 2000 * 300
         """)
-        self.expect_lines(self.python("model.py"), text, tolerance=0.02)
+        report = self.python("model.py")
+        self.expect_lines(report, text, tolerance=0.02)
+        # How far a BLAS computes beyond the triangle of a symmetric product is its own affair.
+        triangle, rest = 2000 * 1000 * 1000, 2000 * 1000 * 6 + 1000**3 / 3
+        flop = self.line(report, text, "ridge.fit")["flop"]
+        self.assertTrue(triangle + rest <= flop <= 1.5 * (triangle + rest), flop)
 
     @needs_module("pytest")
     def test_pytest(self):
