@@ -114,11 +114,13 @@ static void guess_flags(gflops_build *build, const gflops_mix *mix, gflops_width
     if (used < GFLOPS_WIDTH_v256 && gflops_mix_instructions_of(mix, GFLOPS_OP_fma) > 0)
         used = GFLOPS_WIDTH_v256;
     /* A BLAS has kernels for many CPUs, of which it picks one. */
-    if (build->origin == GFLOPS_ORIGIN_BLAS && gflops_mix_width(mix) > GFLOPS_WIDTH_v128)
-        used = gflops_mix_width(mix);
+    gflops_width width = gflops_mix_width(mix);
+    if (build->origin == GFLOPS_ORIGIN_BLAS && width > GFLOPS_WIDTH_v128 &&
+        width < GFLOPS_WIDTH_COUNT)
+        used = width;
     build->width = used;
     build->lacking = (gflops_build_flags){
-        .optimize = gflops_mix_width(mix) == GFLOPS_WIDTH_scalar,
+        .optimize = width == GFLOPS_WIDTH_scalar,
         .native = used == GFLOPS_WIDTH_v128 && used < widest,
         .prefer_512 = widest == GFLOPS_WIDTH_v512 && used < widest,
         .no_trapping = !build->is_clang,

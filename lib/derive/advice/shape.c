@@ -98,10 +98,13 @@ bool gflops_loop_may_seek_extreme(const gflops_loop_explanation *loop)
 bool gflops_loop_is_matrix_product(const gflops_loop_explanation *loop)
 {
     const gflops_mix *mix = &loop->mix;
+    gflops_width width = gflops_mix_width(mix);
+    if (width == GFLOPS_WIDTH_COUNT)
+        return false;
     double products = gflops_mix_instructions_of(mix, GFLOPS_OP_fma) +
                       gflops_mix_instructions_of(mix, GFLOPS_OP_add) +
                       gflops_mix_instructions_of(mix, GFLOPS_OP_sub);
-    double flop = gflops_mix_flop(mix) / products / gflops_mix_lanes_at(mix, gflops_mix_width(mix));
+    double flop = gflops_mix_flop(mix) / products / gflops_mix_lanes_at(mix, width);
     double loads = mix->sequential_loads + mix->strided_loads;
     double results = mix->sequential_stores + mix->strided_stores;
     /* Each result that is stored was loaded too, and one operand stays in a register. */
