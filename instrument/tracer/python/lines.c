@@ -77,14 +77,18 @@ static bool collect(collection *to, gflops_task *task)
         uint64_t *word = &task->marks.words[i], marks = *word;
         if (!(marks | always))
             continue;
-        if (task == to->leader) {
+        if (task == to->leader)
             *word = 0;
-            to->marked[to->marked_count++] = (struct marked_word){i, marks};
-        } else {
+        else
             marks = __atomic_exchange_n(word, 0, __ATOMIC_SEQ_CST);
-        }
-        for (marks |= always; marks; marks &= marks - 1)
-            worked |= collect_group(to, task, i * 8 + (uint32_t)__builtin_ctzll(marks) / 8, count);
+        uint64_t with_work = 0;
+        for (uint64_t left = marks | always; left; left &= left - 1)
+            if (collect_group(to, task, i * 8 + (uint32_t)__builtin_ctzll(left) / 8, count))
+                with_work |= left & -left;
+        /* A signal marks the block that it interrupts, which may compute nothing. */
+        if (task == to->leader && with_work)
+            to->marked[to->marked_count++] = (struct marked_word){i, marks & with_work};
+        worked |= with_work != 0;
     }
     return worked;
 }
@@ -186,6 +190,8 @@ uint32_t gflops_python_sample(gflops_task *task, uint32_t loop_slot, int64_t loo
         task->counters_given[loop_slot] -= loop_progress;
     }
     bool was_clean = task->marks.is_clean;
+    /* In a gap, bytecodes end unseen. */
+    task->python.has_cloned &= !task->marks.in_gap;
     collect_all(task, frame, now);
     if (in_loop)
         task->counters_given[loop_slot] += loop_progress;
