@@ -111,6 +111,7 @@ class Library(TextfileTest):
         self.finish(job, "x")
         self.assertEqual(self.read().sum("flop_total"), self.report()["total"]["flop"])
 
+    @needs_real_kernel
     def test_a_report_names_the_job_as_its_files_did(self):
         for argv, named in (
             ([JOB], {}),
