@@ -97,22 +97,26 @@ bool gflops_sample_signal(gflops_task *task, const siginfo_t *info, ucontext_t *
     return true;
 }
 
-void gflops_sample_wake_target(long number, const long arguments[6])
+bool gflops_sample_send_and_wake(long number, const long arguments[6], long *result)
 {
     int at = number == SYS_tgkill;
     if ((number != SYS_tgkill && number != SYS_tkill) ||
         (int)arguments[at + 1] != GFLOPS_INTERRUPT_SIGNAL)
-        return;
+        return false;
     gflops_task *target = gflops_task_find((pid_t)arguments[at]);
     if (!target || !target->sample_timer.id_plus_1)
-        return;
+        return false;
     gflops_mutex_lock(&gflops_tracer_mutex);
     gflops_actions_expect_wake_ups();
     gflops_mutex_unlock(&gflops_tracer_mutex);
+    /* In this order, or the target could block it and fall asleep between the two. */
+    *result = at ? GFLOPS_SYSCALL(tgkill, arguments[0], arguments[1], arguments[2])
+                 : GFLOPS_SYSCALL(tkill, arguments[0], arguments[1]);
     siginfo_t info = {.si_signo = GFLOPS_WAKE_SIGNAL, .si_code = SI_QUEUE};
     info.si_value.sival_ptr = (void *)&gflops_tasks;
     GFLOPS_SYSCALL(rt_tgsigqueueinfo, GFLOPS_SYSCALL(getpid), target->tid, GFLOPS_WAKE_SIGNAL,
                    &info);
+    return true;
 }
 
 void gflops_sample_cancel_all(void)

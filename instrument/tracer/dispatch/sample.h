@@ -9,8 +9,9 @@
 bool gflops_sample_signal(gflops_task *task, const siginfo_t *info, ucontext_t *frame);
 
 /* For a system call of the host's. libc sends GFLOPS_INTERRUPT_SIGNAL too, for setuid, and waits
- * for an answer. So a thread that sleeps with it blocked is woken by another signal of libc's. */
-void gflops_sample_wake_target(long number, const long arguments[6]);
+ * for an answer. So a thread that sleeps with it blocked is woken by another signal of libc's.
+ * Returns whether it has made the call. */
+bool gflops_sample_send_and_wake(long number, const long arguments[6], long *result);
 
 /* Ends all threads' sampling, and waits for the handlers that are under way. */
 void gflops_sample_cancel_all(void);

@@ -231,9 +231,10 @@ bool gflops_intercept(gflops_task *task, long number, const long arguments[6])
         task->debugged |= arguments[0] == PTRACE_TRACEME;
         return false;
     case SYS_tgkill:
-    case SYS_tkill:
-        gflops_sample_wake_target(number, arguments);
-        return false;
+    case SYS_tkill: {
+        long result;
+        return gflops_sample_send_and_wake(number, arguments, &result) && answer(task, result);
+    }
     case SYS_signalfd4:
         return open_signal_descriptor(task, arguments);
     case SYS_sigaltstack:

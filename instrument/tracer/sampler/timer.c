@@ -323,6 +323,12 @@ static protection protection_for(long number, const long arguments[6])
     }
 }
 
+static void unblock(void)
+{
+    const uint64_t bit = SIGNAL_BIT;
+    GFLOPS_SYSCALL(rt_sigprocmask, SIG_UNBLOCK, &bit, NULL, sizeof bit);
+}
+
 void gflops_sample_timer_enter_syscall(gflops_sample_timer *timer, long number,
                                        const long arguments[6])
 {
@@ -338,8 +344,11 @@ void gflops_sample_timer_enter_syscall(gflops_sample_timer *timer, long number,
         uint64_t bit = SIGNAL_BIT, before = bit;
         timer->is_masked = true;
         GFLOPS_SYSCALL(rt_sigprocmask, SIG_BLOCK, &bit, &before, sizeof bit);
-        /* Whoever has blocked it already may unblock it before the call. */
-        if (before & bit) {
+        /* Whoever has blocked it already may unblock it before the call. And a thread that
+         * blocks GFLOPS_WAKE_SIGNAL, as one does that is ending, could not be woken for setuid. */
+        if (before & (bit | gflops_signal_bit(GFLOPS_WAKE_SIGNAL))) {
+            if (!(before & bit))
+                unblock();
             timer->is_masked = false;
             needed = STOP;
         }
@@ -353,12 +362,6 @@ void gflops_sample_timer_make_syscall(gflops_sample_timer *timer)
 {
     if (timer->in_syscall)
         add_call_work(timer, timer->call_entered);
-}
-
-static void unblock(void)
-{
-    const uint64_t bit = SIGNAL_BIT;
-    GFLOPS_SYSCALL(rt_sigprocmask, SIG_UNBLOCK, &bit, NULL, sizeof bit);
 }
 
 void gflops_sample_timer_suspend(gflops_sample_timer *timer, gflops_sample_kind kind,
