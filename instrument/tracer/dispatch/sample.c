@@ -109,6 +109,7 @@ bool gflops_sample_send_and_wake(long number, const long arguments[6], long *res
     gflops_mutex_lock(&gflops_tracer_mutex);
     gflops_actions_expect_wake_ups();
     gflops_mutex_unlock(&gflops_tracer_mutex);
+    gflops_sampling_share_signal();
     /* In this order, or the target could block it and fall asleep between the two. */
     *result = at ? GFLOPS_SYSCALL(tgkill, arguments[0], arguments[1], arguments[2])
                  : GFLOPS_SYSCALL(tkill, arguments[0], arguments[1]);

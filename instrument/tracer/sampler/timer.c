@@ -24,6 +24,13 @@ static gflops_sample_plan plan;
 /* The thread whose region also has the time of threads that are in none. */
 static const gflops_sample_timer *_Atomic lead;
 
+static atomic_bool is_signal_shared;
+
+void gflops_sampling_share_signal(void)
+{
+    is_signal_shared = true;
+}
+
 void gflops_sampling_start(gflops_sample_buffer *shared, const gflops_sample_plan *chosen)
 {
     buffer = shared;
@@ -336,6 +343,8 @@ void gflops_sample_timer_enter_syscall(gflops_sample_timer *timer, long number,
         return;
     timer->call_entered = gflops_arch_ticks();
     protection needed = protection_for(number, arguments);
+    if (needed == MASK && is_signal_shared)
+        needed = STOP;
     if (needed == MASK && timer->unmasked_calls > 0) {
         timer->unmasked_calls--;
         needed = STOP;
@@ -345,8 +354,9 @@ void gflops_sample_timer_enter_syscall(gflops_sample_timer *timer, long number,
         timer->is_masked = true;
         GFLOPS_SYSCALL(rt_sigprocmask, SIG_BLOCK, &bit, &before, sizeof bit);
         /* Whoever has blocked it already may unblock it before the call. And a thread that
-         * blocks GFLOPS_WAKE_SIGNAL, as one does that is ending, could not be woken for setuid. */
-        if (before & (bit | gflops_signal_bit(GFLOPS_WAKE_SIGNAL))) {
+         * blocks GFLOPS_WAKE_SIGNAL, as one does that is ending, could not be woken for setuid. Nor
+         * could one whose is_masked that signal has cleared just before the mask was set. */
+        if (before & (bit | gflops_signal_bit(GFLOPS_WAKE_SIGNAL)) || !timer->is_masked) {
             if (!(before & bit))
                 unblock();
             timer->is_masked = false;

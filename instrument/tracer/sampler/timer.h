@@ -45,6 +45,9 @@ typedef struct gflops_sample_timer {
 /* Once for a program, before any thread starts. */
 void gflops_sampling_start(gflops_sample_buffer *shared, const gflops_sample_plan *chosen);
 
+/* The host sends the signal too, and waits for it. From now on, calls stop the timer instead. */
+void gflops_sampling_share_signal(void);
+
 /* The signal must be blocked, and come on a stack of its own. Set the thread's names first. */
 void gflops_sample_timer_start(gflops_sample_timer *timer);
 void gflops_sample_timer_end(gflops_sample_timer *timer);
