@@ -24,7 +24,7 @@ fi
 ci=("${bench[@]}" git libclang-rt-dev llvm clang-format clang-tidy shellcheck eslint
     node-typescript mypy)
 if [[ $(uname -m) != aarch64 ]]; then
-    ci+=(g++-aarch64-linux-gnu qemu-user)
+    ci+=(g++-aarch64-linux-gnu gfortran-aarch64-linux-gnu qemu-user)
 fi
 
 subprojects=$(dirname "$(dirname "$(readlink -f "$0")")")/subprojects
