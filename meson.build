@@ -50,7 +50,7 @@ subdir('tools')
 
 # Each has whether it is built, and what it needs.
 optional_parts = {
-  'tracer': [have_tracer, 'x86-64 and Zydis (libzydis-dev)'],
+  'tracer': [have_tracer, 'aarch64, or x86-64 and Zydis (libzydis-dev)'],
   'libdw': [libdw_dep.found(), 'libdw (libdw-dev), to name functions and lines'],
   'hwloc': [hwloc_dep.found(), 'hwloc (libhwloc-dev), to correct the sizes of caches'],
   'dashboard': [has_dashboard, 'd3 (node-d3)'],

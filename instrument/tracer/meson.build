@@ -1,24 +1,24 @@
-tracer_option = get_option('tracer').require(host_machine.cpu_family() == 'x86_64',
-  error_message: 'the tracer has a back end only for x86-64')
-# Zydis 4.0 has no pkg-config file.
-zydis_dep = cc.find_library('Zydis', has_headers: 'Zydis/Zydis.h', required: tracer_option)
-have_tracer = zydis_dep.found()
+tracer_family = host_machine.cpu_family()
+tracer_option = get_option('tracer').require(tracer_family in ['x86_64', 'aarch64'],
+  error_message: 'the tracer has back ends only for x86-64 and aarch64')
+have_tracer = tracer_option.allowed()
 if not have_tracer
-  assert(not (get_option('wheel') and tracer_option.allowed()),
+  subdir_done()
+endif
+subdir(tracer_family)
+have_tracer = decoder_dep.found()
+if not have_tracer
+  assert(not get_option('wheel'),
     'Python has no other way to count than the tracer, which needs Zydis (libzydis-dev)')
   subdir_done()
 endif
-# Its version is no constant that the preprocessor can compare.
-if cc.has_header_symbol('Zydis/Zydis.h', 'ZYDIS_MNEMONIC_TDPFP16PS')
-  zydis_dep = declare_dependency(dependencies: zydis_dep, compile_args: '-DGFLOPS_HAVE_ZYDIS_4_1')
-endif
 
-trace_includes = [public_includes, private_includes, include_directories('x86_64/arch')]
+trace_includes = [public_includes, private_includes, include_directories(tracer_family / 'arch')]
 
 # It runs between any two of the host's instructions, so it leaves the vector registers alone and
 # calls nothing that it does not have itself.
-trace_args = private_args + [
-  '-mgeneral-regs-only', '-fno-stack-protector', '-fcf-protection=none', '-U_FORTIFY_SOURCE',
+trace_args = private_args + back_end_args + [
+  '-mgeneral-regs-only', '-fno-stack-protector', '-U_FORTIFY_SOURCE',
 ] + cc.get_supported_arguments('-fno-tree-loop-distribute-patterns', '-fno-builtin-bcmp')
 trace_options = ['b_sanitize=none', 'b_lto=false', 'b_coverage=false']
 
@@ -39,23 +39,11 @@ trace_lib = static_library('gflops-translator',
   'sampler/timer.c',
   'analysis/chain.c', 'analysis/iteration.c', 'analysis/loop_body.c', 'analysis/loop_traits.c',
   'analysis/stride.c',
-  'x86_64/classify/classify.c', 'x86_64/classify/classify_table.c', 'x86_64/classify/isa_sets.c',
-  'x86_64/classify/masked.c',
-  'x86_64/cpu/calls.c', 'x86_64/cpu/cpu.c', 'x86_64/cpu/registers.c', 'x86_64/cpu/sample.c',
-  'x86_64/cpu/switch.S',
-  'x86_64/decode/address.c', 'x86_64/decode/decode.c', 'x86_64/decode/integer.c',
-  'x86_64/decode/interpret.c', 'x86_64/decode/memo.c', 'x86_64/decode/soft_float.c',
-  'x86_64/decode/widening.c',
-  'x86_64/inspect/block_metrics.c', 'x86_64/inspect/flow.c', 'x86_64/inspect/loop.c',
-  'x86_64/inspect/operands.c',
-  'x86_64/inspect/loop_body.c', 'x86_64/inspect/subnormal.c',
-  'x86_64/translate/amount.c', 'x86_64/translate/count.c', 'x86_64/translate/countdown.c',
-  'x86_64/translate/emit.c', 'x86_64/translate/link.c', 'x86_64/translate/probe.c',
-  'x86_64/translate/recover.c', 'x86_64/translate/returns.c', 'x86_64/translate/rewrite.c', 'x86_64/translate/shadow.c',
-  'x86_64/translate/translate.c',
+  'block/items.c', 'block/metrics.c', 'block/operands.c', 'block/outline.c', 'block/probes.c',
+  back_end_sources,
   include_directories: trace_includes,
   c_args: trace_args,
-  dependencies: zydis_dep,
+  dependencies: decoder_dep,
   gnu_symbol_visibility: 'hidden',
   override_options: trace_options,
   pic: true,
@@ -66,7 +54,7 @@ trace_module = shared_module('gflops-trace', 'module.c',
   include_directories: trace_includes,
   c_args: trace_args,
   link_args: ['-Wl,-z,now', '-Wl,-z,nodelete'],
-  dependencies: zydis_dep,
+  dependencies: decoder_dep,
   gnu_symbol_visibility: 'hidden',
   override_options: trace_options,
   install: true,
@@ -82,7 +70,7 @@ loader_exe = executable('gflops-loader', launch_sources,
   include_directories: trace_includes,
   c_args: trace_args,
   link_args: '-Wl,-z,now',
-  dependencies: zydis_dep,
+  dependencies: decoder_dep,
   override_options: trace_options,
   pie: true,
   install: true,

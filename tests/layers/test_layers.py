@@ -136,7 +136,7 @@ def redefined(texts):
     places = defaultdict(set)
     for file, text in texts.items():
         for name in TYPE.findall(text) + TYPEDEF.findall(text):
-            places[name].add(f"{folder_of(file)}/{Path(file).name}")
+            places[name].add("/".join(p for p in Path(file).parts if p not in CPU_FAMILIES))
     return {name: sorted(files) for name, files in places.items() if len(files) > 1}
 
 

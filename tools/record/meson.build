@@ -26,14 +26,14 @@ else
   record_sources += files('sampler/unwind_none.c', 'symbols/sections_none.c')
 endif
 if have_tracer
-  record_needs += [zydis_dep, launch_dep]
+  record_needs += [decoder_dep, launch_dep]
   record_sources += files(
     'monitor.c', 'native.c', 'native_join.c', 'traced.c',
     'counters/concurrency.c', 'counters/image.c', 'counters/image_lifetime.c',
     'counters/process_table.c', 'counters/python_lines.c', 'counters/shared_files.c',
     'sampler/load.c', 'sampler/timer_samples.c',
-    'code/decode_x86_64.c', 'code/usage_x86_64.c',
   )
+  record_sources += tracer_family == 'x86_64' ? files('code/decode_x86_64.c', 'code/usage_x86_64.c') : files('code/decode_none.c')
 else
   record_sources += files(
     'traced_none.c',

@@ -1,6 +1,6 @@
 /* The chain finder on loops that are only read, so that any CPU can test every instruction. */
 #include "instrument/tracer/analysis/chain.h"
-#include "instrument/tracer/x86_64/inspect/loop_body.h"
+#include "instrument/tracer/block/outline.h"
 #include "tests/support.h"
 
 #include <string.h>
@@ -22,10 +22,10 @@ static const char *links_of(const uint8_t *code)
     gflops_mapping source = {(uintptr_t)code, (uintptr_t)code + GFLOPS_MIN_PAGE, .from_file = true};
     size_t count = 0;
     for (uintptr_t pc = source.start; count == 0 || steps[count - 1].form == GFLOPS_FORM_PLAIN;) {
-        gflops_x86_decode_step(&steps[count], pc, copies[count], &source);
+        gflops_backend_decode_step(&steps[count], pc, copies[count], &source);
         pc = gflops_step_end(&steps[count++]);
     }
-    const gflops_loop_body *loop_body = gflops_x86_find_loop_body(steps, count, &source);
+    const gflops_loop_body *loop_body = gflops_loop_body_of_steps(steps, count, &source);
     assert_non_null(loop_body);
     const gflops_chain *chain = gflops_chain_find(loop_body);
 

@@ -2,6 +2,8 @@
 #ifndef GFLOPS_TRACER_X86_64_ARCH_ARCH_H
 #define GFLOPS_TRACER_X86_64_ARCH_ARCH_H
 
+#include "instrument/tracer/base/cpu_state.h"
+#include "instrument/tracer/x86_64/arch/encoding.h"
 #include "instrument/tracer/x86_64/arch/offsets.h"
 
 #include <stdint.h>
@@ -59,17 +61,6 @@ typedef struct gflops_registers {
     uint64_t flags;
     uintptr_t pc;
 } gflops_registers;
-
-/* Whether the thread is in a gflops_loop, whose work so far is in no counter. It stores the first
- * two itself. Whoever waits for that work changes the second into the third. */
-typedef enum gflops_loop_state {
-    GFLOPS_LOOP_COUNTED,
-    GFLOPS_LOOP_RUNNING,
-    GFLOPS_LOOP_AWAITED,
-} gflops_loop_state;
-
-/* See returns.h. */
-#define GFLOPS_LANDINGS 256
 
 typedef struct gflops_cpu {
     gflops_registers registers; /* the host's, while the thread is in the tracer */

@@ -65,7 +65,7 @@ gflops_reach gflops_x86_reach(const gflops_step *step, const gflops_detail *deta
         const ZydisDecodedOperand *operand = &detail->operands[i];
         if (!is_access(operand) || is_near(operand) || step->form != GFLOPS_FORM_PLAIN)
             continue;
-        if (operand->mem.type != ZYDIS_MEMOP_TYPE_MEM || step->uses_fs || operand->size < 8 ||
+        if (operand->mem.type != ZYDIS_MEMOP_TYPE_MEM || step->arch.uses_fs || operand->size < 8 ||
             operand->size / 8 > MAX_ACCESS_BYTES || defies_model(&detail->instruction))
             return GFLOPS_REACH_UNSEEN;
         reach = GFLOPS_REACH_PROBED;
@@ -74,10 +74,10 @@ gflops_reach gflops_x86_reach(const gflops_step *step, const gflops_detail *deta
 }
 
 size_t gflops_x86_addresses(const gflops_detail *detail,
-                            gflops_address addresses[GFLOPS_STEP_ADDRESSES])
+                            gflops_address addresses[GFLOPS_ARCH_STEP_ADDRESSES])
 {
     size_t count = 0;
-    for (size_t i = 0; i < detail->instruction.operand_count && count < GFLOPS_STEP_ADDRESSES;
+    for (size_t i = 0; i < detail->instruction.operand_count && count < GFLOPS_ARCH_STEP_ADDRESSES;
          i++) {
         const ZydisDecodedOperand *operand = &detail->operands[i];
         if (!is_access(operand) || is_near(operand))
@@ -91,7 +91,7 @@ size_t gflops_x86_addresses(const gflops_detail *detail,
             .stores = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE,
         };
         gflops_address last = addresses[count++] = first;
-        if (first.bytes >= WIDE_BYTES && count < GFLOPS_STEP_ADDRESSES &&
+        if (first.bytes >= WIDE_BYTES && count < GFLOPS_ARCH_STEP_ADDRESSES &&
             !__builtin_add_overflow(first.displacement, first.bytes - 1, &last.displacement))
             addresses[count++] = last;
     }

@@ -8,18 +8,8 @@
 /* For an instruction that has bytes. */
 gflops_reach gflops_x86_reach(const gflops_step *step, const gflops_detail *detail);
 
-typedef struct gflops_address {
-    int32_t displacement;
-    int8_t base, index; /* general registers, or -1 */
-    uint8_t scale;
-    uint8_t bytes; /* of the access */
-    bool stores;
-} gflops_address;
-
-#define GFLOPS_STEP_ADDRESSES 2
-
 /* For one that is to be probed: the first byte of each access, and the last of a wide one. */
 size_t gflops_x86_addresses(const gflops_detail *detail,
-                            gflops_address addresses[GFLOPS_STEP_ADDRESSES]);
+                            gflops_address addresses[GFLOPS_ARCH_STEP_ADDRESSES]);
 
 #endif

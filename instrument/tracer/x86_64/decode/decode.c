@@ -203,25 +203,26 @@ static void describe(gflops_step *step, const ZydisDecodedInstruction *in)
     bool in_registers = !has_modrm || in->raw.modrm.mod == 3;
     step->length = in->length;
     step->form = form_of(in);
-    step->condition = in->opcode & 0xf;
-    step->modrm_at = in->raw.modrm.offset;
-    step->rex = rex_of(in);
-    step->relative = has_modrm && in->raw.modrm.mod == 0 && in->raw.modrm.rm == 5;
-    step->short_address = in->address_width == 32;
-    step->uses_fs = in->attributes & ZYDIS_ATTRIB_HAS_SEGMENT_FS;
-    step->frees_flags = in_registers && overwrites_flags(in->mnemonic);
-    step->keeps_carry = in->mnemonic == ZYDIS_MNEMONIC_INC || in->mnemonic == ZYDIS_MNEMONIC_DEC;
-    step->only_compares = only_compares(in, in_registers);
-    step->ignores_flags = in->mnemonic == ZYDIS_MNEMONIC_LEA ||
-                          in->mnemonic == ZYDIS_MNEMONIC_NOP ||
-                          in->mnemonic == ZYDIS_MNEMONIC_ENDBR64 ||
-                          (in->meta.category == ZYDIS_CATEGORY_DATAXFER && in_registers &&
-                           (has_modrm || (in->opcode & 0xf0) == 0xb0));
+    step->arch.condition = in->opcode & 0xf;
+    step->arch.modrm_at = in->raw.modrm.offset;
+    step->arch.rex = rex_of(in);
+    step->arch.relative = has_modrm && in->raw.modrm.mod == 0 && in->raw.modrm.rm == 5;
+    step->arch.short_address = in->address_width == 32;
+    step->arch.uses_fs = in->attributes & ZYDIS_ATTRIB_HAS_SEGMENT_FS;
+    step->arch.frees_flags = in_registers && overwrites_flags(in->mnemonic);
+    step->arch.keeps_carry =
+        in->mnemonic == ZYDIS_MNEMONIC_INC || in->mnemonic == ZYDIS_MNEMONIC_DEC;
+    step->arch.only_compares = only_compares(in, in_registers);
+    step->arch.ignores_flags = in->mnemonic == ZYDIS_MNEMONIC_LEA ||
+                               in->mnemonic == ZYDIS_MNEMONIC_NOP ||
+                               in->mnemonic == ZYDIS_MNEMONIC_ENDBR64 ||
+                               (in->meta.category == ZYDIS_CATEGORY_DATAXFER && in_registers &&
+                                (has_modrm || (in->opcode & 0xf0) == 0xb0));
     step->loads_sp = loads_sp(in);
     step->computes = gflops_x86_classify(in, &step->effect);
     step->suggests_routine = gflops_x86_suggests_routine(in);
     step->ends_code = in->mnemonic == ZYDIS_MNEMONIC_UD2 || in->mnemonic == ZYDIS_MNEMONIC_HLT;
-    step->immediate_size = in->raw.imm[0].size / 8;
+    step->arch.immediate_size = in->raw.imm[0].size / 8;
 }
 
 static int64_t signed_at(const uint8_t *bytes, size_t size)
@@ -233,10 +234,11 @@ static int64_t signed_at(const uint8_t *bytes, size_t size)
 
 static uintptr_t target_of(const gflops_step *step)
 {
-    if (step->relative)
-        return gflops_step_end(step) + (uint64_t)signed_at(step->bytes + step->modrm_at + 1, 4);
-    int64_t immediate =
-        signed_at(step->bytes + step->length - step->immediate_size, step->immediate_size);
+    if (step->arch.relative)
+        return gflops_step_end(step) +
+               (uint64_t)signed_at(step->bytes + step->arch.modrm_at + 1, 4);
+    int64_t immediate = signed_at(step->bytes + step->length - step->arch.immediate_size,
+                                  step->arch.immediate_size);
     return step->form == GFLOPS_FORM_RETURN ? (uint16_t)immediate
                                             : gflops_step_end(step) + (uint64_t)immediate;
 }
@@ -283,25 +285,28 @@ static void describe_memory(gflops_step *step, const ZydisDecodedInstruction *in
     ZydisDecoderDecodeOperands(decoder(), context, in, detail.operands, in->operand_count);
     for (size_t i = 0; i < in->operand_count; i++) {
         const ZydisDecodedOperand *operand = &detail.operands[i];
-        step->stores |= gflops_x86_touches_memory(&detail, operand) &&
-                        (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) &&
-                        operand->mem.base != ZYDIS_REGISTER_RSP;
+        step->arch.stores |= gflops_x86_touches_memory(&detail, operand) &&
+                             (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) &&
+                             operand->mem.base != ZYDIS_REGISTER_RSP;
     }
     if (count_bytes) {
         gflops_bytes_moved moved = gflops_x86_bytes_moved(&detail);
         step->memory_bytes = (uint16_t)(moved.read + moved.written);
-        step->mask = gflops_x86_mask_of(in, detail.operands);
+        step->arch.mask = gflops_x86_mask_of(in, detail.operands);
     }
-    if (step->mask.kind != GFLOPS_MASK_NONE)
-        step->memory_bytes =
-            step->mask.kind == GFLOPS_MASK_TILE ? 1 : step->memory_bytes / step->mask.lanes;
+    if (step->arch.mask.kind != GFLOPS_MASK_NONE)
+        step->memory_bytes = step->arch.mask.kind == GFLOPS_MASK_TILE
+                                 ? 1
+                                 : step->memory_bytes / step->arch.mask.lanes;
     if (step->memory_bytes)
         step->reach = gflops_x86_reach(step, &detail);
-    step->memory_known = true;
+    step->arch.memory_known = true;
     step->repeats = step->memory_bytes && (in->attributes & ZYDIS_ATTRIB_HAS_REP);
-    step->searches =
+    step->arch.searches =
         step->memory_bytes && (in->attributes & (ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE));
-    if (step->searches)
+    step->bytes_vary =
+        step->repeats || step->arch.searches || step->arch.mask.kind != GFLOPS_MASK_NONE;
+    if (step->arch.searches)
         step->reach = GFLOPS_REACH_UNSEEN;
 }
 
@@ -311,9 +316,10 @@ static bool begins_restartable_sequence(const gflops_step *lea, const gflops_ste
 {
     const uintptr_t nearby = 64;
     struct rseq_cs descriptor = {0};
-    return lea->relative && lea->bytes[lea->modrm_at - 1] == 0x8d &&
-           lea->target % _Alignof(struct rseq_cs) == 0 && store->modrm_at > 0 &&
-           store->bytes[store->modrm_at - 1] == 0x89 && store->bytes[store->modrm_at] < 0xc0 &&
+    return lea->arch.relative && lea->bytes[lea->arch.modrm_at - 1] == 0x8d &&
+           lea->target % _Alignof(struct rseq_cs) == 0 && store->arch.modrm_at > 0 &&
+           store->bytes[store->arch.modrm_at - 1] == 0x89 &&
+           store->bytes[store->arch.modrm_at] < 0xc0 &&
            gflops_kernel_read(&descriptor, lea->target, sizeof descriptor) &&
            descriptor.version == 0 && descriptor.start_ip - gflops_step_end(store) < nearby &&
            descriptor.post_commit_offset < GFLOPS_MIN_PAGE;
@@ -342,8 +348,8 @@ static bool counts_bytes(void)
     return gflops_simulating || (gflops_program && gflops_program->counts_bytes);
 }
 
-void gflops_x86_decode_step(gflops_step *step, uintptr_t pc, uint8_t *copy,
-                            const gflops_mapping *source)
+void gflops_backend_decode_step(gflops_step *step, uintptr_t pc, uint8_t *copy,
+                                const gflops_mapping *source)
 {
     size_t available = source->end - pc;
     if (available >= 16)
@@ -354,7 +360,7 @@ void gflops_x86_decode_step(gflops_step *step, uintptr_t pc, uint8_t *copy,
     step->pc = pc;
     step->bytes = copy;
     if (available < 16 || !gflops_memo_recall(step, counts_bytes()) ||
-        (source->is_mutable && !step->memory_known))
+        (source->is_mutable && !step->arch.memory_known))
         decode_afresh(step, available < 16 ? available : GFLOPS_ARCH_INSTRUCTION_BYTES,
                       counts_bytes(), source->is_mutable);
     step->target = target_of(step);
@@ -363,11 +369,11 @@ void gflops_x86_decode_step(gflops_step *step, uintptr_t pc, uint8_t *copy,
 static size_t most_code_for(const gflops_step *step, const gflops_mapping *source,
                             bool short_of_slots)
 {
-    bool special = step->form != GFLOPS_FORM_PLAIN || gflops_step_bytes_vary(step) ||
-                   short_of_slots || (source->is_mutable && step->stores) ||
+    bool special = step->form != GFLOPS_FORM_PLAIN || step->bytes_vary || short_of_slots ||
+                   (source->is_mutable && step->arch.stores) ||
                    (step->computes && step->effect.scaling != GFLOPS_SCALING_FIXED);
     return special ? SPECIAL_CODE_BYTES
-                   : PLAIN_CODE_BYTES * (1 + 3 * (step->relative + step->computes +
+                   : PLAIN_CODE_BYTES * (1 + 3 * (step->arch.relative + step->computes +
                                                   source->is_mutable + (step->memory_bytes > 0)));
 }
 
@@ -381,7 +387,7 @@ static void decode_run(gflops_run *run, uintptr_t pc, const gflops_mapping *sour
     for (uintptr_t at = pc;;) {
         gflops_step *step = &run->steps[run->count++];
         uint8_t *copy = run->source + (at - pc);
-        gflops_x86_decode_step(step, at, copy, source);
+        gflops_backend_decode_step(step, at, copy, source);
         bool goes_on = step->form < GFLOPS_FORM_JUMP && !step->ends_code;
         if (run->count > 1 && !gflops_program && begins_restartable_sequence(step - 1, step)) {
             step->form = GFLOPS_FORM_FOREIGN;
@@ -397,7 +403,7 @@ static void decode_run(gflops_run *run, uintptr_t pc, const gflops_mapping *sour
         at = gflops_step_end(step);
         code_bytes += most_code_for(step, source, short_of_slots);
         if (run->probed && step->reach == GFLOPS_REACH_PROBED)
-            code_bytes += (size_t)GFLOPS_STEP_ADDRESSES * PROBE_CODE_BYTES;
+            code_bytes += (size_t)GFLOPS_ARCH_STEP_ADDRESSES * PROBE_CODE_BYTES;
         if (!goes_on || branches > MAX_BRANCHES || at >= until || at >= source->end ||
             code_bytes > MAX_CODE_BYTES || run->count == GFLOPS_MAX_STEPS)
             return;

@@ -329,7 +329,8 @@ static void execute(const gflops_step *step)
     const ZydisDecodedInstruction *in = &m.detail.instruction;
     m.pc = gflops_step_end(step);
     if (step->form == GFLOPS_FORM_JUMP || step->form == GFLOPS_FORM_BRANCH) {
-        if (step->form == GFLOPS_FORM_JUMP || gflops_integer_condition(&m.flags, step->condition))
+        if (step->form == GFLOPS_FORM_JUMP ||
+            gflops_integer_condition(&m.flags, step->arch.condition))
             m.pc = step->target;
     } else if (step->form == GFLOPS_FORM_CALL && !m.in_callee) {
         push(m.pc);
@@ -340,7 +341,7 @@ static void execute(const gflops_step *step)
         m.in_callee = false;
     } else if (step->form == GFLOPS_FORM_RETURN) {
         finish();
-    } else if (step->form == GFLOPS_FORM_INDIRECT_JUMP && !step->relative) {
+    } else if (step->form == GFLOPS_FORM_INDIRECT_JUMP && !step->arch.relative) {
         gflops_x86_detail(step, &m.detail);
         m.pc = (uintptr_t)get(0);
     } else if (step->form == GFLOPS_FORM_PLAIN && !step->computes) {
@@ -388,7 +389,7 @@ gflops_outcome gflops_x86_interpret(uintptr_t pc, const gflops_mapping *source,
          done++) {
         gflops_step step;
         uint8_t copy[GFLOPS_STEP_COPY_BYTES];
-        gflops_x86_decode_step(&step, m.pc, copy, source);
+        gflops_backend_decode_step(&step, m.pc, copy, source);
         execute(&step);
     }
     m.outcome.xmm0 = m.vectors[0];

@@ -64,7 +64,7 @@ bool gflops_memo_recall(gflops_step *step, bool counts_bytes)
             return true;
     }
     const struct placed_entry *placed = entry_at(step->pc);
-    return gflops_x86_same_bytes(placed->bytes, step->bytes) &&
+    return gflops_arch_same_bytes(placed->bytes, step->bytes) &&
            take(step, &placed->entry, key_of(step->bytes, 1, counts_bytes));
 }
 

@@ -239,7 +239,7 @@ static void find_routine(gflops_run *run, const gflops_mapping *source)
 static uint64_t constant_of(const gflops_step *step)
 {
     uint64_t constant = 0;
-    if (step->immediate_size == sizeof constant)
+    if (step->arch.immediate_size == sizeof constant)
         memcpy(&constant, step->bytes + step->length - sizeof constant, sizeof constant);
     return constant;
 }
@@ -283,7 +283,7 @@ static bool handler_contains(uintptr_t start, uintptr_t pc, const gflops_mapping
     gflops_step step = {.pc = start};
     while (step.form <= GFLOPS_FORM_BRANCH && gflops_step_end(&step) < source->end &&
            step.pc - start < HANDLER_BYTES) {
-        gflops_x86_decode_step(&step, gflops_step_end(&step), copy, source);
+        gflops_backend_decode_step(&step, gflops_step_end(&step), copy, source);
         contains |= step.pc == pc;
         bit <<= tests_dil(copy, bit);
     }

@@ -106,7 +106,7 @@ static bool hands_sums_to(uintptr_t first, uintptr_t second, const gflops_mappin
             continue;
         gflops_step step;
         uint8_t copy[GFLOPS_STEP_COPY_BYTES];
-        gflops_x86_decode_step(&step, p.pc, copy, window);
+        gflops_backend_decode_step(&step, p.pc, copy, window);
         if (step.form > GFLOPS_FORM_SHORT_BRANCH && step.form != GFLOPS_FORM_JUMP)
             continue;
         gflops_detail detail;

@@ -1,5 +1,7 @@
 #include "instrument/tracer/x86_64/inspect/flow.h"
 
+#include "instrument/tracer/x86_64/decode/address.h"
+
 #include "instrument/tracer/x86_64/classify/classify_table.h"
 
 /* An instruction of SSE, and its twin with a V. */
@@ -77,14 +79,14 @@ static void describe_memory(gflops_flow *flow, const gflops_step *step, const gf
         bool is_named = operand->visibility == ZYDIS_OPERAND_VISIBILITY_EXPLICIT;
         flow->memory = (gflops_reference){
             .displacement =
-                is_named && step->relative ? step->target : (uint64_t)operand->mem.disp.value,
+                is_named && step->arch.relative ? step->target : (uint64_t)operand->mem.disp.value,
             .size = gflops_x86_touches_memory(detail, operand) ? operand->size / 8 : 0,
             .base = general_or_none(operand->mem.base),
             .index = general_or_none(operand->mem.index),
             .scale = operand->mem.scale,
             .is_plain =
-                is_named && operand->mem.type != ZYDIS_MEMOP_TYPE_VSIB && !step->short_address,
-            .is_thread_local = step->uses_fs,
+                is_named && operand->mem.type != ZYDIS_MEMOP_TYPE_VSIB && !step->arch.short_address,
+            .is_thread_local = step->arch.uses_fs,
             .is_written = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE,
         };
         return;
@@ -326,4 +328,13 @@ void gflops_flow_describe(gflops_flow *flow, const gflops_step *step, const gflo
         describe_stack(flow, in);
     if (take_operands(flow, detail))
         describe_values(flow, step, detail, is_x87);
+}
+
+void gflops_backend_summarize(gflops_operand_summary *operands, const gflops_step *step)
+{
+    gflops_detail detail;
+    gflops_x86_detail(step, &detail);
+    gflops_flow_describe(&operands->flow, step, &detail);
+    operands->moved = gflops_x86_bytes_moved(&detail);
+    operands->address_count = (uint8_t)gflops_x86_addresses(&detail, operands->addresses);
 }

@@ -42,7 +42,7 @@ static bool cannot_wrap(const gflops_loop *loop, const gflops_step *test, const 
                         unsigned written)
 {
     int32_t step = loop->step < 0 ? -loop->step : loop->step;
-    if (!test || !test->frees_flags || test->computes || (step & (step - 1)))
+    if (!test || !test->arch.frees_flags || test->computes || (step & (step - 1)))
         return false;
     gflops_detail detail, branching;
     gflops_x86_detail(test, &detail);

@@ -4,10 +4,10 @@
  * was loaded or stored at an address that can be worked out again, in a loop for earlier iterations
  * too. Only the lanes that arithmetic used are read, in its precision, so an integer is never taken
  * for one. */
+#include "instrument/tracer/block/operands.h"
 #include "instrument/tracer/core/backend.h"
 #include "instrument/tracer/x86_64/cpu/cpu.h"
 #include "instrument/tracer/x86_64/cpu/registers.h"
-#include "instrument/tracer/x86_64/inspect/operands.h"
 
 #define VECTOR_REGISTERS GFLOPS_HOME_STACK
 #define X87_BYTES 10
@@ -94,7 +94,7 @@ static void read_block(const gflops_subnormal_check *check, uintptr_t now)
     while (step.form == GFLOPS_FORM_PLAIN && gflops_step_end(&step) < source.end &&
            block.length < GFLOPS_MAX_STEPS) {
         uint8_t copy[GFLOPS_STEP_COPY_BYTES];
-        gflops_x86_decode_step(&step, gflops_step_end(&step), copy, &source);
+        gflops_backend_decode_step(&step, gflops_step_end(&step), copy, &source);
         gflops_flow *flow = &block.flows[block.length];
         *flow = gflops_operands_of(&step)->flow;
         block.formats[block.length++] = format_of(&step);

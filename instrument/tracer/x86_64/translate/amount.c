@@ -70,10 +70,10 @@ void gflops_amount_find(gflops_emitter *e, const gflops_step *step)
     const gflops_effect *effect = &step->effect;
     if (step->repeats)
         GFLOPS_EMIT(e, 0x48, 0x89, 0xca); /* mov rdx, rcx */
-    else if (step->mask.kind == GFLOPS_MASK_TILE)
-        emit_tile_size(e, &step->mask.reg, 1);
-    else if (step->mask.kind != GFLOPS_MASK_NONE)
-        emit_active_lanes(e, step->mask);
+    else if (step->arch.mask.kind == GFLOPS_MASK_TILE)
+        emit_tile_size(e, &step->arch.mask.reg, 1);
+    else if (step->arch.mask.kind != GFLOPS_MASK_NONE)
+        emit_active_lanes(e, step->arch.mask);
     else if (effect->scaling == GFLOPS_SCALING_TILES)
         emit_tile_size(e, effect->tiles, 2);
     else

@@ -5,9 +5,6 @@
 
 #include "instrument/tracer/x86_64/translate/emit.h"
 
-/* In a product of tiles, two lengths in bytes stand for counts of 32-bit elements. */
-#define GFLOPS_TILE_DIVISOR 16
-
 /* Into rdx. Needs rax, rcx and rdx spilled, and keeps the flags. */
 void gflops_amount_find(gflops_emitter *e, const gflops_step *step);
 

@@ -4,7 +4,6 @@
 #include "instrument/tracer/core/paths.h"
 #include "instrument/tracer/x86_64/translate/amount.h"
 #include "instrument/tracer/x86_64/translate/countdown.h"
-#include "instrument/tracer/x86_64/translate/probe.h"
 #include "instrument/tracer/x86_64/translate/shadow.h"
 
 #define ADD_TO_MEMORY 0x01
@@ -14,46 +13,6 @@
 static uint32_t counter_of(uint32_t slot)
 {
     return (uint32_t)(offsetof(gflops_task, counters) + slot * sizeof(int64_t));
-}
-
-/* A masked instruction is all idle lanes until its amount says how many were not. */
-static size_t list_fixed(const gflops_step *step, uint16_t offset, gflops_item *items)
-{
-    const gflops_effect *effect = &step->effect;
-    size_t count = 0;
-    for (size_t i = 0; step->computes && i < effect->term_count; i++) {
-        const gflops_term *term = &effect->terms[i];
-        if (effect->scaling == GFLOPS_SCALING_FIXED)
-            items[count++] = (gflops_item){term->kind, offset, term->count};
-        if (effect->scaling == GFLOPS_SCALING_MASK)
-            items[count++] =
-                (gflops_item){gflops_kind_idle(term->kind), offset, term->count * effect->lanes};
-    }
-    if (step->is_soft_float)
-        items[count++] = (gflops_item){step->routine, offset, 1};
-    if (step->memory_bytes && !gflops_step_bytes_vary(step))
-        count += gflops_probe_list(step, offset, items + count);
-    return count + gflops_probe_list_cost(step, offset, items + count);
-}
-
-uint32_t gflops_count_slot(const gflops_block_analysis *analysis, uint32_t divisor)
-{
-    static gflops_item items[GFLOPS_MAX_STEPS * (GFLOPS_MAX_TERMS + GFLOPS_PROBE_ITEMS) +
-                             GFLOPS_MAX_METRIC_ITEMS + 2];
-    const gflops_step *steps = analysis->first;
-    gflops_slot slot = {steps->pc, analysis->module, .divisor = divisor};
-    for (const gflops_step *step = steps; step < analysis->end; step++)
-        slot.item_count +=
-            list_fixed(step, (uint16_t)(step->pc - steps->pc), items + slot.item_count);
-    memcpy(items + slot.item_count, analysis->items, analysis->item_count * sizeof *items);
-    slot.item_count += (uint32_t)analysis->item_count;
-    if (slot.item_count == 0)
-        return 0;
-    gflops_block_shape block = gflops_probe_block_shape(steps, analysis->end);
-    if (gflops_program && block.is_counted && !gflops_slots_are_short())
-        slot.item_count +=
-            gflops_block_list_run(block, GFLOPS_METRIC_block_runs, items + slot.item_count);
-    return gflops_slot_get(slot, items);
 }
 
 /* See gflops_work_marks. This comes after the counter has been raised. */
@@ -136,9 +95,7 @@ static void add_run(gflops_emitter *e, const gflops_block_analysis *analysis, bo
 {
     if (!analysis->run_at)
         return;
-    gflops_item item = {gflops_kind_of_metric(GFLOPS_METRIC_chain_runs), .count = 1};
-    gflops_slot model = {analysis->run_at, analysis->module, .divisor = 1, .item_count = 1};
-    uint32_t slot = gflops_slot_get(model, &item);
+    uint32_t slot = gflops_block_run_slot(analysis);
     if (gflops_follows_calls())
         add_on_path(e, slot, true);
     else if (flags_are_dead)
@@ -232,34 +189,15 @@ void gflops_count_loop_end(gflops_emitter *e, const gflops_loop *loop,
     gflops_emit_unspill(e, GFLOPS_RAX);
 }
 
-static uint32_t amount_slot_of(const gflops_step *step, uint32_t module)
-{
-    const gflops_effect *effect = &step->effect;
-    gflops_item items[2 * GFLOPS_MAX_TERMS + GFLOPS_PROBE_ITEMS];
-    gflops_slot slot = {step->pc, module, .divisor = 1};
-    if (gflops_step_bytes_vary(step))
-        slot.item_count = (uint32_t)gflops_probe_list(step, 0, items);
-    for (size_t i = 0; step->computes && i < effect->term_count; i++) {
-        const gflops_term *term = &effect->terms[i];
-        items[slot.item_count++] = (gflops_item){term->kind, 0, term->count};
-        if (effect->scaling == GFLOPS_SCALING_MASK)
-            items[slot.item_count++] = (gflops_item){gflops_kind_idle(term->kind), 0, -term->count};
-        else
-            slot.divisor = GFLOPS_TILE_DIVISOR;
-    }
-    return gflops_slot_get(slot, items);
-}
-
 void gflops_count_amount(gflops_emitter *e, const gflops_step *step)
 {
-    if (!gflops_step_bytes_vary(step) &&
-        (!step->computes || step->effect.scaling == GFLOPS_SCALING_FIXED))
+    if (!gflops_step_has_amount(step))
         return;
-    if (step->searches) {
+    if (step->arch.searches) {
         gflops_emit_store(e, GFLOPS_IN_CPU(amount), GFLOPS_RCX);
         return;
     }
-    uint32_t slot = amount_slot_of(step, e->module);
+    uint32_t slot = gflops_amount_slot(&step, 1, e->module);
     gflops_emit_spill_up_to(e, GFLOPS_RDX);
     gflops_amount_find(e, step);
     gflops_emit_store(e, GFLOPS_IN_CPU(amount), GFLOPS_RDX);
@@ -272,13 +210,13 @@ void gflops_count_amount(gflops_emitter *e, const gflops_step *step)
 
 void gflops_count_search(gflops_emitter *e, const gflops_step *step)
 {
-    if (!step->searches)
+    if (!step->arch.searches)
         return;
     gflops_emit_at(e, gflops_step_end(step));
     gflops_emit_spill_up_to(e, GFLOPS_RDX);
     gflops_emit_load(e, GFLOPS_RAX, GFLOPS_IN_CPU(amount));
     emit_unary(e, NOT, GFLOPS_RCX);
-    gflops_emit_sum(e, !step->short_address, GFLOPS_RDX, GFLOPS_RAX, GFLOPS_RCX, 1);
-    add_rdx(e, amount_slot_of(step, e->module));
+    gflops_emit_sum(e, !step->arch.short_address, GFLOPS_RDX, GFLOPS_RAX, GFLOPS_RCX, 1);
+    add_rdx(e, gflops_amount_slot(&step, 1, e->module));
     gflops_emit_unspill_up_to(e, GFLOPS_RDX);
 }

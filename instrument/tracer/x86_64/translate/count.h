@@ -1,23 +1,14 @@
 /* Emits the instructions that count, into a block's translation.
  *
- * What a block does is known when it is translated, and is listed in a slot. At run time only the
- * slot's counter has to grow, and it must leave the host's registers and flags as they were. That
+ * A counter must leave the host's registers and flags as they were. That
  * is one inc where the flags are dead, and otherwise a load, lea and store through a spilled
  * register. A loop whose register moves by a constant needs nothing inside: that register is taken
  * off the counter before the first iteration, and added after the last. */
 #ifndef GFLOPS_TRACER_X86_64_TRANSLATE_COUNT_H
 #define GFLOPS_TRACER_X86_64_TRANSLATE_COUNT_H
 
-#include "instrument/tracer/x86_64/inspect/block_metrics.h"
+#include "instrument/tracer/block/items.h"
 #include "instrument/tracer/x86_64/translate/emit.h"
-
-static inline bool gflops_step_counts(const gflops_step *step)
-{
-    return step->computes || step->is_soft_float || step->memory_bytes > 0;
-}
-
-/* The slot for what the block does each time; 0 if that is nothing. */
-uint32_t gflops_count_slot(const gflops_block_analysis *analysis, uint32_t divisor);
 
 /* Raises the counter of the block under way by one. */
 void gflops_count_block(gflops_emitter *e, bool flags_are_dead);

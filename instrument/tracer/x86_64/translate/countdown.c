@@ -1,10 +1,8 @@
 #include "instrument/tracer/x86_64/translate/countdown.h"
 
-#include "instrument/tracer/cache/burst.h"
+#include "instrument/tracer/block/items.h"
 #include "instrument/tracer/core/backend.h"
 
-/* In a block of so many instructions the cost of a countdown is negligible. */
-#define LONG_BLOCK 48
 /* A longer loop would make many slots of its parts where it is left halfway. */
 #define MAX_COMPARING_STEPS 128
 /* A run of fewer iterations is looked at only as it ends. */
@@ -21,16 +19,10 @@ static uint32_t countdown_of(uint32_t slot)
                       gflops_inspection_countdown(slot) * sizeof(gflops_countdown));
 }
 
-/* Where bursts are samples of the run, they serve for this too, and other code pays nothing. */
-static bool has_countdowns(const gflops_emitter *e, const gflops_block_analysis *analysis)
-{
-    return analysis->last_flop && (e->probed || !gflops_bursts_are_samples());
-}
-
 static bool is_watchable(const gflops_emitter *e, const gflops_block_analysis *analysis,
                          uint32_t slot)
 {
-    return has_countdowns(e, analysis) && gflops_inspection_countdown(slot);
+    return gflops_block_may_be_watched(analysis, e->probed) && gflops_inspection_countdown(slot);
 }
 
 /* The last step after all the flop that frees the flags, or else that compares, or else the block's
@@ -38,25 +30,23 @@ static bool is_watchable(const gflops_emitter *e, const gflops_block_analysis *a
 static const gflops_step *best_place(const gflops_block_analysis *analysis)
 {
     for (const gflops_step *step = analysis->end - 1; step > analysis->last_flop; step--)
-        if (step->frees_flags)
+        if (step->arch.frees_flags)
             return step;
     for (const gflops_step *step = analysis->end - 1; step > analysis->last_flop; step--)
-        if (step->only_compares)
+        if (step->arch.only_compares)
             return step;
     return analysis->end - 1 > analysis->last_flop ? analysis->end - 1 : NULL;
 }
 
-/* Short blocks outside loops, as libm has them, would pay too dearly. They are watched only where
- * there is a reason by the time that they are translated. */
 const gflops_step *gflops_countdown_place(const gflops_emitter *e,
                                           const gflops_block_analysis *analysis, uint32_t slot)
 {
-    const gflops_step *place = has_countdowns(e, analysis) ? best_place(analysis) : NULL;
+    const gflops_step *place =
+        gflops_block_may_be_watched(analysis, e->probed) ? best_place(analysis) : NULL;
     if (!place)
         return NULL;
-    bool is_cheap = place->frees_flags || place->form == GFLOPS_FORM_RETURN;
-    bool is_wanted = analysis->in_loop || analysis->end - analysis->first >= LONG_BLOCK ||
-                     (is_cheap && gflops_backend_met_subnormals());
+    bool is_cheap = place->arch.frees_flags || place->form == GFLOPS_FORM_RETURN;
+    bool is_wanted = gflops_block_is_worth_watching(analysis, is_cheap);
     return is_wanted && gflops_inspection_countdown(slot) ? place : NULL;
 }
 
@@ -114,7 +104,7 @@ const gflops_step *gflops_countdown_place_in_loop(const gflops_emitter *e,
         analysis->end - analysis->first > MAX_COMPARING_STEPS)
         return NULL;
     const gflops_step *place = best_place(analysis);
-    return place && place->frees_flags && !place->keeps_carry ? place : NULL;
+    return place && place->arch.frees_flags && !place->arch.keeps_carry ? place : NULL;
 }
 
 void gflops_countdown_measure(gflops_emitter *e, const gflops_loop *loop, uint32_t slot)

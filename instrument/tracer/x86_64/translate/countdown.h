@@ -2,7 +2,7 @@
 #ifndef GFLOPS_TRACER_X86_64_TRANSLATE_COUNTDOWN_H
 #define GFLOPS_TRACER_X86_64_TRANSLATE_COUNTDOWN_H
 
-#include "instrument/tracer/x86_64/inspect/block_metrics.h"
+#include "instrument/tracer/block/metrics.h"
 #include "instrument/tracer/x86_64/translate/emit.h"
 
 /* The step before which a block with this slot decrements its countdown, or NULL if it is not

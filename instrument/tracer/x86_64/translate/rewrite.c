@@ -16,7 +16,7 @@
 
 static bool is_near(const gflops_emitter *e, const gflops_step *step)
 {
-    return !step->short_address && gflops_emit_reaches(e, step->target);
+    return !step->arch.short_address && gflops_emit_reaches(e, step->target);
 }
 
 /* The prefixes stay, so the register is one of the eight that their B bit selects. */
@@ -25,7 +25,7 @@ static uint8_t unused_register(const gflops_step *step)
     gflops_detail detail;
     gflops_x86_detail(step, &detail);
     unsigned used = gflops_x86_registers_used(&detail);
-    uint8_t reg = step->rex & REX_B ? 15 : GFLOPS_RDI;
+    uint8_t reg = step->arch.rex & REX_B ? 15 : GFLOPS_RDI;
     while ((used & 1U << reg) || (reg & 7) == GFLOPS_RSP)
         reg--;
     return reg;
@@ -39,7 +39,7 @@ static void copy_with_far_operand(gflops_emitter *e, const gflops_step *step, ui
     gflops_emit_fix(e, GFLOPS_FIX_FAR, 0);
     gflops_emit_constant(e, reg, step->target);
 
-    uint8_t *modrm = e->at + step->modrm_at;
+    uint8_t *modrm = e->at + step->arch.modrm_at;
     gflops_emit_bytes(e, step->bytes, step->length);
     *modrm = (uint8_t)(0x80 | (*modrm & 0x38) | (reg & 7));
     __builtin_memset(modrm + 1, 0, sizeof(int32_t));
@@ -52,16 +52,17 @@ static void copy_with_far_operand(gflops_emitter *e, const gflops_step *step, ui
 
 static void copy(gflops_emitter *e, const gflops_step *step, uintptr_t next)
 {
-    if (step->relative && !is_near(e, step)) {
+    if (step->arch.relative && !is_near(e, step)) {
         copy_with_far_operand(e, step, next);
         return;
     }
     gflops_emit_fix(e, GFLOPS_FIX_LINEAR, 0);
     uint8_t *start = e->at;
     __builtin_memcpy(start, step->bytes, 16);
-    if (step->relative) {
-        e->at += step->modrm_at + 1;
-        gflops_emit_relative(e, step->target, step->length - step->modrm_at - 1U - sizeof(int32_t));
+    if (step->arch.relative) {
+        e->at += step->arch.modrm_at + 1;
+        gflops_emit_relative(e, step->target,
+                             step->length - step->arch.modrm_at - 1U - sizeof(int32_t));
     }
     e->at = start + step->length;
 }
@@ -74,8 +75,8 @@ void gflops_rewrite_ahead(gflops_emitter *e, const gflops_step *step)
 
 bool gflops_rewrite_plainly(gflops_emitter *e, const gflops_step *step)
 {
-    if (step->form != GFLOPS_FORM_PLAIN || step->relative || step->computes ||
-        gflops_step_bytes_vary(step) || step->loads_sp || !(e->state.fixes & GFLOPS_FIX_LINEAR) ||
+    if (step->form != GFLOPS_FORM_PLAIN || step->arch.relative || step->computes ||
+        step->bytes_vary || step->loads_sp || !(e->state.fixes & GFLOPS_FIX_LINEAR) ||
         e->state.amount_slot)
         return false;
     __builtin_memcpy(e->at, step->bytes, 16);
@@ -107,23 +108,24 @@ static void note_call(gflops_emitter *e, const gflops_step *step)
 /* mov rax, with the branch's own operand. */
 static void load_target(gflops_emitter *e, const gflops_step *step)
 {
-    bool far = step->relative && !is_near(e, step);
+    bool far = step->arch.relative && !is_near(e, step);
     if (far)
         gflops_emit_constant(e, GFLOPS_RAX, step->target);
-    if (step->uses_fs)
+    if (step->arch.uses_fs)
         GFLOPS_EMIT(e, 0x64);
-    if (step->short_address)
+    if (step->arch.short_address)
         GFLOPS_EMIT(e, 0x67);
     if (far) {
         GFLOPS_EMIT(e, 0x48, 0x8b, 0x00);
         return;
     }
-    GFLOPS_EMIT(e, (uint8_t)(0x48 | step->rex), 0x8b,
-                (uint8_t)(step->bytes[step->modrm_at] & 0xc7));
-    if (step->relative)
+    GFLOPS_EMIT(e, (uint8_t)(0x48 | step->arch.rex), 0x8b,
+                (uint8_t)(step->bytes[step->arch.modrm_at] & 0xc7));
+    if (step->arch.relative)
         gflops_emit_relative(e, step->target, 0);
     else
-        gflops_emit_bytes(e, step->bytes + step->modrm_at + 1, step->length - step->modrm_at - 1U);
+        gflops_emit_bytes(e, step->bytes + step->arch.modrm_at + 1,
+                          step->length - step->arch.modrm_at - 1U);
 }
 
 static void pop_target(gflops_emitter *e, const gflops_step *step)
@@ -173,7 +175,7 @@ static void rewrite_indirect(gflops_emitter *e, const gflops_step *step, bool is
         gflops_emit_jump_to(e, GFLOPS_ROUTINE_STACK_JUMP);
     else if (step->form == GFLOPS_FORM_RETURN && step->target == 0)
         gflops_returns_return(e);
-    else if (gflops_python_module && e->module == gflops_python_module && !step->relative)
+    else if (gflops_python_module && e->module == gflops_python_module && !step->arch.relative)
         jump_to_next_bytecode(e);
     else
         gflops_emit_lookup(e);
@@ -186,7 +188,7 @@ void gflops_rewrite(gflops_emitter *e, const gflops_step *step, bool is_stack_ju
         copy(e, step, gflops_step_end(step));
         break;
     case GFLOPS_FORM_BRANCH:
-        gflops_emit_exit(e, step->condition, GFLOPS_EXIT_BRANCH, step->target);
+        gflops_emit_exit(e, step->arch.condition, GFLOPS_EXIT_BRANCH, step->target);
         break;
     case GFLOPS_FORM_SHORT_BRANCH:
         rewrite_short_branch(e, step);

@@ -31,9 +31,9 @@ static struct {
 /* Whether the flags, and the carry too, are overwritten before anything could see them. */
 static bool flags_are_dead_at(const gflops_step *step)
 {
-    while (step < work.end && step->ignores_flags)
+    while (step < work.end && step->arch.ignores_flags)
         step++;
-    return step < work.end && step->frees_flags && !step->keeps_carry && !step->computes;
+    return step < work.end && step->arch.frees_flags && !step->arch.keeps_carry && !step->computes;
 }
 
 /* Up to the next branch. When slots are short, a step that counts has a block to itself. */
@@ -54,7 +54,7 @@ static void guard(gflops_emitter *e, const gflops_step *first)
     if (!work.source->is_mutable || first < work.checked_until)
         return;
     const gflops_step *last = first;
-    while (last + 1 < work.end && !last->stores && !gflops_step_calls(last))
+    while (last + 1 < work.end && !last->arch.stores && !gflops_step_calls(last))
         last++;
     work.checked_until = last + 1;
     gflops_rewrite_guard(e, first->pc, first->bytes, gflops_step_end(last) - first->pc,
@@ -67,10 +67,10 @@ static const gflops_step *place_for_counter(const gflops_step *first, const gflo
     if (work.source->is_mutable || gflops_paths_apply_to(work.emitter.state.slot))
         return first;
     for (const gflops_step *step = first; step < end; step++)
-        if (step->frees_flags)
+        if (step->arch.frees_flags)
             return step;
     for (const gflops_step *step = end - 1; step >= first; step--)
-        if (step->only_compares)
+        if (step->arch.only_compares)
             return step;
     return end[-1].form == GFLOPS_FORM_RETURN ? NULL : first;
 }
@@ -79,8 +79,8 @@ static const gflops_step *place_for_counter(const gflops_step *first, const gflo
  * they are free until it runs again. */
 static bool free_flags(gflops_emitter *e, const gflops_step *step)
 {
-    if (step->frees_flags || !step->only_compares || work.source->is_mutable)
-        return step->frees_flags;
+    if (step->arch.frees_flags || !step->arch.only_compares || work.source->is_mutable)
+        return step->arch.frees_flags;
     gflops_rewrite_ahead(e, step);
     return true;
 }
@@ -89,7 +89,7 @@ static void translate_block(gflops_emitter *e, const gflops_step *first, const g
 {
     gflops_emit_past_block(e, first->pc);
     const gflops_block_analysis *analysis = gflops_block_analyze(first, end, work.source);
-    e->state.slot = gflops_count_slot(analysis, 1);
+    e->state.slot = gflops_block_slot(analysis, 1);
     e->state.block = (uint16_t)(first->pc - work.run.steps->pc);
     const gflops_step *counter = e->state.slot ? place_for_counter(first, end) : NULL;
     const gflops_step *countdown = gflops_countdown_place(e, analysis, e->state.slot);
@@ -140,16 +140,16 @@ static void translate_loop(gflops_emitter *e, const gflops_step *end, const gflo
 
     gflops_emit_at(e, branch->pc);
     if (e->at + 2 - head <= -INT8_MIN) {
-        GFLOPS_EMIT(e, (uint8_t)(0x70 | branch->condition), (uint8_t)(head - (e->at + 2)));
+        GFLOPS_EMIT(e, (uint8_t)(0x70 | branch->arch.condition), (uint8_t)(head - (e->at + 2)));
     } else {
-        GFLOPS_EMIT(e, 0x0f, (uint8_t)(0x80 | branch->condition));
+        GFLOPS_EMIT(e, 0x0f, (uint8_t)(0x80 | branch->arch.condition));
         gflops_emit_relative(e, (uintptr_t)head, 0);
     }
 
     /* If the flags are not free, the loop's last comparison can make them anew. */
     const gflops_step *test = branch - 1;
-    bool repeats_test =
-        !flags_are_dead_at(end) && test->only_compares && test->frees_flags && !test->computes;
+    bool repeats_test = !flags_are_dead_at(end) && test->arch.only_compares &&
+                        test->arch.frees_flags && !test->computes;
     gflops_emit_at(e, repeats_test ? test->pc : gflops_step_end(branch));
     gflops_count_loop_end(e, loop, work.loop_analysis, repeats_test || flags_are_dead_at(end));
     if (repeats_test)
@@ -162,7 +162,7 @@ static gflops_loop find_loop(const gflops_step *end)
     bool counts = false;
     for (const gflops_step *step = first; step < branch; step++)
         counts |= (step->computes && step->effect.scaling != GFLOPS_SCALING_TILES) ||
-                  (step->memory_bytes && !gflops_step_bytes_vary(step));
+                  (step->memory_bytes && !step->bytes_vary);
     if (!counts || branch->form != GFLOPS_FORM_BRANCH || branch->target != first->pc ||
         work.source->is_mutable || gflops_slots_are_short())
         return (gflops_loop){0};
@@ -172,7 +172,7 @@ static gflops_loop find_loop(const gflops_step *end)
 static void analyze_loop(const gflops_step *end, const gflops_loop *loop)
 {
     work.loop_analysis = gflops_block_analyze(work.run.steps, end, work.source);
-    work.loop_slot = gflops_count_slot(work.loop_analysis,
+    work.loop_slot = gflops_block_slot(work.loop_analysis,
                                        (uint32_t)(loop->step < 0 ? -loop->step : loop->step));
     work.loop_countdown =
         gflops_countdown_place_in_loop(&work.emitter, work.loop_analysis, work.loop_slot);
@@ -181,7 +181,7 @@ static void analyze_loop(const gflops_step *end, const gflops_loop *loop)
 static bool branches_to_head(void)
 {
     for (const gflops_step *step = work.run.steps; step < work.end; step++)
-        if (step->form != GFLOPS_FORM_PLAIN && !step->relative && !gflops_step_calls(step) &&
+        if (step->form != GFLOPS_FORM_PLAIN && !step->arch.relative && !gflops_step_calls(step) &&
             step->target == work.run.steps->pc)
             return true;
     return false;

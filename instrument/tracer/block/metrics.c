@@ -1,8 +1,8 @@
-#include "instrument/tracer/x86_64/inspect/block_metrics.h"
+#include "instrument/tracer/block/metrics.h"
 
 #include "instrument/tracer/analysis/chain.h"
-#include "instrument/tracer/x86_64/inspect/loop_body.h"
-#include "instrument/tracer/x86_64/inspect/operands.h"
+#include "instrument/tracer/block/operands.h"
+#include "instrument/tracer/block/outline.h"
 
 static gflops_block_analysis analysis;
 
@@ -33,7 +33,7 @@ static void list_sums(const gflops_step *bearer)
 static void list_links(const gflops_mapping *source)
 {
     const gflops_loop_body *loop_body =
-        gflops_x86_find_loop_body(analysis.first, (size_t)(analysis.end - analysis.first), source);
+        gflops_loop_body_of_steps(analysis.first, (size_t)(analysis.end - analysis.first), source);
     analysis.in_loop = loop_body;
     const gflops_chain *chain = loop_body ? gflops_chain_find(loop_body) : NULL;
     if (!chain)

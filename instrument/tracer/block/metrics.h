@@ -1,10 +1,10 @@
 /* Finds the block metrics that can be read from a block's code, such as its loads and its chain's
  * links. They become items of its slot, and so cost nothing as it runs. */
-#ifndef GFLOPS_TRACER_X86_64_INSPECT_BLOCK_METRICS_H
-#define GFLOPS_TRACER_X86_64_INSPECT_BLOCK_METRICS_H
+#ifndef GFLOPS_TRACER_BLOCK_METRICS_H
+#define GFLOPS_TRACER_BLOCK_METRICS_H
 
+#include "instrument/tracer/block/step.h"
 #include "instrument/tracer/core/slots.h"
-#include "instrument/tracer/x86_64/decode/decode.h"
 
 /* The block's sums, and a link for each instruction. */
 #define GFLOPS_MAX_METRIC_ITEMS (4 + GFLOPS_MAX_STEPS)

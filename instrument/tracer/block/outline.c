@@ -1,6 +1,6 @@
-#include "instrument/tracer/x86_64/inspect/loop_body.h"
+#include "instrument/tracer/block/outline.h"
 
-#include "instrument/tracer/x86_64/inspect/operands.h"
+#include "instrument/tracer/block/operands.h"
 
 static void add_step(gflops_block_outline *outline, const gflops_step *step)
 {
@@ -21,7 +21,7 @@ void gflops_backend_extend_outline(gflops_block_outline *outline, const gflops_m
 {
     gflops_step step;
     uint8_t copy[GFLOPS_STEP_COPY_BYTES];
-    gflops_x86_decode_step(&step, outline->end, copy, source);
+    gflops_backend_decode_step(&step, outline->end, copy, source);
     add_step(outline, &step);
 }
 
@@ -30,12 +30,12 @@ uintptr_t gflops_backend_describe_flow(gflops_flow *flow, uintptr_t pc,
 {
     gflops_step step;
     uint8_t copy[GFLOPS_STEP_COPY_BYTES];
-    gflops_x86_decode_step(&step, pc, copy, source);
+    gflops_backend_decode_step(&step, pc, copy, source);
     *flow = gflops_operands_of(&step)->flow;
     return gflops_step_end(&step);
 }
 
-const gflops_loop_body *gflops_x86_find_loop_body(const gflops_step *steps, size_t count,
+const gflops_loop_body *gflops_loop_body_of_steps(const gflops_step *steps, size_t count,
                                                   const gflops_mapping *source)
 {
     gflops_block_outline outline = {.start = steps->pc};

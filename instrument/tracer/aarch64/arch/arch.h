@@ -1,0 +1,143 @@
+/* The aarch64 types and constants that the portable part of the tracer embeds.
+ *
+ * No register is spare, so translated code keeps its task in x28, and the host's x28 stays in the
+ * task's registers. Whoever jumps to translated code through a register leaves the host's x16 and
+ * x17 there too, and goes to the instruction before the one that is meant, which loads them. */
+#ifndef GFLOPS_TRACER_AARCH64_ARCH_ARCH_H
+#define GFLOPS_TRACER_AARCH64_ARCH_ARCH_H
+
+#include "instrument/tracer/aarch64/arch/encoding.h"
+#include "instrument/tracer/aarch64/arch/fragment.h"
+#include "instrument/tracer/base/cpu_state.h"
+
+#include <stdint.h>
+#include <sys/syscall.h>
+
+/* Of adrp. Code that lies further from its module takes a longer sequence for each. */
+#define GFLOPS_ARCH_REACH (1UL << 32)
+#define GFLOPS_ARCH_INSTRUCTION_BYTES 4
+#define GFLOPS_ARCH_STUB_BYTES 28
+/* The most that a fragment takes of its zone, links included. */
+#define GFLOPS_ARCH_FRAGMENT_BYTES (128UL << 10)
+#define GFLOPS_ARCH_SPARSE_END 0x555500000000UL
+#define GFLOPS_ARCH_MAX_PAGE 65536UL /* the largest page size that a kernel may have */
+#define GFLOPS_ARCH_RED_ZONE 0
+#define GFLOPS_ARCH_FRAME_ALIGNMENT 16 /* of a signal's frame */
+#define GFLOPS_ARCH_ELF_MACHINE 183
+
+#define GFLOPS_ARCH_ENDED 0
+#define GFLOPS_ARCH_NATIVE 1
+
+/* Old system calls, which this family lacks. */
+#define GFLOPS_ARCH_FORK (-2)
+#define GFLOPS_ARCH_VFORK (-3)
+#define GFLOPS_ARCH_OPEN (-4)
+#define GFLOPS_ARCH_STAT (-5)
+#define GFLOPS_ARCH_READLINK (-6)
+#define GFLOPS_ARCH_POLL (-7)
+#define GFLOPS_ARCH_SELECT (-8)
+#define GFLOPS_ARCH_PAUSE (-9)
+#define GFLOPS_ARCH_EPOLL_WAIT (-10)
+
+#define GFLOPS_ARCH_GENERAL_REGISTERS 32
+#define GFLOPS_ARCH_VECTOR_REGISTERS 32
+#define GFLOPS_ARCH_STACK_REGISTERS 0
+
+/* A bit for each general register. */
+typedef uint32_t gflops_register_set;
+
+enum {
+    GFLOPS_X16 = 16,
+    GFLOPS_X17 = 17,
+    GFLOPS_TASK_REGISTER = 28,
+    GFLOPS_LINK_REGISTER = 30,
+    GFLOPS_SP = 31,
+};
+
+typedef struct gflops_registers {
+    uint64_t general[32];
+    uintptr_t pc;
+    uint64_t flags; /* pstate */
+    /* p0 to p15, each of an eighth of the vector's bytes, in a signal's frame or in the task. NULL
+     * if they are all clear. */
+    const uint8_t *predicates;
+} gflops_registers;
+
+typedef struct gflops_cpu {
+    gflops_registers registers; /* the host's, while the thread is in the tracer */
+
+    /* Translated code's. It never uses the host's stack. */
+    uint64_t spills[4]; /* x14 to x17 */
+    uint64_t borrowed[GFLOPS_MAX_BORROWED];
+    uint64_t loop_iterations;
+    const uintptr_t *targets; /* see core/targets.h */
+
+    void *self; /* also the top of the tracer's stack */
+    uintptr_t jump;
+    _Atomic uint64_t
+        deferred; /* signals that are blocked only until the thread leaves the tracer */
+    _Atomic uint32_t state;
+    _Atomic _Bool needs_wrappers; /* see signals.h */
+    _Atomic uint8_t loop_state;   /* a gflops_loop_state */
+    uintptr_t signal_stack;
+    uintptr_t signal_stack_size;
+    uint32_t shadow_top;
+    uint32_t comparisons;                   /* see protection.h */
+    uintptr_t landings[2][GFLOPS_LANDINGS]; /* without probes, and with */
+} gflops_cpu;
+
+/* Of SVE, which all traced threads have alike; 0 without SVE. */
+extern unsigned gflops_arch_vector_bytes;
+
+static inline uintptr_t gflops_sp(const gflops_registers *registers)
+{
+    return registers->general[GFLOPS_SP];
+}
+
+static inline uint64_t *gflops_result_register(gflops_registers *registers)
+{
+    return &registers->general[0];
+}
+
+static inline long gflops_arch_syscall(long number, const long arguments[6])
+{
+    register long x0 __asm__("x0") = arguments[0];
+    register long x1 __asm__("x1") = arguments[1];
+    register long x2 __asm__("x2") = arguments[2];
+    register long x3 __asm__("x3") = arguments[3];
+    register long x4 __asm__("x4") = arguments[4];
+    register long x5 __asm__("x5") = arguments[5];
+    register long x8 __asm__("x8") = number;
+    __asm__ volatile("svc #0"
+                     : "+r"(x0)
+                     : "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5), "r"(x8)
+                     : "memory");
+    return x0;
+}
+
+/* Of a cache line's number, as a probe has it. A CRC is linear, so an array's lines, and those a
+ * power of 2 apart, are spread exactly evenly over its low bits. */
+static inline uint32_t gflops_arch_hash_line(uint64_t line)
+{
+    uint32_t hash = (uint32_t)line << 8;
+    __asm__(".arch_extension crc\ncrc32cw %w0, %w0, wzr" : "+r"(hash));
+    return hash;
+}
+
+static inline void gflops_arch_relax(void)
+{
+    __asm__ volatile("yield");
+}
+
+/* As seccomp's strict mode has it. */
+extern _Bool gflops_arch_ticks_fault;
+
+/* Some billions a second; always 0 once asking would fault. */
+static inline uint64_t gflops_arch_ticks(void)
+{
+    uint64_t count;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(count));
+    return count;
+}
+
+#endif
