@@ -41,6 +41,11 @@ typedef struct gflops_program_hooks {
     void (*after_fork)(long result);
 } gflops_program_hooks;
 
+static inline bool gflops_counts_bytes(void)
+{
+    return gflops_simulating || (gflops_program && gflops_program->counts_bytes);
+}
+
 static inline bool gflops_follows_calls(void)
 {
     return gflops_program && gflops_program->follows_calls;

@@ -5,26 +5,6 @@
 
 #include "instrument/tracer/block/step.h"
 
-typedef struct gflops_bytes_moved {
-    unsigned read, written;
-} gflops_bytes_moved;
-
-typedef enum gflops_index_width {
-    GFLOPS_INDEX_64,
-    GFLOPS_INDEX_UNSIGNED_32,
-    GFLOPS_INDEX_SIGNED_32,
-} gflops_index_width;
-
-/* base + index * scale + displacement, with the registers from before the instruction. */
-typedef struct gflops_address {
-    int32_t displacement;
-    int8_t base, index; /* general registers, or -1 */
-    uint8_t scale;
-    uint8_t index_width;
-    uint16_t bytes; /* of the access */
-    bool stores;
-} gflops_address;
-
 typedef struct gflops_operand_summary {
     gflops_flow flow;
     gflops_bytes_moved moved;

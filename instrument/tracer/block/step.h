@@ -4,31 +4,10 @@
 #define GFLOPS_TRACER_BLOCK_STEP_H
 
 #include "instrument/tracer/analysis/flow.h"
+#include "instrument/tracer/block/address.h"
 #include "instrument/tracer/block/effect.h"
+#include "instrument/tracer/block/form.h"
 #include "instrument/tracer/linux/maps.h"
-
-typedef enum gflops_form {
-    GFLOPS_FORM_PLAIN,
-    GFLOPS_FORM_BRANCH,       /* conditional */
-    GFLOPS_FORM_SHORT_BRANCH, /* x86's loop and jrcxz, which have no long form */
-    GFLOPS_FORM_CALL,
-    GFLOPS_FORM_INDIRECT_CALL,
-    /* None of these goes on to the next instruction. */
-    GFLOPS_FORM_JUMP,
-    GFLOPS_FORM_INDIRECT_JUMP,
-    GFLOPS_FORM_RETURN,
-    GFLOPS_FORM_TRANSACTION,
-    GFLOPS_FORM_SYSCALL,
-    GFLOPS_FORM_FOREIGN, /* can only run natively */
-} gflops_form;
-
-/* How the cache simulator learns of an instruction's accesses. */
-typedef enum gflops_reach {
-    GFLOPS_REACH_NEAR, /* none; or in the frame, or at a fixed address, and taken to be in L1 */
-    GFLOPS_REACH_PROBED,
-    GFLOPS_REACH_PAST_CACHES, /* a non-temporal store */
-    GFLOPS_REACH_UNSEEN,
-} gflops_reach;
 
 /* One instruction. */
 typedef struct gflops_step {

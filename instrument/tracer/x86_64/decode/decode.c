@@ -343,11 +343,6 @@ static void decode_afresh(gflops_step *step, size_t available, bool count_bytes,
     gflops_memo_keep(step, &in, count_bytes);
 }
 
-static bool counts_bytes(void)
-{
-    return gflops_simulating || (gflops_program && gflops_program->counts_bytes);
-}
-
 void gflops_backend_decode_step(gflops_step *step, uintptr_t pc, uint8_t *copy,
                                 const gflops_mapping *source)
 {
@@ -359,10 +354,10 @@ void gflops_backend_decode_step(gflops_step *step, uintptr_t pc, uint8_t *copy,
 
     step->pc = pc;
     step->bytes = copy;
-    if (available < 16 || !gflops_memo_recall(step, counts_bytes()) ||
+    if (available < 16 || !gflops_memo_recall(step, gflops_counts_bytes()) ||
         (source->is_mutable && !step->arch.memory_known))
         decode_afresh(step, available < 16 ? available : GFLOPS_ARCH_INSTRUCTION_BYTES,
-                      counts_bytes(), source->is_mutable);
+                      gflops_counts_bytes(), source->is_mutable);
     step->target = target_of(step);
 }
 
