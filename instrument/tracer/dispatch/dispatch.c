@@ -52,7 +52,7 @@ static bool commit(gflops_task *task, gflops_task_state state, uintptr_t jump)
 {
     /* Most pauses are short, and so the timer runs on until a sample finds one. */
     if (state == GFLOPS_TASK_NATIVE && (!task->paused || task->sample_timer.in_syscall))
-        gflops_sample_timer_suspend(&task->sample_timer, GFLOPS_SAMPLE_PROGRAM, NULL);
+        gflops_sample_timer_suspend(&task->sample_timer, GFLOPS_SAMPLE_PROGRAM);
     gflops_publish_resume(task, state == GFLOPS_TASK_TRACED);
     task->cpu.jump = jump;
     if (state != GFLOPS_TASK_TRACED)

@@ -68,21 +68,9 @@ static void sample(gflops_task *task, const ucontext_t *frame)
         sample_translated(task, &registers);
 }
 
-static bool is_wake_up(const siginfo_t *info)
-{
-    return info->si_signo == GFLOPS_WAKE_SIGNAL && info->si_code == SI_QUEUE &&
-           info->si_value.sival_ptr == &gflops_tasks;
-}
-
 bool gflops_sample_signal(gflops_task *task, const siginfo_t *info, ucontext_t *frame)
 {
     gflops_sample_timer *timer = task ? &task->sample_timer : NULL;
-    if (is_wake_up(info)) {
-        if (timer && timer->is_masked)
-            gflops_sample_timer_suspend(timer, GFLOPS_SAMPLE_SYSCALL,
-                                        (uint64_t *)&frame->uc_sigmask);
-        return true;
-    }
     if (!gflops_sample_timer_sent(info))
         return false;
     if (timer && !timer->is_stopped) {
@@ -91,32 +79,11 @@ bool gflops_sample_signal(gflops_task *task, const siginfo_t *info, ucontext_t *
         timer->python_frame = 0;
         task->gaps.resumed = gflops_python_module ? gflops_arch_ticks() : 0;
         if (task->paused && gflops_task_state_of(task) == GFLOPS_TASK_NATIVE)
-            gflops_sample_timer_suspend(timer, GFLOPS_SAMPLE_OVERHEAD, NULL);
+            gflops_sample_timer_suspend(timer, GFLOPS_SAMPLE_OVERHEAD);
+        else if (timer->may_sleep && gflops_task_state_of(task) == GFLOPS_TASK_IN_SYSCALL)
+            gflops_sample_timer_suspend(timer, GFLOPS_SAMPLE_SYSCALL);
         timer->in_handler = false;
     }
-    return true;
-}
-
-bool gflops_sample_send_and_wake(long number, const long arguments[6], long *result)
-{
-    int at = number == SYS_tgkill;
-    if ((number != SYS_tgkill && number != SYS_tkill) ||
-        (int)arguments[at + 1] != GFLOPS_INTERRUPT_SIGNAL)
-        return false;
-    gflops_task *target = gflops_task_find((pid_t)arguments[at]);
-    if (!target || !target->sample_timer.id_plus_1)
-        return false;
-    gflops_mutex_lock(&gflops_tracer_mutex);
-    gflops_actions_expect_wake_ups();
-    gflops_mutex_unlock(&gflops_tracer_mutex);
-    gflops_sampling_share_signal();
-    /* In this order, or the target could block it and fall asleep between the two. */
-    *result = at ? GFLOPS_SYSCALL(tgkill, arguments[0], arguments[1], arguments[2])
-                 : GFLOPS_SYSCALL(tkill, arguments[0], arguments[1]);
-    siginfo_t info = {.si_signo = GFLOPS_WAKE_SIGNAL, .si_code = SI_QUEUE};
-    info.si_value.sival_ptr = (void *)&gflops_tasks;
-    GFLOPS_SYSCALL(rt_tgsigqueueinfo, GFLOPS_SYSCALL(getpid), target->tid, GFLOPS_WAKE_SIGNAL,
-                   &info);
     return true;
 }
 

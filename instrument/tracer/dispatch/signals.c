@@ -142,7 +142,7 @@ static bool hold_wrappers(gflops_task *task)
 static void detach(gflops_task *task)
 {
     gflops_protection_suspend(task);
-    gflops_sample_timer_suspend(&task->sample_timer, GFLOPS_SAMPLE_PROGRAM, NULL);
+    gflops_sample_timer_suspend(&task->sample_timer, GFLOPS_SAMPLE_PROGRAM);
     gflops_task_set_state(task, GFLOPS_TASK_NATIVE);
     task->cpu.needs_wrappers = false;
 }
@@ -311,7 +311,7 @@ uintptr_t gflops_signal_arrived(int number, siginfo_t **its_info, ucontext_t **i
     pid_t tid = (pid_t)GFLOPS_SYSCALL(gettid);
     gflops_task *task = gflops_task_find(tid);
     if (gflops_sample_signal(task, info, frame)) {
-        if (task && gflops_sample_timer_sent(info) && gflops_burst_is_due(&task->journal.burst) &&
+        if (task && gflops_burst_is_due(&task->journal.burst) &&
             gflops_task_state_of(task) == GFLOPS_TASK_TRACED)
             on_interrupt(task, info, frame);
         return GFLOPS_SIGNAL_RETURN;

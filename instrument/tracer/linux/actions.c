@@ -30,8 +30,7 @@ static gflops_action wrapper_of(int number, const gflops_action *action)
     wrapper.flags |= expects_faults ? SA_ONSTACK : 0;
     /* No handler may run between an interrupt and its making again the call that it has
      * interrupted. */
-    if (number == GFLOPS_INTERRUPT_SIGNAL ||
-        (number == GFLOPS_WAKE_SIGNAL && !gflops_action_is_handler(action))) {
+    if (number == GFLOPS_INTERRUPT_SIGNAL) {
         wrapper.mask = ~UINT64_C(0);
         wrapper.flags &= ~(unsigned long)SA_ONSTACK;
         wrapper.flags |= interrupts_on_alternate_stack ? SA_ONSTACK : 0;
@@ -128,11 +127,6 @@ void gflops_actions_expect_faults(void)
             install(actions, number, &hosts, true);
     }
     gflops_actions_wrap();
-}
-
-void gflops_actions_expect_wake_ups(void)
-{
-    wrap(GFLOPS_WAKE_SIGNAL, true);
 }
 
 void gflops_actions_unwrap(void)

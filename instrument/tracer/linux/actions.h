@@ -10,8 +10,6 @@
 /* The signal that asks a thread to look whether tracing is on. It is glibc's for setuid, so no
  * thread blocks it, no program uses it, and glibc's handler passes over ours if it comes late. */
 #define GFLOPS_INTERRUPT_SIGNAL 33
-/* Reaches a thread that sleeps with that one blocked. It is glibc's for cancelling threads. */
-#define GFLOPS_WAKE_SIGNAL 32
 
 /* As the kernel has it. */
 typedef struct gflops_action {
@@ -44,7 +42,6 @@ void gflops_actions_unwrap(void);
 
 /* Makes sure that an interrupt reaches the tracer. */
 void gflops_actions_expect_interrupts(void);
-void gflops_actions_expect_wake_ups(void);
 
 /* The same for SIGSEGV, unless the host ignores it. From now on every signal comes on the alternate
  * stack, since the kernel could not build its frame on a page that is protected. */

@@ -1,7 +1,6 @@
 #include "instrument/tracer/loader/intercept.h"
 
 #include "instrument/tracer/core/backend.h"
-#include "instrument/tracer/dispatch/sample.h"
 #include "instrument/tracer/dispatch/seccomp.h"
 #include "instrument/tracer/loader/exec.h"
 #include "instrument/tracer/loader/image.h"
@@ -66,10 +65,7 @@ static bool read_own_link(gflops_task *task, const long *arguments)
 
 static bool follow_own_link(gflops_task *task, long number, const long arguments[6], int path_at)
 {
-    if (!is_in_proc(task, arguments[path_at]))
-        return false;
-    gflops_sample_timer_hide_mask(&task->sample_timer);
-    if (!is_own_link(arguments[path_at]))
+    if (!names_own_program(task, arguments[path_at]))
         return false;
     long changed[6];
     memcpy(changed, arguments, sizeof changed);
@@ -197,7 +193,7 @@ static void note_termination(pid_t target, int signal)
         gflops_own.shared_counters->terminated[gflops_terminated_index(target)] = target;
 }
 
-/* The timers' signal is pending during each call, and would make the descriptor readable. libc's
+/* The timers' signal may be pending during a call, and would make the descriptor readable. libc's
  * sigfillset leaves it out, but memset does not. */
 static bool open_signal_descriptor(gflops_task *task, const long arguments[6])
 {
@@ -230,11 +226,6 @@ bool gflops_intercept(gflops_task *task, long number, const long arguments[6])
     case SYS_ptrace:
         task->debugged |= arguments[0] == PTRACE_TRACEME;
         return false;
-    case SYS_tgkill:
-    case SYS_tkill: {
-        long result;
-        return gflops_sample_send_and_wake(number, arguments, &result) && answer(task, result);
-    }
     case SYS_signalfd4:
         return open_signal_descriptor(task, arguments);
     case SYS_sigaltstack:

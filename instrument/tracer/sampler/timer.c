@@ -2,8 +2,8 @@
 
 #include "instrument/clock_probe.h"
 #include "instrument/tracer/linux/actions.h"
+#include "instrument/tracer/linux/call_class.h"
 
-#include <linux/futex.h>
 #include <sys/resource.h>
 #include <sys/uio.h>
 #include <time.h>
@@ -23,13 +23,6 @@ static gflops_sample_buffer *buffer;
 static gflops_sample_plan plan;
 /* The thread whose region also has the time of threads that are in none. */
 static const gflops_sample_timer *_Atomic lead;
-
-static atomic_bool is_signal_shared;
-
-void gflops_sampling_share_signal(void)
-{
-    is_signal_shared = true;
-}
 
 void gflops_sampling_start(gflops_sample_buffer *shared, const gflops_sample_plan *chosen)
 {
@@ -284,52 +277,6 @@ static void stop(gflops_sample_timer *timer, gflops_sample_kind kind)
     discard_pending(timer);
 }
 
-typedef enum protection {
-    NONE, /* no signal changes its result; or it would show the mask, or hand it down */
-    MASK,
-    STOP,
-} protection;
-
-static protection protection_for(long number, const long arguments[6])
-{
-    switch (number) {
-    case SYS_rt_sigprocmask:
-    case SYS_rt_sigreturn:
-    case SYS_clone:
-    case SYS_clone3:
-    case GFLOPS_ARCH_FORK:
-    case GFLOPS_ARCH_VFORK:
-    case SYS_sched_yield:
-    case SYS_clock_gettime:
-    case SYS_getpid:
-    case SYS_gettid:
-    case SYS_brk:
-    case SYS_munmap:
-        return NONE;
-    case SYS_futex:
-        return (arguments[1] & FUTEX_CMD_MASK) == FUTEX_WAKE ? NONE : MASK;
-    case SYS_ppoll:
-        return arguments[3] ? STOP : MASK;
-    case SYS_epoll_pwait:
-    case SYS_epoll_pwait2:
-    case SYS_io_uring_enter:
-        return arguments[4] ? STOP : MASK;
-    case SYS_pselect6:
-    case SYS_io_pgetevents:
-        return arguments[5] ? STOP : MASK;
-    case SYS_rt_sigpending:
-    case SYS_rt_sigsuspend:
-    case SYS_rt_sigtimedwait:
-    case SYS_execve:
-    case SYS_execveat:
-    case SYS_prctl: /* a filter could forbid unblocking it again */
-    case SYS_seccomp:
-        return STOP;
-    default:
-        return MASK;
-    }
-}
-
 static void unblock(void)
 {
     const uint64_t bit = SIGNAL_BIT;
@@ -342,29 +289,16 @@ void gflops_sample_timer_enter_syscall(gflops_sample_timer *timer, long number,
     if (!timer->id_plus_1)
         return;
     timer->call_entered = gflops_arch_ticks();
-    protection needed = protection_for(number, arguments);
-    if (needed == MASK && is_signal_shared)
-        needed = STOP;
-    if (needed == MASK && timer->unmasked_calls > 0) {
-        timer->unmasked_calls--;
-        needed = STOP;
-    }
-    if (needed == MASK && !timer->is_masked) {
+    gflops_call_class class = gflops_call_classify(number, arguments);
+    if (class == GFLOPS_CALL_BRIEF && !timer->is_masked) {
         uint64_t bit = SIGNAL_BIT, before = bit;
-        timer->is_masked = true;
         GFLOPS_SYSCALL(rt_sigprocmask, SIG_BLOCK, &bit, &before, sizeof bit);
-        /* Whoever has blocked it already may unblock it before the call. And a thread that
-         * blocks GFLOPS_WAKE_SIGNAL, as one does that is ending, could not be woken for setuid. Nor
-         * could one whose is_masked that signal has cleared just before the mask was set. */
-        if (before & (bit | gflops_signal_bit(GFLOPS_WAKE_SIGNAL)) || !timer->is_masked) {
-            if (!(before & bit))
-                unblock();
-            timer->is_masked = false;
-            needed = STOP;
-        }
+        /* Whoever has blocked it already may unblock it before the call. */
+        timer->is_masked = !(before & bit);
     }
-    if (needed == STOP)
+    if (class == GFLOPS_CALL_OTHER || (class == GFLOPS_CALL_BRIEF && !timer->is_masked))
         stop(timer, GFLOPS_SAMPLE_SYSCALL);
+    timer->may_sleep = class == GFLOPS_CALL_RESTARTED;
     timer->in_syscall = true;
 }
 
@@ -374,13 +308,10 @@ void gflops_sample_timer_make_syscall(gflops_sample_timer *timer)
         add_call_work(timer, timer->call_entered);
 }
 
-void gflops_sample_timer_suspend(gflops_sample_timer *timer, gflops_sample_kind kind,
-                                 uint64_t *mask)
+void gflops_sample_timer_suspend(gflops_sample_timer *timer, gflops_sample_kind kind)
 {
     stop(timer, kind);
-    if (timer->is_masked && mask)
-        *mask &= ~SIGNAL_BIT;
-    else if (timer->is_masked)
+    if (timer->is_masked)
         unblock();
     timer->is_masked = timer->in_syscall = false;
 }

@@ -1,10 +1,12 @@
 /* Each thread of a whole program samples itself, when a timer on the monotonic clock sends it
  * GFLOPS_INTERRUPT_SIGNAL. Timers of processor time would be safer, but stop at the kernel's tick.
  *
- * That signal would cut a sleep, a read or a write short. Stopping the timer for each system call
- * takes 7 us in a virtual machine, so the signal is blocked instead, which takes 0.4. It then waits
- * without waking the thread, and its sample tells of the call. The timer is stopped only where a
- * call brings a mask of its own, and while the thread runs natively.
+ * That signal would cut a sleep, a read or a write short, so the timer is stopped for system calls,
+ * and while the thread runs natively. That takes 10 us in a virtual machine, and two classes of
+ * call do without (linux/call_class.h). For a brief one the signal is blocked, and its sample then
+ * tells of the call. One that the kernel restarts is left to the first sample, which stops the
+ * timer. No thread ever waits with the signal blocked, since libc sends it too, for setuid, and
+ * waits for every thread's answer.
  *
  * Nothing here knows of translated code. Unless it says otherwise, a function is for the thread
  * whose timer it is given. */
@@ -25,7 +27,7 @@ typedef struct gflops_sample_timer {
     uintptr_t stack_top; /* nothing above it is copied, on the stack that the thread began on */
 
     /* The handler reads these at any moment. */
-    volatile bool in_syscall, is_masked, is_stopped, is_translating;
+    volatile bool in_syscall, may_sleep, is_masked, is_stopped, is_translating;
     atomic_bool in_handler;
     gflops_sample_kind stopped_for;
 
@@ -39,14 +41,10 @@ typedef struct gflops_sample_timer {
     uint64_t call_entered, ticks_around_calls; /* the second since the last sample */
     uint64_t last_time, last_ticks;
     uint32_t taken;
-    uint32_t unmasked_calls; /* so many more must not have the signal blocked */
 } gflops_sample_timer;
 
 /* Once for a program, before any thread starts. */
 void gflops_sampling_start(gflops_sample_buffer *shared, const gflops_sample_plan *chosen);
-
-/* The host sends the signal too, and waits for it. From now on, calls stop the timer instead. */
-void gflops_sampling_share_signal(void);
 
 /* The signal must be blocked, and come on a stack of its own. Set the thread's names first. */
 void gflops_sample_timer_start(gflops_sample_timer *timer);
@@ -70,16 +68,8 @@ void gflops_sample_timer_enter_syscall(gflops_sample_timer *timer, long number,
 /* Once the tracer has only to make that call, if it leaves it to the kernel as it is. */
 void gflops_sample_timer_make_syscall(gflops_sample_timer *timer);
 
-/* The thread opens a file that may tell it which signals it blocks, and will soon read that. */
-static inline void gflops_sample_timer_hide_mask(gflops_sample_timer *timer)
-{
-    timer->unmasked_calls = 8;
-}
-
-/* Before the thread runs natively, or must otherwise have the signal unblocked. Until it resumes,
- * its time is of this kind. In a handler, the mask is that of the frame; else NULL. */
-void gflops_sample_timer_suspend(gflops_sample_timer *timer, gflops_sample_kind kind,
-                                 uint64_t *mask);
+/* Before the thread runs natively or sleeps. Until it resumes, its time is of this kind. */
+void gflops_sample_timer_suspend(gflops_sample_timer *timer, gflops_sample_kind kind);
 
 /* After either. If any signals are blocked for now, ours joins them. */
 void gflops_sample_timer_resume(gflops_sample_timer *timer, const gflops_registers *registers,

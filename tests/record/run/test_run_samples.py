@@ -170,7 +170,7 @@ class Traced(BothMechanisms, SampleTest):
         self.assertIn("time-traced", self.function(report, "divide")["caveats"])
 
     def test_the_host_does_not_notice(self):
-        for scene in ("sleeps",), ("masks",), ("libc-signals", "100"):
+        for scene in ("sleeps",), ("masks",), ("libc-signals", "100"), ("first-setuid", "50"):
             with self.subTest(scene[0]):
                 self.run_program(TIMED, *scene)
                 self.launch("--frequency", "10000", TIMED, *scene)

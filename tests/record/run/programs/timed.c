@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
@@ -14,6 +15,7 @@
 #include <sys/select.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* Each stays a function of its own name, and its calls stay calls. */
@@ -210,13 +212,22 @@ static void wait_in_every_way(void)
     close(poller);
 }
 
+static void *nap_in_thread(void *unused)
+{
+    nap(100 * MILLISECOND);
+    return unused;
+}
+
 static void sleeps(char **arguments)
 {
     (void)arguments;
     wait_in_every_way();
+    pthread_t sleeper;
     long before = sleeps_so_far();
+    REQUIRE(pthread_create(&sleeper, NULL, nap_in_thread, NULL) == 0);
+    pthread_join(sleeper, NULL);
     nap(100 * MILLISECOND);
-    REQUIRE(sleeps_so_far() - before < 10);
+    REQUIRE(sleeps_so_far() - before < 50);
 
     /* libc would not let it block all. A sample is then pending as each wait begins. */
     uint64_t all = UINT64_MAX;
@@ -247,6 +258,64 @@ static void libc_signals(char **arguments)
     }
 }
 
+static void ignore(int signal)
+{
+    (void)signal;
+}
+
+static _Atomic pid_t waiter;
+
+static void *wait_for_good(void *way)
+{
+    int ends[2], word = 0;
+    REQUIRE(pipe(ends) == 0);
+    for (waiter = gettid();;) {
+        if ((long)way == 0)
+            REQUIRE(read(ends[0], &(char){0}, 1) < 0);
+        else if ((long)way == 1)
+            REQUIRE(write(ends[1], (char[4096]){0}, 4096) != 0);
+        else if ((long)way == 2)
+            poll(NULL, 0, -1);
+        else
+            syscall(SYS_futex, &word, FUTEX_WAIT, 0, NULL);
+    }
+    return NULL;
+}
+
+static void await_no_signal_blocked(pid_t tid, const char *state)
+{
+    char path[64], status[8192] = "";
+    snprintf(path, sizeof path, "/proc/self/task/%d/status", tid);
+    for (int i = 0; !strstr(status, state) || !strstr(status, "SigBlk:\t0000000000000000"); i++) {
+        REQUIRE(i < 2000);
+        nap(5 * MILLISECOND);
+        int fd = open(path, O_RDONLY);
+        REQUIRE(read(fd, memset(status, 0, sizeof status), sizeof status - 1) > 0);
+        close(fd);
+    }
+}
+
+/* A process's first setuid comes without notice, here just after another signal. */
+static void first_setuid(char **arguments)
+{
+    signal(SIGUSR1, ignore);
+    for (long i = number(arguments[0]); i > 0; i--) {
+        int status;
+        pid_t child = fork();
+        if (child == 0) {
+            pthread_t threads[4];
+            alarm(60);
+            for (long way = 0; way < 4; way++)
+                REQUIRE(pthread_create(&threads[way], NULL, wait_for_good, (void *)way) == 0);
+            nap(i % 8 * MILLISECOND / 4);
+            for (long way = 0; way < 4; way++)
+                pthread_kill(threads[way], SIGUSR1);
+            _exit(setuid(getuid()));
+        }
+        REQUIRE(waitpid(child, &status, 0) == child && status == 0);
+    }
+}
+
 static void check_mask(int signal, siginfo_t *info, void *context)
 {
     (void)signal;
@@ -265,9 +334,14 @@ static void masks(char **arguments)
               NULL);
     REQUIRE(kill(getpid(), SIGUSR1) == 0);
     REQUIRE(syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &blocked, sizeof none) == 0 && !blocked);
-    char status[8192] = "";
-    REQUIRE(read(open("/proc/self/status", O_RDONLY), status, sizeof status - 1) > 0);
-    REQUIRE(strstr(status, "SigBlk:\t0000000000000000"));
+    await_no_signal_blocked(gettid(), "State:\tR");
+    for (long way = 0; way < 4; way++) {
+        waiter = 0;
+        REQUIRE(pthread_create(&(pthread_t){0}, NULL, wait_for_good, (void *)way) == 0);
+        while (!waiter)
+            sched_yield();
+        await_no_signal_blocked(waiter, "State:\tS");
+    }
 }
 
 int main(int argc, char **argv)
@@ -285,6 +359,7 @@ int main(int argc, char **argv)
         {"sleeps", sleeps},
         {"masks", masks},
         {"libc-signals", libc_signals},
+        {"first-setuid", first_setuid},
         {0},
     };
     (void)argc;
