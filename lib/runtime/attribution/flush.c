@@ -92,10 +92,10 @@ gflops_thread *gflops_flush_owner(const gflops_thread *unscoped, gflops_thread *
     return owner;
 }
 
-static gflops_thread *find_owner(const gflops_thread *unscoped)
+static gflops_thread *find_owner(const gflops_thread *unscoped, bool marks)
 {
     gflops_thread *rival = NULL, *owner = gflops_flush_owner(unscoped, &rival);
-    if (rival) {
+    if (rival && marks) {
         gflops_frames_mark_ambiguous(rival);
         gflops_frames_mark_ambiguous(owner);
     }
@@ -106,7 +106,8 @@ static void mark_unowned(const gflops_thread *unscoped, gflops_intent intent)
 {
     GFLOPS_EACH_THREAD (thread)
         for (unsigned depth =
-                 thread->depth ? gflops_sibling_threads_find_depth(unscoped, intent, thread) : 0;
+                 thread->depth ? gflops_sibling_threads_find_depth(unscoped, intent, thread, true)
+                               : 0;
              depth > 0;)
             gflops_frame_mark(&thread->frames[depth--], GFLOPS_INCOMPLETE_AMBIGUOUS);
 }
@@ -118,18 +119,21 @@ static void settle_outside(gflops_thread *unscoped, uint64_t now)
     gflops_traced_give(unscoped, outside, &outside->self, NULL, 0);
 }
 
+/* A mark puts a region's flop in doubt, so a thread that has only moved bytes causes none. */
 static void adopt(gflops_thread *unscoped, gflops_intent intent, uint64_t now)
 {
-    if (ticks_for_each > 0)
+    bool marks = gflops_thread_has_work(unscoped) || gflops_thread_has_traced_arithmetic(unscoped);
+    if (marks && ticks_for_each > 0)
         mark_skipped_polls(unscoped);
-    gflops_thread *owner = find_owner(unscoped);
+    gflops_thread *owner = find_owner(unscoped, marks);
     if (!owner) {
-        mark_unowned(unscoped, intent);
+        if (marks)
+            mark_unowned(unscoped, intent);
         settle_outside(unscoped, now);
         return;
     }
 
-    unsigned depth = gflops_sibling_threads_find_depth(unscoped, intent, owner);
+    unsigned depth = gflops_sibling_threads_find_depth(unscoped, intent, owner, marks);
     gflops_frame *frame = &owner->frames[depth];
     gflops_record *record = gflops_record_get(unscoped, frame->record->node);
     if (!record) {
@@ -139,7 +143,7 @@ static void adopt(gflops_thread *unscoped, gflops_intent intent, uint64_t now)
     }
     /* Some of the work may be older than a frame that opened without a look at this thread. */
     for (gflops_frame *open = frame; unscoped->engaged && open > owner->frames; open--)
-        if (open->unflushed && unscoped->settled_at < open->start)
+        if (marks && open->unflushed && unscoped->settled_at < open->start)
             gflops_frame_mark(open, GFLOPS_INCOMPLETE_AMBIGUOUS);
     if (depth > 0 && unscoped->settled_at < frame->start)
         unscoped->settled_at = frame->start;

@@ -1,6 +1,7 @@
 #include "lib/runtime/attribution/sibling_threads.h"
 
-static bool is_sibling(const gflops_thread *unscoped, gflops_intent intent, gflops_frame *frame)
+static bool is_sibling(const gflops_thread *unscoped, gflops_intent intent, gflops_frame *frame,
+                       bool marks)
 {
     gflops_node *node = frame->record->node;
     if (frame->hidden)
@@ -18,20 +19,21 @@ static bool is_sibling(const gflops_thread *unscoped, gflops_intent intent, gflo
         return true;
     }
     if (frame->team_level == 0) {
-        gflops_frame_mark(frame, GFLOPS_INCOMPLETE_AMBIGUOUS);
+        if (marks)
+            gflops_frame_mark(frame, GFLOPS_INCOMPLETE_AMBIGUOUS);
         return true;
     }
     /* The row can wait for more evidence; COUNT_OPS must answer now. */
-    if (!node->concurrent)
+    if (marks && !node->concurrent)
         frame->incomplete |= GFLOPS_INCOMPLETE_AMBIGUOUS;
     return node->concurrent;
 }
 
 unsigned gflops_sibling_threads_find_depth(const gflops_thread *unscoped, gflops_intent intent,
-                                           gflops_thread *owner)
+                                           gflops_thread *owner, bool marks)
 {
     unsigned depth = 0;
-    while (depth < owner->depth && !is_sibling(unscoped, intent, &owner->frames[depth + 1]))
+    while (depth < owner->depth && !is_sibling(unscoped, intent, &owner->frames[depth + 1], marks))
         depth++;
     return depth;
 }

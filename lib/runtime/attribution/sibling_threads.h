@@ -18,9 +18,10 @@ typedef struct gflops_intent {
     int team_level;
 } gflops_intent;
 
-/* The innermost frame of the owner that an unscoped thread's work belongs to; 0 for none. */
+/* The innermost frame of the owner that an unscoped thread's work belongs to; 0 for none. It marks
+ * a frame that is in doubt only if told to. */
 unsigned gflops_sibling_threads_find_depth(const gflops_thread *unscoped, gflops_intent intent,
-                                           gflops_thread *owner);
+                                           gflops_thread *owner, bool marks);
 
 /* The account for unscoped work under the owner's frame at this depth, whose node the record is of.
  * Inside an OpenMP team the work is only provisional: the thread may yet prove to be a sibling. */

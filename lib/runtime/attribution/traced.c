@@ -48,9 +48,10 @@ void gflops_traced_give(gflops_thread *giver, gflops_record *record, gflops_acco
 {
     if (giver->traced.length == 0)
         return;
-    giver->traced_at = read_at;
-    if (gflops_kind_is_lanes(giver->traced.items[0].kind))
+    if (gflops_thread_has_traced_arithmetic(giver)) {
+        giver->traced_at = read_at;
         gflops_record_worked(record, giver->traced_from, giver->traced_at);
+    }
     gflops_traced_count_under(giver, owner, depth);
     record->node->trace_undercounts |= gflops_lanes_merge(&account->traced, &giver->traced);
     gflops_top_k_merge(&account->hotspots, &giver->hotspots);
@@ -206,9 +207,9 @@ static void give_to_own_frames(gflops_thread *thread)
     gflops_record *record = gflops_top(thread)->record;
     /* Marks that some of the frame is booked, so that it cannot move whole. */
     gflops_settle_remote(thread, record, NULL, gflops_clock_ticks());
-    gflops_traced_give(thread, record, &record->self, thread, thread->depth);
     for (gflops_frame *frame = gflops_top(thread); frame > thread->frames; frame--)
-        frame->record->computed |= !frame->hidden;
+        frame->record->computed |= !frame->hidden && gflops_thread_has_traced_arithmetic(thread);
+    gflops_traced_give(thread, record, &record->self, thread, thread->depth);
 }
 
 /* So that each record knows whether its macros' work was done under the tracer. */

@@ -168,6 +168,12 @@ extern __thread gflops_local gflops_here __attribute__((tls_model("initial-exec"
 
 #define GFLOPS_HOT static inline __attribute__((always_inline))
 
+/* Under `gflops run` the tracer also counts bytes, and nearly every thread moves some. */
+static inline bool gflops_thread_has_traced_arithmetic(const gflops_thread *thread)
+{
+    return thread->traced.length > 0 && gflops_kind_is_lanes(thread->traced.items[0].kind);
+}
+
 extern struct gflops_world {
     /* Written with the world stopped, so any thread's lock is enough to read them. */
     gflops_thread *living; /* newest first, so workers come before their creators */

@@ -45,6 +45,11 @@ class Traced(RunTest):
         self.assertEqual((plain["threads"], plain["threads_at_once"]), (1, 1))
         self.assertGreater(plain["bytes"], 100000 * 2 * 4)
 
+    def test_a_thread_that_only_moves_bytes_puts_no_region_in_doubt(self):
+        regions = regions_of(self.profile("--bytes", REGIONS, "1", "beside"))
+        for name in "left", "right":
+            self.assertEqual((regions[name]["flop"], regions[name]["incomplete"]), (1, []))
+
     def test_a_region_has_the_time_of_its_threads_and_of_those_that_work_under_it(self):
         regions = regions_of(self.profile(REGIONS, "1", "time"))
         outer, asleep, helped = (regions[n]["thread_time"] for n in ("outer", "asleep", "helped"))

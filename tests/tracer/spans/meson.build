@@ -36,7 +36,7 @@ test('torture', torture, args: ['4', '1'], depends: [tracer_module, adding, divi
 if have_tracer and obstacle == '' and get_option('b_sanitize') == 'none'
   test('torture-sampled', gflops_exe,
     args: ['run', '-q', '-o', meson.current_build_dir() / 'torture.json', torture.full_path(),
-           '3', '1', '100'],
+           '3', '1'],
     depends: [torture, tracer_module, loader_exe, adding, dividing],
     suite: 'auto', env: test_env, timeout: 300)
 endif

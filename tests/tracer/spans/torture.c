@@ -272,8 +272,8 @@ static void play_round(void)
 
 int main(int argc, char **argv)
 {
-    if (argc != 3 && argc != 4) {
-        fputs("usage: torture SECONDS SEED [MOST-PERCENT-MARKED]\n", stderr);
+    if (argc != 3) {
+        fputs("usage: torture SECONDS SEED\n", stderr);
         return 2;
     }
     uint64_t end = milliseconds() + 1000 * strtoul(argv[1], NULL, 10);
@@ -284,7 +284,6 @@ int main(int argc, char **argv)
         play_round();
     printf("%lu spans, %lu marked (%#x); %lu signals, %lu forks, %lu dlopen and %lu setuid calls\n",
            spans, marked, reasons, signals, forks, loads, ids);
-    unsigned long most = argc > 3 ? strtoul(argv[3], NULL, 10) : MAX_MARKED_PERCENT;
-    require(spans > 0 && marked * 100 <= spans * most, "too many marks");
+    require(spans > 0 && marked * 100 <= spans * MAX_MARKED_PERCENT, "too many marks");
     return 0;
 }

@@ -1,7 +1,7 @@
 /* Regions with macros and without. Its arguments: how often to enter the first, and how to end,
  * or "thread" for one that does no arithmetic, "auto" for a region that starts the tracer, or
- * "time" for regions that sleep and that a thread works under, or "long" for one of many samples.
- */
+ * "time" for regions that sleep and that a thread works under, or "long" for one of many samples,
+ * or "beside" for two regions side by side while a third thread moves bytes. */
 #include <gflops.h>
 
 #include <pthread.h>
@@ -54,6 +54,32 @@ static void spend_time(void)
         pthread_join(thread, NULL);
 }
 
+static pthread_barrier_t both;
+
+static void *stay_in_region(void *name)
+{
+    COUNT_OPS_SCOPE(name);
+    volatile double value = 1;
+    value /= 3;
+    pthread_t helper;
+    pthread_barrier_wait(&both);
+    if (pthread_create(&helper, NULL, move_bytes, NULL) == 0)
+        pthread_join(helper, NULL);
+    pthread_barrier_wait(&both);
+    return NULL;
+}
+
+static void work_side_by_side(void)
+{
+    pthread_t left, right;
+    pthread_barrier_init(&both, NULL, 2);
+    if (pthread_create(&left, NULL, stay_in_region, "left") != 0 ||
+        pthread_create(&right, NULL, stay_in_region, "right") != 0)
+        abort();
+    pthread_join(left, NULL);
+    pthread_join(right, NULL);
+}
+
 int main(int argc, char **argv)
 {
     volatile double value = 1;
@@ -79,6 +105,8 @@ int main(int argc, char **argv)
         spend_time();
     if (argc > 2 && strcmp(argv[2], "long") == 0)
         work_long();
+    if (argc > 2 && strcmp(argv[2], "beside") == 0)
+        work_side_by_side();
     if (argc > 2 && strcmp(argv[2], "_exit") == 0)
         _exit(0);
     return 0;
