@@ -31,6 +31,17 @@ program_test_dep = declare_dependency(
   dependencies: [cmocka_dep, threads_dep],
 )
 
+# qemu's own choice has SVE of 512 bits.
+other_emulated_cpus = {}
+if host_machine.cpu_family() == 'aarch64' and meson.is_cross_build()
+  other_emulated_cpus += {'neon': 'neoverse-n1'}
+  foreach bits : [128, 256, 2048]
+    other_emulated_cpus += {
+      'sve@0@'.format(bits): 'max,sve-default-vector-length=@0@'.format(bits / 8),
+    }
+  endforeach
+endif
+
 tracer_parts = have_tracer ? [trace_module, loader_exe] : []
 
 subdir('layers')

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Every percentage rests on the peaks, so they get more bursts than the rest. */
 #define PEAK_PASSES 64
@@ -18,9 +19,12 @@
 #define PEAKS "peaks"
 #define OTHERS "lower roofs and instructions"
 
+/* Not every core that has mmla is faster with it than with the dot product of the same ISA. */
 static bool is_peak(const gflops_kernel *kernel)
 {
-    return kernel == gflops_kernel_roof(gflops_kernel_unit(kernel));
+    const gflops_kernel *roof = gflops_kernel_roof(gflops_kernel_unit(kernel));
+    return kernel == roof ||
+           (roof && roof->step == GFLOPS_STEP_mmla && strcmp(kernel->isa, roof->isa) == 0);
 }
 
 /* The others have too few chains to hide the latency on some cores. */

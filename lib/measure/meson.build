@@ -15,14 +15,15 @@ machine_family = host_machine.cpu_family()
 if machine_family == 'x86_64'
   measure_sources += files(
     'kernels/x86_64/cpu.c', 'kernels/x86_64/kernels.c', 'kernels/x86_64/loops.S',
-    'kernels/x86_64/streams.S', 'kernels/x86_64/timing_loops.S', 'kernels/x86_64/timing_table.c',
+    'kernels/x86_64/streams.S', 'kernels/x86_64/timing_loops.S',
   )
   newest_instructions = 'vaddph %zmm0, %zmm1, %zmm1; tdpbf16ps %tmm2, %tmm1, %tmm0'
 elif machine_family == 'aarch64'
   measure_sources += files(
-    'kernels/aarch64/cpu.c', 'kernels/aarch64/loops.S', 'kernels/aarch64/streams.S',
+    'kernels/aarch64/cpu.c', 'kernels/aarch64/kernels.c', 'kernels/aarch64/loops.S',
+    'kernels/aarch64/streams.S', 'kernels/aarch64/timing_loops.S',
   )
-  newest_instructions = '.arch armv8.2-a+fp16+bf16; bfdot v1.4s, v0.8h, v0.8h'
+  newest_instructions = '.arch armv8.6-a+fp16+sve; fadd h1, h1, h0; bfdot z1.s, z0.h, z0.h'
 else
   machine_family = 'generic'
   measure_sources += files(

@@ -44,7 +44,7 @@ static const char help[] =
     "  -p, --precision NAME   only this precision: f16, bf16, f32, f64, f80, int8 or\n"
     "                         int16\n"
     "  -i, --isa NAME         only this instruction set: scalar, x87, sse2, ssse3, avx,\n"
-    "                         avx2, avx512, amx or neon\n"
+    "                         avx2, avx512, amx, neon, or sve with its bits (sve256)\n"
     "  -t, --threads N        use at most N threads\n"
     "      --add-to           print nothing, and store the roofs in these profiles\n"
     "      --reset            first forget the cached peaks, which otherwise only rise\n"

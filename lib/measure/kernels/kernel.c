@@ -14,7 +14,7 @@ static const struct {
 } steps[] = {
     [GFLOPS_STEP_add] = {"add", 1, 1},       [GFLOPS_STEP_mul_add] = {"mul+add", 2, 2},
     [GFLOPS_STEP_fma] = {"fma", 2, 1},       [GFLOPS_STEP_fma_add] = {"fma+add", 3, 2},
-    [GFLOPS_STEP_pairs] = {"mul+add", 2, 1},
+    [GFLOPS_STEP_pairs] = {"mul+add", 2, 1}, [GFLOPS_STEP_mmla] = {"mmla", 2, 1},
 };
 
 static unsigned detected;
@@ -100,7 +100,7 @@ const gflops_kernel *gflops_kernel_next(const gflops_kernel *previous)
     return NULL;
 }
 
-/* An ISA's fma follows its mul+add in the table, so the last of either is the roof. */
+/* An ISA's mul+add, fma and mmla are in that order in the table, so the last is the roof. */
 const gflops_kernel *gflops_kernel_roof(gflops_unit unit)
 {
     const gflops_kernel *roof = NULL;

@@ -24,6 +24,7 @@ typedef enum gflops_kernel_step {
     GFLOPS_STEP_fma,     /* a += x * x */
     GFLOPS_STEP_fma_add, /* a += x * x, then a += x */
     GFLOPS_STEP_pairs,   /* of integers: a = x * its lower half + x * its upper half */
+    GFLOPS_STEP_mmla,    /* as fma, by Arm's product of two small matrices in vector registers */
 } gflops_kernel_step;
 
 typedef struct gflops_kernel {
@@ -37,7 +38,7 @@ typedef struct gflops_kernel {
     unsigned features; /* that the CPU must have; the bits are each family's own */
 } gflops_kernel;
 
-/* "add", "mul+add", "fma" or "fma+add". */
+/* "add", "mul+add", "fma", "fma+add" or "mmla". */
 const char *gflops_kernel_name(const gflops_kernel *kernel);
 
 /* Here and in a peak, the flop of an integer precision are its integer operations. */

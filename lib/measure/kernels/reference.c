@@ -20,8 +20,9 @@
 #define WORD_OPERAND 2.0
 #define BYTE_OPERAND 3.0
 
-/* An element's format is a precision, or this. */
+/* An element's format is a precision, or one of these. */
 #define INT32 GFLOPS_PRECISION_COUNT
+#define INT64 (GFLOPS_PRECISION_COUNT + 1)
 
 /* Compilers lack the 16-bit types. These two handle zero and normal numbers that fit exactly. */
 static uint16_t to_f16(double value)
@@ -46,14 +47,14 @@ static double from_f16(uint16_t bits)
 typedef union kernel_element {
     uint16_t half;
     uint32_t word;
-    int32_t whole; /* little-endian, so its first bytes are a narrower one that is positive */
+    int64_t whole; /* little-endian, so its first bytes are a narrower one that is positive */
     float f32;
     double f64;
     long double f80;
     unsigned char bytes[16];
 } kernel_element;
 
-static size_t element_size(gflops_precision precision)
+static size_t element_size(unsigned precision)
 {
     switch (precision) {
     case GFLOPS_PRECISION_int8:
@@ -65,6 +66,7 @@ static size_t element_size(gflops_precision precision)
     case INT32:
     case GFLOPS_PRECISION_f32:
         return 4;
+    case INT64:
     case GFLOPS_PRECISION_f64:
         return 8;
     default:
@@ -93,7 +95,7 @@ static void store(unsigned char *array, gflops_precision precision, size_t index
         item.f80 = value;
         break;
     default:
-        item.whole = (int32_t)value;
+        item.whole = (int64_t)value;
     }
     memcpy(array + index * element_size(precision), &item, element_size(precision));
 }
@@ -103,7 +105,7 @@ static gflops_precision accumulator_precision(const gflops_kernel *kernel)
     if (kernel->precision == GFLOPS_PRECISION_int8 && kernel->step == GFLOPS_STEP_pairs)
         return GFLOPS_PRECISION_int16;
     if (gflops_precision_is_integer(kernel->precision))
-        return INT32;
+        return kernel->precision == GFLOPS_PRECISION_int16 && kernel->products == 4 ? INT64 : INT32;
     return kernel->products > 1 ? GFLOPS_PRECISION_f32 : kernel->precision;
 }
 
@@ -123,7 +125,7 @@ double gflops_kernel_result(const gflops_kernel *kernel, const gflops_kernel_sta
     case GFLOPS_PRECISION_f80:
         return (double)item.f80;
     default:
-        return item.whole;
+        return (double)item.whole;
     }
 }
 
@@ -173,6 +175,7 @@ static double twin_step(const gflops_kernel *kernel, double a, double x, uint64_
     case GFLOPS_STEP_mul_add:
         return add(mul(a, x, flop), x, flop);
     case GFLOPS_STEP_fma:
+    case GFLOPS_STEP_mmla:
         return add(a, mul(x, x, flop), flop);
     case GFLOPS_STEP_pairs:
         return add(add(0, mul(fmod(a, half), x, flop), flop), mul(floor(a / half), x, flop), flop);

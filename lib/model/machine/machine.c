@@ -99,7 +99,7 @@ static claim claim_of(const gflops_peak *peak)
 {
     if (strcmp(peak->isa, GFLOPS_ISA_GIVEN) == 0)
         return CLAIM_GIVEN;
-    if (strcmp(peak->kernel, "fma") == 0)
+    if (strcmp(peak->kernel, "fma") == 0 || strcmp(peak->kernel, "mmla") == 0)
         return CLAIM_FMA;
     return strcmp(peak->kernel, "mul+add") == 0 ? CLAIM_MUL_ADD : CLAIM_NONE;
 }

@@ -28,7 +28,7 @@
 typedef struct gflops_peak {
     gflops_precision precision;
     char isa[24];    /* "avx2"; "given" for a figure from GFLOPS_PEAK */
-    char kernel[16]; /* "add", "mul+add", "fma" or "fma+add" */
+    char kernel[16]; /* "add", "mul+add", "fma", "fma+add" or "mmla" */
     unsigned threads;
     double gflops;         /* of all those threads together */
     bool disturbed;        /* measured while the machine was busy: the true peak may be higher */

@@ -23,6 +23,9 @@ foreach name, link_args : machine_tests
   program = executable('test_' + name, 'test_@0@.c'.format(name),
     dependencies: [layer_deps['commands'], cmocka_dep], link_args: link_args)
   test(name, program, env: test_env, suite: 'machine', timeout: 60)
+  foreach cpu, model : name in ['kernels', 'streams'] ? other_emulated_cpus : {}
+    test(name + '_' + cpu, program, env: {'QEMU_CPU': model}, suite: 'machine', timeout: 60)
+  endforeach
 endforeach
 
 test('small_stack',

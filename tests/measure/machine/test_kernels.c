@@ -2,6 +2,8 @@
 #include "tests/support.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <sys/prctl.h>
 
 static const gflops_kernel *next_runnable(const gflops_kernel *kernel)
 {
@@ -37,7 +39,7 @@ static void twin_notices_a_false_declaration(void **state)
         gflops_kernel lies[] = {*kernel, *kernel, *kernel, *kernel};
         lies[0].chains--;
         lies[1].lanes /= 2;
-        lies[2].step = (kernel->step + 1) % 4;
+        lies[2].step = kernel->step == GFLOPS_STEP_mmla ? GFLOPS_STEP_add : (kernel->step + 1) % 4;
         lies[3].products *= 2;
         for (size_t i = 0; i < LENGTH(lies); i++)
             assert_false(gflops_kernel_check(&lies[i], 7));
@@ -80,11 +82,26 @@ static void every_tier_has_a_roof_within_its_features(void **state)
                 continue;
             assert_true(kernel->lanes <= roof->lanes);
             if (kernel->lanes == roof->lanes && kernel->step == GFLOPS_STEP_fma)
-                assert_ptr_equal(kernel, roof);
+                assert_int_equal(roof->step, GFLOPS_STEP_fma);
         }
     }
     gflops_kernel_mask(~0U);
     assert_null(gflops_kernel_roof(GFLOPS_PRECISION_f128));
+}
+
+/* Linux tells the length apart from the instruction that the library asks. */
+static void the_roof_is_as_wide_as_the_vectors_of_sve(void **state)
+{
+    (void)state;
+    int answer = prctl(PR_SVE_GET_VL), bytes = answer & PR_SVE_VL_LEN_MASK;
+    if (answer < 0)
+        SKIP_BECAUSE("this CPU has no SVE");
+    char isa[16];
+    snprintf(isa, sizeof isa, "sve%d", 8 * bytes);
+    const gflops_kernel *roof = gflops_kernel_roof(GFLOPS_PRECISION_f64);
+    assert_string_equal(roof->isa, isa);
+    assert_true(gflops_kernel_flop_per_instruction(roof) == 2.0 * bytes / sizeof(double));
+    assert_int_equal(gflops_streams_widest()->vector_bytes, bytes <= 64 ? bytes : 16);
 }
 
 int main(void)
@@ -94,6 +111,7 @@ int main(void)
         cmocka_unit_test(twin_notices_a_false_declaration),
         cmocka_unit_test(values_settle_among_the_normal_numbers),
         cmocka_unit_test(every_tier_has_a_roof_within_its_features),
+        cmocka_unit_test(the_roof_is_as_wide_as_the_vectors_of_sve),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -43,7 +43,7 @@ void gflops_peak_print_timings(const gflops_machine *machine, gflops_page *page)
         {.title = "Instruction"},
         {.title = "Scalar", .numeric = true},
         {.title = "128-bit", .numeric = true, .drop_rank = 2},
-        {.title = "256-bit", .numeric = true},
+        {.title = "256-bit", .numeric = true, .hidden = timings->nanoseconds[GFLOPS_TIMING_add_v256] == 0},
         {.title = "512-bit",
          .numeric = true,
          .hidden = timings->nanoseconds[GFLOPS_TIMING_add_v512] == 0},

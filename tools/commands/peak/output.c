@@ -32,17 +32,11 @@ static void add_kernel(gflops_table *table, const gflops_peak *peak)
     gflops_table_add(table, "%s", peak->kernel);
 }
 
-static bool same_kernel(const gflops_peak *a, const gflops_peak *b)
-{
-    return a->precision == b->precision && strcmp(a->isa, b->isa) == 0 &&
-           strcmp(a->kernel, b->kernel) == 0;
-}
-
 static void add_rate_on(gflops_table *table, const gflops_machine *machine,
                         const gflops_peak *kernel, unsigned threads)
 {
     for (size_t i = 0; i < machine->peak_count; i++) {
-        if (same_kernel(&machine->peaks[i], kernel) && machine->peaks[i].threads == threads) {
+        if (gflops_peaks_are_one_series(&machine->peaks[i], kernel) && machine->peaks[i].threads == threads) {
             add_rate(table, &machine->peaks[i]);
             return;
         }
@@ -69,7 +63,7 @@ static void print_kernels(const gflops_machine *machine, gflops_page *page)
     gflops_table table = {.columns = columns, .column_count = LENGTH(columns)};
     for (size_t i = 0; i < machine->peak_count; i++) {
         const gflops_peak *peak = &machine->peaks[i];
-        if (i > 0 && same_kernel(peak, peak - 1))
+        if (i > 0 && gflops_peaks_are_one_series(peak, peak - 1))
             continue;
         add_kernel(&table, peak);
         gflops_table_add(&table, "%.4g", peak->flop_per_cycle);

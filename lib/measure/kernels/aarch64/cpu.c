@@ -1,84 +1,42 @@
 #include "lib/measure/kernels/cpu.h"
 
 #include "lib/base/system/sysfile.h"
+#include "lib/measure/kernels/aarch64/features.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 
-#define CAPABILITY_FP16 (3UL << 9)   /* HWCAP_FPHP and HWCAP_ASIMDHP */
-#define CAPABILITY_DOT (1UL << 20)   /* HWCAP_ASIMDDP */
-#define CAPABILITY2_BF16 (1UL << 14) /* HWCAP2_BF16 */
+/* Older C libraries lack the names. */
+#define CAPABILITY_FP16 (3UL << 9)       /* HWCAP_FPHP and HWCAP_ASIMDHP */
+#define CAPABILITY_DOT (1UL << 20)       /* HWCAP_ASIMDDP */
+#define CAPABILITY_SVE (1UL << 22)       /* HWCAP_SVE */
+#define CAPABILITY2_SVE_I8MM (1UL << 9)  /* HWCAP2_SVEI8MM */
+#define CAPABILITY2_SVE_BF16 (1UL << 12) /* HWCAP2_SVEBF16 */
+#define CAPABILITY2_I8MM (1UL << 13)     /* HWCAP2_I8MM */
+#define CAPABILITY2_BF16 (1UL << 14)     /* HWCAP2_BF16 */
 
-enum {
-    FEATURE_BASE = 0,
-    FEATURE_FP16 = 1 << 0,
-    FEATURE_BF16 = 1 << 1,
-    FEATURE_DOT = 1 << 2
-};
+#define SHORTEST_SVE_BYTES 16
+#define LONGEST_SVE_BYTES 256
 
-/* What each loop of loops.S is. The shapes are stated afresh here, for the twin to check.
- * X(ISA, precision, step, lanes, products, feature) */
-#define ALL(X, isa, precision, lanes, feature)    \
-    X(isa, precision, add, lanes, 1, feature)     \
-    X(isa, precision, mul_add, lanes, 1, feature) \
-    X(isa, precision, fma, lanes, 1, feature)     \
-    X(isa, precision, fma_add, lanes, 1, feature)
-
-#define KERNELS(X)               \
-    ALL(X, scalar, f32, 1, BASE) \
-    ALL(X, scalar, f64, 1, BASE) \
-    ALL(X, neon, f32, 4, BASE)   \
-    ALL(X, neon, f64, 2, BASE)   \
-    KERNELS_16_BIT(X)
-
-#ifdef GFLOPS_ASSEMBLES_16_BIT
-#define KERNELS_16_BIT(X)          \
-    ALL(X, scalar, f16, 1, FP16)   \
-    ALL(X, neon, f16, 8, FP16)     \
-    X(neon, bf16, fma, 4, 2, BF16) \
-    X(neon, int8, fma, 4, 4, DOT)
-#else
-#define KERNELS_16_BIT(X)
-#endif
-
-#define CHAINS 23
-
-#define DECLARE(isa, precision, step, ...) \
-    gflops_kernel_function gflops_loop_##isa##_##precision##_##step;
-KERNELS(DECLARE)
-
-#define ROW(isa, precision, step, lanes, products, feature) \
-    {#isa,                                                  \
-     gflops_loop_##isa##_##precision##_##step,              \
-     GFLOPS_PRECISION_##precision,                          \
-     GFLOPS_STEP_##step,                                    \
-     CHAINS,                                                \
-     lanes,                                                 \
-     products,                                              \
-     FEATURE_##feature},
-const gflops_kernel gflops_cpu_kernels[] = {KERNELS(ROW){0}};
-
-gflops_stream_function GFLOPS_STREAM_LOOPS(gflops_stream_neon);
-
-const gflops_streams gflops_cpu_streams[] = {
-    {"neon", 16, FEATURE_BASE, {GFLOPS_STREAM_LOOPS(gflops_stream_neon)}},
-    {0},
-};
-
-/* Instruction timings serve only to explain what a tracer counted, and there is none here. */
-const gflops_timing_loop gflops_cpu_timing_loops[] = {{0}};
+static unsigned sve_features(unsigned long more)
+{
+    unsigned features = (more & CAPABILITY2_SVE_BF16 ? GFLOPS_ARM_SVE_BF16 : 0) |
+                        (more & CAPABILITY2_SVE_I8MM ? GFLOPS_ARM_SVE_I8MM : 0);
+    unsigned bytes = gflops_arm_sve_bytes();
+    if (bytes <= LONGEST_SVE_BYTES && __builtin_popcount(bytes) == 1)
+        features |= GFLOPS_ARM_SVE128 * (bytes / SHORTEST_SVE_BYTES);
+    return features;
+}
 
 unsigned gflops_cpu_features(void)
 {
-    unsigned features = FEATURE_BASE;
-    if ((getauxval(AT_HWCAP) & CAPABILITY_FP16) == CAPABILITY_FP16)
-        features |= FEATURE_FP16;
-    if (getauxval(AT_HWCAP2) & CAPABILITY2_BF16)
-        features |= FEATURE_BF16;
-    if (getauxval(AT_HWCAP) & CAPABILITY_DOT)
-        features |= FEATURE_DOT;
-    return features;
+    unsigned long has = getauxval(AT_HWCAP), more = getauxval(AT_HWCAP2);
+    return ((has & CAPABILITY_FP16) == CAPABILITY_FP16 ? GFLOPS_ARM_FP16 : 0) |
+           (has & CAPABILITY_DOT ? GFLOPS_ARM_DOT : 0) |
+           (more & CAPABILITY2_BF16 ? GFLOPS_ARM_BF16 : 0) |
+           (more & CAPABILITY2_I8MM ? GFLOPS_ARM_I8MM : 0) |
+           (has & CAPABILITY_SVE ? sve_features(more) : 0);
 }
 
 /* These CPUs do not know their own names, only their maker's and part's numbers. */

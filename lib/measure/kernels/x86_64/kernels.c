@@ -1,9 +1,10 @@
-/* What each loop of loops.S and streams.S is. The shapes are stated afresh here, for the twins to
+/* What each loop of the assembly files is. The shapes are stated afresh here, for the twins to
  * check. */
-#include "lib/measure/kernels/cpu.h"
+#include "lib/measure/kernels/rows.h"
 #include "lib/measure/kernels/x86_64/features.h"
 
-/* X(ISA, loop, precision, step, chains, lanes, products, feature) */
+#define GFLOPS_FEATURES_OF(name) GFLOPS_X86_##name
+
 #define UNFUSED(X, isa, loop, precision, lanes, feature) \
     X(isa, loop, precision, add, 15, lanes, 1, feature)  \
     X(isa, loop, precision, mul_add, 15, lanes, 1, feature)
@@ -54,20 +55,9 @@
 #define KERNELS_16_BIT(X)
 #endif
 
-#define DECLARE(isa, loop, precision, step, ...) \
-    gflops_kernel_function gflops_loop_##loop##_##precision##_##step;
-KERNELS(DECLARE) /* NOLINT(readability-redundant-declaration): AVX and AVX2 share loops. */
-
-#define ROW(isa, loop, precision, step, chains, lanes, products, feature) \
-    {isa,                                                                 \
-     gflops_loop_##loop##_##precision##_##step,                           \
-     GFLOPS_PRECISION_##precision,                                        \
-     GFLOPS_STEP_##step,                                                  \
-     chains,                                                              \
-     lanes,                                                               \
-     products,                                                            \
-     GFLOPS_X86_##feature},
-const gflops_kernel gflops_cpu_kernels[] = {KERNELS(ROW){0}};
+/* NOLINTNEXTLINE(readability-redundant-declaration): AVX and AVX2 share loops. */
+KERNELS(GFLOPS_DECLARE_KERNEL)
+const gflops_kernel gflops_cpu_kernels[] = {KERNELS(GFLOPS_KERNEL_ROW){0}};
 
 gflops_stream_function GFLOPS_STREAM_LOOPS(gflops_stream_xmm);
 gflops_stream_function GFLOPS_STREAM_LOOPS(gflops_stream_ymm);
@@ -79,3 +69,19 @@ const gflops_streams gflops_cpu_streams[] = {
     {"avx512", 64, GFLOPS_X86_AVX512, {GFLOPS_STREAM_LOOPS(gflops_stream_zmm)}},
     {0},
 };
+
+/* They are all VEX or EVEX, so a CPU without AVX has none. The widest come last: on some CPUs they
+ * lower the clock for a while. */
+#define TIMINGS(X) \
+    GFLOPS_SCALAR_LOOPS(X, AVX, AVX2_FMA) \
+    GFLOPS_LOOP(X, chain_x87, AVX) \
+    GFLOPS_LOOP(X, x87_div, AVX) \
+    GFLOPS_LOOP(X, x87_sqrt, AVX) \
+    GFLOPS_WIDTH_LOOPS(X, v128, v128, AVX, AVX2_FMA) \
+    GFLOPS_LOOP(X, gather, AVX2_FMA) \
+    GFLOPS_LOOP(X, scatter, AVX512) \
+    GFLOPS_WIDTH_LOOPS(X, v256, v256, AVX, AVX2_FMA) \
+    GFLOPS_WIDTH_LOOPS(X, v512, v512, AVX512, AVX512)
+
+TIMINGS(GFLOPS_DECLARE_TIMING)
+const gflops_timing_loop gflops_cpu_timing_loops[] = {TIMINGS(GFLOPS_TIMING_ROW){0}};
