@@ -1,5 +1,5 @@
 report_tests = [
-  'report', 'report_advice', 'report_bytes', 'report_explain', 'report_exports', 'report_focus',
+  'report', 'report_advice', 'report_arm', 'report_bytes', 'report_explain', 'report_exports', 'report_focus',
   'report_functions', 'report_input', 'report_merge', 'report_svg', 'report_text', 'report_integers', 'report_tiles',
   'report_trace', 'report_screen', 'report_loops', 'short_names', 'typed',
 ]

@@ -157,6 +157,8 @@ static gflops_sentence explain_no_advice(const gflops_explanation *explanation)
                               hint.text);
 }
 
+#define TIME_EACH "Time each change: a compiler can also make a loop slower."
+
 gflops_advice_list gflops_advise(const gflops_profile *profile, const gflops_row *row)
 {
     gflops_explanation explanation = gflops_explain(profile, row);
@@ -165,8 +167,10 @@ gflops_advice_list gflops_advise(const gflops_profile *profile, const gflops_row
         list.otherwise = explain_no_advice(&explanation);
     for (size_t i = 0; i < list.count; i++)
         if (!list.items[i].at_most)
-            list.caution = "Gains are estimates, often off by a factor of 1.5. Time each change: "
-                           "a compiler can also make a loop slower.";
+            list.caution = gflops_machine_is_arm(&profile->machine)
+                               ? "Gains are estimates, from a model that was fitted on x86-64 and "
+                                 "never tested on Arm. " TIME_EACH
+                               : "Gains are estimates, often off by a factor of 1.5. " TIME_EACH;
     return list;
 }
 
@@ -176,8 +180,9 @@ gflops_sentence gflops_explanation_advice(const gflops_explanation *explanation)
     gflops_sentence hint = gflops_advice_hint(explanation);
     if (list.count == 0 || (list.items->speedup < SIGNIFICANT_SPEEDUP && *hint.text))
         return hint;
-    return gflops_sentence_of("%s That %s.", list.items->action.text,
-                              gflops_advice_gain(list.items).text);
+    return gflops_sentence_of(
+        "%s That %s%s.", list.items->action.text, gflops_advice_gain(list.items).text,
+        gflops_machine_is_arm(explanation->machine) ? ", by a model not tested on Arm" : "");
 }
 
 gflops_sentence gflops_advice_gain(const gflops_advice *advice)

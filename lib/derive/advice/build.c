@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define LEAST_GAIN_OF_SVE 1.25
+
 static bool matches_any(const char *text, const char *const *patterns)
 {
     while (*patterns && fnmatch(*patterns, text, 0) != 0)
@@ -25,7 +27,7 @@ bool gflops_module_is_python(const char *module)
 
 gflops_code_origin gflops_code_origin_of(const char *module, const char *compiler)
 {
-    if (MATCHES(basename(module), "lib*blas*.so*", "libblis*.so*", "libmkl*.so*"))
+    if (MATCHES(basename(module), "lib*blas*.so*", "libblis*.so*", "libmkl*.so*", "libarmpl*.so*"))
         return GFLOPS_ORIGIN_BLAS;
     if (MATCHES(module, "/usr/lib*", "/usr/bin/*", "/lib/*", "/lib64/*", "*/site-packages/*",
                 "*/dist-packages/*", "*/lib-dynload/*", "\\[vdso]", "\\[kernel]") ||
@@ -52,7 +54,7 @@ static bool is_on(const char *compiler, char kind, const char *name, bool otherw
 }
 
 /* gcc spells -march=native out as features, which overrule the name of the CPU. */
-static gflops_width instruction_set_width(const char *compiler, gflops_width widest)
+static gflops_width x86_width(const char *compiler, gflops_width widest)
 {
     const char *march = gflops_producer_find(compiler, "-march=");
     char cpu[32] = "x86-64";
@@ -69,6 +71,24 @@ static gflops_width instruction_set_width(const char *compiler, gflops_width wid
     bool has_avx = is_on(compiler, 'm', "avx", !is_old) || is_on(compiler, 'm', "avx2", false) ||
                    is_on(compiler, 'm', "fma", false);
     return has_avx ? GFLOPS_WIDTH_v256 : GFLOPS_WIDTH_v128;
+}
+
+/* The features follow the name, as in -mcpu=zeus+crypto+nosve, and -march overrules -mcpu. Code for
+ * SVE has the length of the CPU that runs it. */
+static bool allows_sve(const char *compiler)
+{
+    const char *flag =
+        gflops_producer_find(compiler, "-march=") ?: gflops_producer_find(compiler, "-mcpu=");
+    char words[512] = "", *rest = words;
+    if (flag)
+        sscanf(flag, "%*[^=]=%511[^ ]", words);
+    bool has_sve = MATCHES(strsep(&rest, "+"), "native", "armv9*", "a64fx", "zeus", "demeter",
+                           "grace", "neoverse-v*", "neoverse-n[2-9]*", "neoverse-512tvb");
+    while (rest) {
+        const char *feature = strsep(&rest, "+");
+        has_sve = MATCHES(feature, "sve*") || (has_sve && strcmp(feature, "nosve") != 0);
+    }
+    return has_sve;
 }
 
 /* Both compilers keep to 256 bits on Intel's CPUs, unless they are told. */
@@ -99,8 +119,10 @@ static void read_flags(gflops_build *build, const char *compiler, gflops_width w
     lacking->simd =
         !is_on(compiler, 'f', "openmp-simd", false) && !is_on(compiler, 'f', "openmp", false);
 
-    gflops_width allowed = instruction_set_width(compiler, widest);
-    gflops_width preferred = preferred_width(compiler);
+    gflops_width allowed = !build->is_arm         ? x86_width(compiler, widest)
+                           : allows_sve(compiler) ? widest
+                                                  : GFLOPS_WIDTH_v128;
+    gflops_width preferred = build->is_arm ? widest : preferred_width(compiler);
     lacking->native = allowed < widest;
     lacking->prefer_512 = widest == GFLOPS_WIDTH_v512 && preferred < widest;
     build->width = allowed < preferred ? allowed : preferred;
@@ -111,7 +133,9 @@ static void guess_flags(gflops_build *build, const gflops_mix *mix, gflops_width
     gflops_width used = GFLOPS_WIDTH_v128;
     for (gflops_width width = used; width <= widest; width++)
         used = gflops_mix_instructions_at(mix, width) > 0 ? width : used;
-    if (used < GFLOPS_WIDTH_v256 && gflops_mix_instructions_of(mix, GFLOPS_OP_fma) > 0)
+    /* On x86, FMA comes with AVX. */
+    if (!build->is_arm && used < GFLOPS_WIDTH_v256 &&
+        gflops_mix_instructions_of(mix, GFLOPS_OP_fma) > 0)
         used = GFLOPS_WIDTH_v256;
     /* A BLAS has kernels for many CPUs, of which it picks one. */
     gflops_width width = gflops_mix_width(mix);
@@ -122,12 +146,25 @@ static void guess_flags(gflops_build *build, const gflops_mix *mix, gflops_width
     build->lacking = (gflops_build_flags){
         .optimize = width == GFLOPS_WIDTH_scalar,
         .native = used == GFLOPS_WIDTH_v128 && used < widest,
-        .prefer_512 = widest == GFLOPS_WIDTH_v512 && used < widest,
+        .prefer_512 = !build->is_arm && widest == GFLOPS_WIDTH_v512 && used < widest,
         .no_trapping = !build->is_clang,
         .no_errno = !build->is_fortran,
         .fast_math = true,
         .simd = true,
     };
+}
+
+/* Neoverse V1 joins its four pipes of 128 bits into two for SVE, which so has nothing to offer. */
+static gflops_width widest_for(const gflops_mix *mix, const gflops_machine *machine)
+{
+    const gflops_timings *timings = &machine->timings;
+    gflops_width widest = gflops_bounds_widest(timings);
+    if (!gflops_machine_is_arm(machine) || widest <= GFLOPS_WIDTH_v128 ||
+        gflops_mix_instructions_at(mix, widest) > 0)
+        return widest;
+    double gain = gflops_bounds_flop_time(timings, GFLOPS_PRECISION_f64, GFLOPS_WIDTH_v128) /
+                  gflops_bounds_flop_time(timings, GFLOPS_PRECISION_f64, widest);
+    return gain >= LEAST_GAIN_OF_SVE ? widest : GFLOPS_WIDTH_v128;
 }
 
 static gflops_build build_at(const gflops_source_location *place, const char *compiler,
@@ -138,11 +175,12 @@ static gflops_build build_at(const gflops_source_location *place, const char *co
         .is_fortran = (compiler && strstr(compiler, "Fortran")) ||
                       MATCHES(place->file ?: "", "*.[fF]", "*.[fF][0-9][0-9]", "*.for"),
         .is_clang = compiler && strstr(compiler, "clang"),
+        .is_arm = gflops_machine_is_arm(machine),
         .flags_known = compiler && gflops_producer_find(compiler, "-"),
     };
     gflops_mix mix;
     gflops_mix_derive(&mix, traced, NULL, machine);
-    gflops_width widest = gflops_bounds_widest(&machine->timings);
+    gflops_width widest = build.widest = widest_for(&mix, machine);
     if (build.flags_known && build.origin != GFLOPS_ORIGIN_BLAS)
         read_flags(&build, compiler, widest);
     else
@@ -150,10 +188,11 @@ static gflops_build build_at(const gflops_source_location *place, const char *co
     build.width = build.width < widest ? build.width : widest;
     build.lacking.libmvec = build.is_clang && !strstr(compiler ?: "", "-fveclib=");
     /* -std=c11 and its likes turn contraction off. */
-    build.lacking.contract =
-        !build.lacking.native && machine->timings.nanoseconds[GFLOPS_TIMING_fma_scalar] > 0 &&
-        gflops_mix_instructions_of(&mix, GFLOPS_OP_fma) == 0 && gflops_mix_fusable(&mix) > 0 &&
-        !(compiler && strstr(compiler, "-ffp-contract=fast"));
+    build.lacking.contract = (build.is_arm || !build.lacking.native) &&
+                             machine->timings.nanoseconds[GFLOPS_TIMING_fma_scalar] > 0 &&
+                             gflops_mix_instructions_of(&mix, GFLOPS_OP_fma) == 0 &&
+                             gflops_mix_fusable(&mix) > 0 &&
+                             !(compiler && strstr(compiler, "-ffp-contract=fast"));
     return build;
 }
 
@@ -186,19 +225,19 @@ gflops_build gflops_build_of_limit(const gflops_explanation *explanation)
 gflops_build_flags gflops_build_flags_join(gflops_build_flags a, gflops_build_flags b)
 {
 #define X(name, text) a.name |= b.name;
-    GFLOPS_BUILD_FLAGS(X)
+    GFLOPS_BUILD_FLAGS(X, )
 #undef X
     return a;
 }
 
-gflops_sentence gflops_build_flags_text(gflops_build_flags flags)
+gflops_sentence gflops_build_flags_text(gflops_build_flags flags, const gflops_build *build)
 {
     gflops_sentence words = {""};
     char *end = words.text;
 #define X(name, flag) \
     if (flags.name)   \
         end = stpcpy(stpcpy(end, end > words.text ? " " : ""), flag);
-    GFLOPS_BUILD_FLAGS(X)
+    GFLOPS_BUILD_FLAGS(X, build->is_arm)
 #undef X
     return words;
 }

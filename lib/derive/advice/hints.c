@@ -56,7 +56,7 @@ static gflops_sentence hint_on_scalar(const subject *s)
                                   "dense blocks, or copy it into adjacent elements first.");
     gflops_build_flags flags = {.optimize = s->build.flags_known && s->build.lacking.optimize,
                                 .native = s->build.lacking.native};
-    gflops_sentence text = gflops_build_flags_text(flags);
+    gflops_sentence text = gflops_build_flags_text(flags, &s->build);
     return gflops_sentence_of(
         "To vectorize, give a long inner loop adjacent elements, independent iterations and no "
         "calls%s%s.%s",
@@ -103,14 +103,19 @@ static const char *hint_on_integers(const subject *s)
     case GFLOPS_FACTOR_width:
         return is_library ? "Let the library use this CPU's widest integer dot products: choose "
                             "another of its engines, or lift a cap on its instruction set."
-                          : "Use this CPU's widest integer dot products: build with "
-                            "-march=native -mprefer-vector-width=512, or use their intrinsics.";
+               : s->build.is_arm
+                   ? "Use this CPU's widest integer dot products: build with -mcpu=native, or use "
+                     "the intrinsics of SVE."
+                   : "Use this CPU's widest integer dot products: build with "
+                     "-march=native -mprefer-vector-width=512, or use their intrinsics.";
     case GFLOPS_FACTOR_latency:
         return is_library ? NULL : "Keep four or more sums, and add them up after the loop.";
     case GFLOPS_FACTOR_instructions:
-        return is_library ? NULL
-                          : "Arrange the data beforehand so that dot products can take it "
-                            "as it is: unsigned bytes times signed ones.";
+        return is_library        ? NULL
+               : s->build.is_arm ? "Arrange the data beforehand so that sdot, or smmla where the "
+                                   "CPU has it, can take it as it is."
+                                 : "Arrange the data beforehand so that dot products can take it "
+                                   "as it is: unsigned bytes times signed ones.";
     default:
         return NULL;
     }
@@ -179,7 +184,9 @@ static const char *hint_on_obstacle(const gflops_explanation *explanation)
     case GFLOPS_DIAGNOSIS_NO_METRICS:
         return "Profile it again, with this release.";
     case GFLOPS_DIAGNOSIS_NO_TIMINGS:
-        return "To add them, " GFLOPS_HOW_TO_ADD_ROOFS ", which needs AVX.";
+        return gflops_machine_is_arm(explanation->machine)
+                   ? "To add them, " GFLOPS_HOW_TO_ADD_ROOFS "."
+                   : "To add them, " GFLOPS_HOW_TO_ADD_ROOFS ", which needs AVX.";
     default:
         return "";
     }

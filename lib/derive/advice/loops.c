@@ -74,11 +74,11 @@ static gflops_build_flags flags_for_width(const gflops_build *build)
                                 .contract = build->lacking.contract};
 }
 
-/* The loop in the widest vectors, with FMA where the CPU has it. */
+/* The loop in the widest vectors, with FMA where the CPU has it. On Arm every build may use it. */
 static double vectorized_seconds(const loop_case *c)
 {
     gflops_mix mix = *c->mix;
-    if ((c->build.lacking.native || c->build.lacking.contract) &&
+    if (((c->build.lacking.native && !c->build.is_arm) || c->build.lacking.contract) &&
         c->loop->resources.machine->timings.nanoseconds[GFLOPS_TIMING_fma_scalar] > 0)
         gflops_mix_fuse(&mix);
     if (gflops_mix_width(&mix) < c->widest || mix.reductions > 0)
@@ -134,8 +134,9 @@ static bool try_vectorizing(const loop_case *c)
     gflops_offer offer = offer_of(c, cure, vectorized_seconds(c));
     offer.flags = gflops_build_flags_join(flags, flags_for_width(&c->build));
     offer.seeks_extreme = gflops_loop_may_seek_extreme(c->loop);
-    /* Without AVX-512 there is no vector conversion of a 64-bit counter. */
-    offer.at_most = gflops_mix_moving_accesses(c->mix) == 0 && c->widest < GFLOPS_WIDTH_v512;
+    /* x86 without AVX-512 has no vector conversion of a 64-bit counter. */
+    offer.at_most = gflops_mix_moving_accesses(c->mix) == 0 && c->widest < GFLOPS_WIDTH_v512 &&
+                    !c->build.is_arm;
     offer.may_overlap = overlap_tests(c) > (c->mix->indirect_loads > 0 ? 0 : MOST_OVERLAP_TESTS);
     if ((c->mix->inner_branches > 0 || is_near_dram_roof(c)) &&
         offer.site.seconds < LEAST_RISKY_SPEEDUP * offer.site.seconds_after)
@@ -150,7 +151,7 @@ static void try_widening(const loop_case *c)
     /* Vectors that are narrower than the build allows have another reason, such as a short loop. */
     bool can_gain = c->build.width < c->widest ? gflops_mix_width(c->mix) >= c->build.width
                                                : gflops_mix_width(c->mix) == c->widest;
-    if (can_gain && !is_near_dram_roof(c) && *gflops_build_flags_text(offer.flags).text)
+    if (can_gain && !is_near_dram_roof(c) && *gflops_build_flags_text(offer.flags, &c->build).text)
         offer_if_worthwhile(c, offer);
 }
 
@@ -237,18 +238,21 @@ static bool has_vector_version(const char *callee)
     return gflops_text_contains_any(callee, names) && !gflops_text_contains_any(callee, others);
 }
 
-/* glibc declares its vector functions to gcc only under -ffast-math. clang must be told of them. */
+/* glibc declares its vector functions to gcc only under -ffast-math. clang must be told of them.
+ * On Arm, older releases of glibc have none, gcc calls those for NEON, and clang knows of none. */
 static void try_vector_math(const loop_case *c)
 {
     const gflops_own_code *own = c->loop->own;
     if (!own->callee || !has_vector_version(own->callee) ||
         own->math_seconds < LEAST_MATH_SHARE * own->callee_seconds ||
         !(c->build.lacking.fast_math || c->build.lacking.libmvec) || c->mix->inner_branches > 0 ||
-        overlap_tests(c) > MOST_OVERLAP_TESTS)
+        overlap_tests(c) > MOST_OVERLAP_TESTS || (c->build.is_arm && c->build.is_clang))
         return;
     /* clang calls none that is wider than 256 bits. */
     bool is_narrower = c->build.lacking.libmvec && c->widest > GFLOPS_WIDTH_v256;
-    gflops_width width = is_narrower ? GFLOPS_WIDTH_v256 : c->widest;
+    gflops_width width = c->build.is_arm ? GFLOPS_WIDTH_v128
+                         : is_narrower   ? GFLOPS_WIDTH_v256
+                                         : c->widest;
     double kept = fmin(VECTOR_CALL_COST / gflops_mix_lanes_at(c->mix, width), 1);
     /* The loop's own divisions and traffic take their time still. */
     gflops_mix mix = *c->mix;
@@ -258,6 +262,7 @@ static void try_vector_math(const loop_case *c)
     gflops_offer offer = offer_of(c, GFLOPS_CURE_vector_math, seconds + kept * own->math_seconds);
     offer.site.seconds += c->wall * own->math_seconds;
     offer.limit = GFLOPS_FACTOR_calls;
+    offer.at_most = c->build.is_arm;
     offer.flags = flags_for_width(&c->build);
     offer.flags.optimize = c->build.lacking.optimize;
     offer.flags.fast_math = c->build.lacking.fast_math;
@@ -350,7 +355,7 @@ static void advise_on_blas(const loop_case *c)
 static void note_if_narrow(const loop_case *c)
 {
     const gflops_build *build = &c->build;
-    bool is_evident = build->flags_known || gflops_mix_fusable(c->mix) > 0;
+    bool is_evident = build->flags_known || (!build->is_arm && gflops_mix_fusable(c->mix) > 0);
     bool is_narrow = build->origin == GFLOPS_ORIGIN_BLAS ? build->width < c->widest
                                                          : build->origin == GFLOPS_ORIGIN_OWN &&
                                                                build->lacking.native && is_evident;
@@ -370,7 +375,7 @@ static void advise_on_loop(gflops_adviser *adviser, const gflops_loop_explanatio
         .loop = loop,
         .mix = &loop->mix,
         .build = build,
-        .widest = gflops_bounds_widest(&loop->resources.machine->timings),
+        .widest = build.widest,
         .wall = wall,
     };
     /* The cures rest on how compilers treat floating point. hints.c has what to try instead. */

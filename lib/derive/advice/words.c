@@ -36,7 +36,7 @@ static gflops_sentence files_of(const gflops_advice *item)
 
 static gflops_sentence word_directive(const gflops_advice *item, const gflops_offer *offer)
 {
-    gflops_sentence flags = gflops_build_flags_text(offer->flags);
+    gflops_sentence flags = gflops_build_flags_text(offer->flags, &offer->build);
     bool is_sum = offer->cure == GFLOPS_CURE_reduction;
     /* Under the directive gcc reads members anew for each lane, and gathers what they index. */
     bool may_gather = !offer->build.is_fortran && !offer->build.is_clang;
@@ -57,6 +57,9 @@ static gflops_sentence word_blas(const gflops_offer *offer, const gflops_machine
     const char *module = offer->site.place.module ?: "";
     bool is_wide = gflops_bounds_widest(&machine->timings) == GFLOPS_WIDTH_v512;
     bool has_fma = machine->timings.nanoseconds[GFLOPS_TIMING_fma_scalar] > 0;
+    if (offer->build.is_arm)
+        return gflops_sentence_of("Use a BLAS with kernels for SVE, such as a recent OpenBLAS or "
+                                  "Arm Performance Libraries.");
     if (strstr(module, "openblas"))
         return gflops_sentence_of(
             "Set OPENBLAS_CORETYPE=%s, or install a newer OpenBLAS that knows this CPU.",
@@ -77,6 +80,9 @@ static const char *word_flush(const gflops_offer *offer, const gflops_profile *p
         return "Set the tiny values in the data to zero, or scale the data up.";
     return offer->build.is_fortran
                ? "Call ieee_set_underflow_mode(.false.) in each thread, or scale the data up."
+           : offer->build.is_arm
+               ? "Set FPCR.FZ in each thread (bit 24 of __fpcr, between fegetenv and fesetenv), or "
+                 "scale the data up."
                : "Set FTZ and DAZ in each thread, with _mm_setcsr(_mm_getcsr() | 0x8040), or scale "
                  "the data up.";
 }
@@ -109,7 +115,7 @@ static const char *const fixed_words[GFLOPS_CURE_COUNT] = {
 static gflops_sentence word_action(const gflops_advice *item, const gflops_offer *offer,
                                    const gflops_profile *profile)
 {
-    gflops_sentence flags = gflops_build_flags_text(offer->flags);
+    gflops_sentence flags = gflops_build_flags_text(offer->flags, &offer->build);
     /* gcc ignores restrict on a local pointer. */
     const char *more = !offer->may_overlap ? ""
                        : offer->build.is_clang
@@ -119,8 +125,10 @@ static gflops_sentence word_action(const gflops_advice *item, const gflops_offer
     case GFLOPS_CURE_build:
         return gflops_sentence_of("Build with %s.%s", flags.text, more);
     case GFLOPS_CURE_vectorize:
-    case GFLOPS_CURE_vector_math:
         return gflops_sentence_of("Build %s with %s.%s", files_of(item).text, flags.text, more);
+    case GFLOPS_CURE_vector_math:
+        return gflops_sentence_of("Build %s with %s%s.", files_of(item).text, flags.text,
+                                  offer->build.is_arm ? ", against glibc 2.38 or later" : "");
     case GFLOPS_CURE_simd:
     case GFLOPS_CURE_reduction:
         return word_directive(item, offer);
@@ -164,6 +172,8 @@ static const char *word_change(const gflops_offer *offer)
     case GFLOPS_CURE_blas:
         return "That can change the rounding.";
     default:
+        if (offer->build.is_arm && offer->flags.native && !offer->flags.contract)
+            return "That can change the rounding.";
         return offer->flags.native || offer->flags.contract ? "FMA changes the rounding." : NULL;
     }
 }
@@ -175,8 +185,9 @@ void gflops_advice_word(gflops_advice *item, const gflops_offer *offer,
     item->cure = cures[offer->cure].key;
     item->title = cures[offer->cure].title;
     item->changes_results = change;
-    /* The instructions show the instruction set, but not the level of optimization. */
-    bool is_guess = offer->flags.optimize && !offer->build.flags_known;
+    /* The instructions do not show the level of optimization, nor whether SVE was allowed. */
+    bool is_guess = (offer->flags.optimize || (offer->flags.native && offer->build.is_arm)) &&
+                    !offer->build.flags_known;
     item->action = gflops_sentence_of("%s%s%s%s", word_action(item, offer, profile).text,
                                       is_guess ? " The build may have some of these already." : "",
                                       change ? " " : "", change ?: "");

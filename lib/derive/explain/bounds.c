@@ -7,7 +7,7 @@
 /* A core looks some hundreds of instructions ahead, which is past the end of such a loop. */
 #define SHORT_CHAIN_LINKS 32
 
-/* What is not measured, as the better of today's cores have it. */
+/* What is not measured, as the better of today's x86-64 cores have it. */
 #define MISPREDICTION_CYCLES 15
 #define INTEGER_DIVISION_CYCLES 6
 #define INTEGER_LOADS_PER_CYCLE 4
@@ -39,9 +39,8 @@ gflops_width gflops_bounds_widest(const gflops_timings *timings)
     return width;
 }
 
-/* Of a flop among FMAs, or where the CPU has none, among multiplications and additions. */
-static double best_time(const gflops_timings *timings, gflops_precision precision,
-                        gflops_width width)
+double gflops_bounds_flop_time(const gflops_timings *timings, gflops_precision precision,
+                               gflops_width width)
 {
     double fused = timing(timings, GFLOPS_TIMING_fma_scalar, width) / 2;
     return (fused ?: timing(timings, GFLOPS_TIMING_mix_scalar, width)) /
@@ -96,8 +95,8 @@ static void add_vector(bound_sums *sum, const gflops_counter_row *counter, gflop
     const gflops_timings *timings = &sum->machine->timings;
     gflops_width widest = gflops_bounds_widest(timings);
     double lanes = gflops_mix_lanes(counter->precision, width), flop = lanes * counter->flop;
-    double at_peak = flop * best_time(timings, counter->precision, widest);
-    double at_width = flop * best_time(timings, counter->precision, width);
+    double at_peak = flop * gflops_bounds_flop_time(timings, counter->precision, widest);
+    double at_width = flop * gflops_bounds_flop_time(timings, counter->precision, width);
 
     sum->bounds.peak += active * at_peak;
     sum->bounds.scalar += active * (width == GFLOPS_WIDTH_scalar ? at_width : at_peak);
@@ -131,7 +130,7 @@ static void add_arithmetic(bound_sums *sum, const gflops_mix *mix, gflops_precis
 {
     bool is_timed = (precision == GFLOPS_PRECISION_f16 || precision == GFLOPS_PRECISION_f32 ||
                      precision == GFLOPS_PRECISION_f64) &&
-                    width <= gflops_bounds_widest(&sum->machine->timings);
+                    timing(&sum->machine->timings, GFLOPS_TIMING_add_scalar, width) > 0;
     for (int operation = 0; operation < GFLOPS_OPERATION_COUNT; operation++) {
         const gflops_counter_row *counter =
             &gflops_counters[gflops_counter_of(operation, precision)];
@@ -160,12 +159,14 @@ static void add_chain(gflops_bounds *bounds, const gflops_mix *mix, const gflops
     bounds->chains_short = links < SHORT_CHAIN_LINKS * mix->chain_runs;
 }
 
-/* The accesses are taken to be of the widest kind that their mean size reaches. */
+/* The accesses are taken to be of the widest kind that their mean size reaches. A CPU with SVE of
+ * 512 bits has none of 256. */
 static double access_time(const gflops_mix *mix, const gflops_timings *timings, double cycle)
 {
     gflops_width width = gflops_bounds_widest(timings);
     while (width > GFLOPS_WIDTH_v64 &&
-           mix->access_bytes < sizeof(double) * gflops_mix_lanes(GFLOPS_PRECISION_f64, width))
+           (mix->access_bytes < sizeof(double) * gflops_mix_lanes(GFLOPS_PRECISION_f64, width) ||
+            timing(timings, GFLOPS_TIMING_load_scalar, width) == 0))
         width--;
     if (width == GFLOPS_WIDTH_v64)
         width = GFLOPS_WIDTH_scalar;

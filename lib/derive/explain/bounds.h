@@ -61,4 +61,8 @@ double gflops_bounds_time(const gflops_bounds *bounds);
 /* The widest vectors whose instructions were timed. */
 gflops_width gflops_bounds_widest(const gflops_timings *timings);
 
+/* Of a flop among FMAs, or where the CPU has none, among multiplications and additions. */
+double gflops_bounds_flop_time(const gflops_timings *timings, gflops_precision precision,
+                               gflops_width width);
+
 #endif

@@ -23,14 +23,28 @@ double gflops_mix_lanes(gflops_precision precision, gflops_width width)
     return width_bits[width] > bits ? width_bits[width] / bits : 1;
 }
 
-static void add_lanes(gflops_mix *mix, gflops_kind kind, double lanes)
+/* In 32 bits of the instruction that the peak has. Others take longer, and the bounds stay bounds.
+ */
+static double integer_products(gflops_precision precision, const gflops_machine *machine)
+{
+    gflops_roof roof;
+    if (precision != GFLOPS_PRECISION_int8)
+        return 2;
+    return gflops_machine_roof(machine, (gflops_peak_need){precision, 1}, &roof) &&
+                   strcmp(roof.peak.kernel, "mmla") == 0
+               ? 8
+               : 4;
+}
+
+static void add_lanes(gflops_mix *mix, gflops_kind kind, double lanes,
+                      const gflops_machine *machine)
 {
     const gflops_counter_row *counter = &gflops_counters[gflops_kind_counter(kind)];
     gflops_width width = gflops_kind_width(kind);
     bool is_idle = gflops_kind_is_idle(kind);
     if (counter->integer_ops && width < GFLOPS_WIDTH_tile) {
         double count = lanes / gflops_mix_lanes(GFLOPS_PRECISION_f32, width) /
-                       (counter->precision == GFLOPS_PRECISION_int8 ? 4 : 2);
+                       integer_products(counter->precision, machine);
         (is_idle ? mix->idle : mix->active)[GFLOPS_PRECISION_f32][width][GFLOPS_OP_fma] += count;
         mix->integer_instructions += is_idle ? 0 : count;
     } else if (counter->precision < GFLOPS_MIX_PRECISIONS && width < GFLOPS_WIDTH_tile)
@@ -67,7 +81,8 @@ void gflops_mix_derive(gflops_mix *mix, const gflops_tally *traced, const gflops
     memset(mix, 0, sizeof *mix);
     for (unsigned i = 0; i < traced->lanes.length; i++)
         if (gflops_kind_is_lanes(traced->lanes.items[i].kind))
-            add_lanes(mix, traced->lanes.items[i].kind, (double)traced->lanes.items[i].count);
+            add_lanes(mix, traced->lanes.items[i].kind, (double)traced->lanes.items[i].count,
+                      machine);
 #define X(name) mix->name = metric(traced, GFLOPS_METRIC_##name);
     GFLOPS_CHAIN_METRICS(X)
     X(chain_runs)

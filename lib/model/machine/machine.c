@@ -23,6 +23,11 @@ bool gflops_machine_has_matrix_unit(const gflops_machine *machine)
     return strstr(machine->isas, GFLOPS_ISA_MATRIX);
 }
 
+bool gflops_machine_is_arm(const gflops_machine *machine)
+{
+    return strcmp(machine->arch, "aarch64") == 0;
+}
+
 /* Peaks of one series differ only in their threads. */
 bool gflops_peaks_are_one_series(const gflops_peak *a, const gflops_peak *b)
 {

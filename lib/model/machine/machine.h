@@ -103,6 +103,7 @@ typedef struct gflops_peak_need {
 gflops_unit gflops_peak_unit(const gflops_peak *peak);
 
 bool gflops_machine_has_matrix_unit(const gflops_machine *machine);
+bool gflops_machine_is_arm(const gflops_machine *machine);
 
 typedef struct gflops_roof {
     gflops_peak peak;

@@ -36,7 +36,8 @@ static void add_rate_on(gflops_table *table, const gflops_machine *machine,
                         const gflops_peak *kernel, unsigned threads)
 {
     for (size_t i = 0; i < machine->peak_count; i++) {
-        if (gflops_peaks_are_one_series(&machine->peaks[i], kernel) && machine->peaks[i].threads == threads) {
+        if (gflops_peaks_are_one_series(&machine->peaks[i], kernel) &&
+            machine->peaks[i].threads == threads) {
             add_rate(table, &machine->peaks[i]);
             return;
         }

@@ -72,14 +72,14 @@ const gflops_streams gflops_cpu_streams[] = {
 
 /* They are all VEX or EVEX, so a CPU without AVX has none. The widest come last: on some CPUs they
  * lower the clock for a while. */
-#define TIMINGS(X) \
-    GFLOPS_SCALAR_LOOPS(X, AVX, AVX2_FMA) \
-    GFLOPS_LOOP(X, chain_x87, AVX) \
-    GFLOPS_LOOP(X, x87_div, AVX) \
-    GFLOPS_LOOP(X, x87_sqrt, AVX) \
+#define TIMINGS(X)                                   \
+    GFLOPS_SCALAR_LOOPS(X, AVX, AVX2_FMA)            \
+    GFLOPS_LOOP(X, chain_x87, AVX)                   \
+    GFLOPS_LOOP(X, x87_div, AVX)                     \
+    GFLOPS_LOOP(X, x87_sqrt, AVX)                    \
     GFLOPS_WIDTH_LOOPS(X, v128, v128, AVX, AVX2_FMA) \
-    GFLOPS_LOOP(X, gather, AVX2_FMA) \
-    GFLOPS_LOOP(X, scatter, AVX512) \
+    GFLOPS_LOOP(X, gather, AVX2_FMA)                 \
+    GFLOPS_LOOP(X, scatter, AVX512)                  \
     GFLOPS_WIDTH_LOOPS(X, v256, v256, AVX, AVX2_FMA) \
     GFLOPS_WIDTH_LOOPS(X, v512, v512, AVX512, AVX512)
 
