@@ -11,6 +11,7 @@ back_end_sources = files(
   # decode
 
   # inspect
+  'inspect/flow.c', 'inspect/interpret.c', 'inspect/soft_float.c', 'inspect/sum.c',
 
   # translate
 )

@@ -2,15 +2,20 @@
  * from, where it puts its result, and how it computes addresses. A back end fills this in, and the
  * rest of this folder follows floating-point values through a loop with it.
  *
+ * An instruction with several results has a flow for each, to be taken in order: each register of a
+ * pair that it loads, and then the base that it advances.
+ *
  * An instruction that is not understood has no sources, so a dependency may be lost but never
  * invented. */
 #ifndef GFLOPS_TRACER_ANALYSIS_FLOW_H
 #define GFLOPS_TRACER_ANALYSIS_FLOW_H
 
 #include "instrument/block_metrics.h"
+#include "instrument/table.h"
+#include "instrument/tracer/analysis/index_width.h"
 #include "instrument/tracer/base/kernel.h"
 
-/* The most instructions in a fragment, or in a loop that is analyzed. */
+/* The most instructions in a fragment, or flows in a loop that is analyzed. */
 #define GFLOPS_MAX_STEPS 1024
 #define GFLOPS_MAX_SOURCES 4
 #define GFLOPS_NO_LINK GFLOPS_METRIC_COUNT
@@ -34,7 +39,7 @@ typedef struct gflops_reference {
     uint64_t displacement; /* the whole address, if it is relative to the pc */
     uint16_t size;
     uint8_t base, index; /* registers, or GFLOPS_OPERAND_NONE */
-    uint8_t scale;
+    uint8_t scale, index_width;
     bool is_plain; /* the sum of those: no gather, and no address of 32 bits */
     bool is_thread_local;
     bool is_written;
@@ -42,11 +47,12 @@ typedef struct gflops_reference {
 
 typedef enum gflops_sum_kind {
     GFLOPS_SUM_UNKNOWN,
-    GFLOPS_SUM_COPY,   /* to = right */
-    GFLOPS_SUM_EXTEND, /* the same from 32 bits, with the sign */
-    GFLOPS_SUM_ADD,    /* to = left + right, and so on */
+    GFLOPS_SUM_COPY, /* to = right */
+    GFLOPS_SUM_ADD,  /* to = left + right, and so on */
     GFLOPS_SUM_SUBTRACT,
     GFLOPS_SUM_MULTIPLY,
+    GFLOPS_SUM_ADD_PRODUCT, /* to = addend + left * right */
+    GFLOPS_SUM_SUBTRACT_PRODUCT,
 } gflops_sum_kind;
 
 /* The integer arithmetic that compilers make addresses with. */
@@ -55,6 +61,9 @@ typedef struct gflops_sum {
     uint8_t kind;
     uint8_t to, left, right;
     bool is_wide; /* has 64 bits, and not 32 */
+    uint8_t addend;
+    uint8_t left_width, right_width; /* each a gflops_index_width */
+    uint8_t shift;                   /* of the right operand, to the left, once it is extended */
 } gflops_sum;
 
 typedef struct gflops_flow {
@@ -67,6 +76,7 @@ typedef struct gflops_flow {
      * some cores do not wait for it. */
     uint8_t sources[GFLOPS_MAX_SOURCES];
     uint8_t source_count;
+    uint8_t partly_read; /* a bit for each source of which arithmetic uses only some lanes */
     uint8_t destination;
     uint8_t link; /* its block metric as a link of a chain, or GFLOPS_NO_LINK if it takes no time */
     uint8_t addend; /* the source that a product is added to, or GFLOPS_MAX_SOURCES */
@@ -81,6 +91,10 @@ typedef struct gflops_flow {
     bool is_opaque; /* may change any register */
 } gflops_flow;
 
+/* For a back end: the flow of an instruction that is not understood, and what arithmetic adds. */
+gflops_flow gflops_flow_at(uintptr_t pc);
+void gflops_flow_set_arithmetic(gflops_flow *flow, gflops_operation operation, bool is_double);
+
 static inline bool gflops_home_is_on_stack(unsigned home)
 {
     return home >= GFLOPS_HOME_STACK && home < GFLOPS_HOME_MEMORY;
@@ -91,7 +105,9 @@ static inline uint64_t gflops_reference_address(const gflops_reference *memory,
 {
     return memory->displacement + (memory->is_thread_local ? thread_pointer : 0) +
            (memory->base == GFLOPS_OPERAND_NONE ? 0 : general[memory->base]) +
-           (memory->index == GFLOPS_OPERAND_NONE ? 0 : general[memory->index] * memory->scale);
+           (memory->index == GFLOPS_OPERAND_NONE
+                ? 0
+                : gflops_extend(general[memory->index], memory->index_width) * memory->scale);
 }
 
 /* A bit for each general register that the address depends on. */

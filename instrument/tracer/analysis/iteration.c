@@ -114,8 +114,8 @@ static uint16_t value_loaded(size_t load)
 static uint16_t *register_at(gflops_iteration *iteration, unsigned home)
 {
     if (gflops_home_is_on_stack(home))
-        home =
-            GFLOPS_HOME_STACK + (home - GFLOPS_HOME_STACK + work.top) % GFLOPS_ARCH_STACK_REGISTERS;
+        home = GFLOPS_HOME_STACK +
+               ((home - GFLOPS_HOME_STACK + work.top) & (GFLOPS_ARCH_STACK_REGISTERS - 1U));
     return &iteration->carried_out[home];
 }
 

@@ -9,7 +9,7 @@ typedef uint32_t block_set;
 typedef struct block {
     gflops_block_outline code;
     block_set next;
-    size_t first_flow;
+    size_t first_flow, end_flow;
 } block;
 
 /* Block 0 is where the search began. */
@@ -152,9 +152,12 @@ static bool describe_blocks(block_set loop)
         for (size_t i = 0; i < b->code.length; i++) {
             if (!can_read(pc))
                 return false;
-            pc = gflops_backend_describe_flow(&loop_body.flows[loop_body.flow_count++], pc,
-                                              graph.source);
+            loop_body.flow_count += gflops_backend_describe_flows(
+                &loop_body.flows[loop_body.flow_count], &pc, graph.source);
+            if (loop_body.flow_count > GFLOPS_MAX_STEPS)
+                return false;
         }
+        b->end_flow = loop_body.flow_count;
     }
     return true;
 }
@@ -177,7 +180,7 @@ static bool add_way(const walk *w)
     way->has_block = w->passed >> w->own & 1;
     for (size_t i = 0; i < w->length; i++) {
         const block *b = &graph.blocks[w->blocks[i]];
-        for (size_t flow = b->first_flow; flow < b->first_flow + b->code.length; flow++)
+        for (size_t flow = b->first_flow; flow < b->end_flow; flow++)
             way->flows[way->length++] = (uint16_t)flow;
     }
     return true;
@@ -252,7 +255,7 @@ const gflops_loop_body *gflops_loop_body_find(const gflops_block_outline *first,
 
     const block *b = &graph.blocks[own];
     loop_body.own_first = b->first_flow;
-    loop_body.own_end = b->first_flow + b->code.length;
+    loop_body.own_end = b->end_flow;
     loop_body.falls_out = b->code.fallen == first->end;
     EACH_BLOCK (number, loop)
         loop_body.falls_out &= graph.blocks[number].code.start != b->code.fallen;
@@ -280,7 +283,7 @@ const gflops_loop_body *gflops_loop_body_around(const gflops_block_outline *firs
     if (!loop || !describe_blocks(loop) || !(find_ways(loop, own, true) || find_cycles(loop, own)))
         return NULL;
     loop_body.own_first = graph.blocks[own].first_flow;
-    loop_body.own_end = loop_body.own_first + graph.blocks[own].code.length;
+    loop_body.own_end = graph.blocks[own].end_flow;
 
     block_set exits = 0;
     EACH_BLOCK (number, loop)

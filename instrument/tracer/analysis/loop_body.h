@@ -17,7 +17,7 @@ typedef struct gflops_loop_way {
 
 typedef struct gflops_loop_body {
     /* Blocks overlap where one falls into another, so an instruction can have several. */
-    gflops_flow flows[GFLOPS_MAX_STEPS];
+    gflops_flow flows[GFLOPS_MAX_STEPS + GFLOPS_ARCH_STEP_FLOWS];
     size_t flow_count;
     size_t own_first, own_end; /* the flows that include the block's */
     gflops_loop_way ways[GFLOPS_MAX_WAYS];
@@ -46,10 +46,10 @@ const gflops_loop_body *gflops_loop_body_find(const gflops_block_outline *first,
 const gflops_loop_body *gflops_loop_body_around(const gflops_block_outline *first,
                                                 const gflops_mapping *source, bool wider);
 
-/* From the back end. The first adds the instruction at the outline's end. The second returns the
- * address after the instruction. */
+/* From the back end. The first adds the instruction at the outline's end. The second gives the
+ * flows of the instruction at *pc, returns their number, and moves *pc past it. */
 void gflops_backend_extend_outline(gflops_block_outline *outline, const gflops_mapping *source);
-uintptr_t gflops_backend_describe_flow(gflops_flow *flow, uintptr_t pc,
-                                       const gflops_mapping *source);
+size_t gflops_backend_describe_flows(gflops_flow flows[GFLOPS_ARCH_STEP_FLOWS], uintptr_t *pc,
+                                     const gflops_mapping *source);
 
 #endif

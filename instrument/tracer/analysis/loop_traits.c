@@ -19,7 +19,8 @@ static way_summary summarize(const gflops_loop_body *body, const gflops_loop_way
     for (size_t i = 0; i < way->length; i++) {
         const gflops_flow *flow = &body->flows[way->flows[i]];
         const gflops_sum *sum = &flow->sum;
-        if (sum->kind == GFLOPS_SUM_ADD && sum->right == GFLOPS_OPERAND_CONSTANT)
+        if (sum->kind == GFLOPS_SUM_ADD && sum->left == sum->to &&
+            sum->right == GFLOPS_OPERAND_CONSTANT)
             own.stepped |= flow->general_written;
         else
             own.overwritten |= flow->general_written;

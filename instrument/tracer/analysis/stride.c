@@ -59,18 +59,22 @@ static uint64_t value_of(const gflops_flow *flow, gflops_operand operand, uint64
 static uint64_t result_of(const gflops_flow *flow, uint64_t address)
 {
     const gflops_sum *sum = &flow->sum;
-    uint64_t right = value_of(flow, sum->right, address);
-    switch (sum->kind) {
-    case GFLOPS_SUM_EXTEND:
-        return (uint64_t)(int64_t)(int32_t)right;
-    case GFLOPS_SUM_ADD:
-        return value_of(flow, sum->left, address) + right;
-    case GFLOPS_SUM_SUBTRACT:
-        return value_of(flow, sum->left, address) - right;
-    case GFLOPS_SUM_MULTIPLY:
-        return value_of(flow, sum->left, address) * right;
-    default:
+    uint64_t right = gflops_extend(value_of(flow, sum->right, address), sum->right_width)
+                     << sum->shift;
+    if (sum->kind == GFLOPS_SUM_COPY)
         return right;
+    uint64_t left = gflops_extend(value_of(flow, sum->left, address), sum->left_width);
+    switch (sum->kind) {
+    case GFLOPS_SUM_ADD:
+        return left + right;
+    case GFLOPS_SUM_SUBTRACT:
+        return left - right;
+    case GFLOPS_SUM_ADD_PRODUCT:
+        return value_of(flow, sum->addend, address) + left * right;
+    case GFLOPS_SUM_SUBTRACT_PRODUCT:
+        return value_of(flow, sum->addend, address) - left * right;
+    default:
+        return left * right;
     }
 }
 

@@ -2,6 +2,8 @@
 #ifndef GFLOPS_TRACER_BLOCK_ADDRESS_H
 #define GFLOPS_TRACER_BLOCK_ADDRESS_H
 
+#include "instrument/tracer/analysis/index_width.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -16,12 +18,6 @@ typedef enum gflops_reach {
 typedef struct gflops_bytes_moved {
     unsigned read, written;
 } gflops_bytes_moved;
-
-typedef enum gflops_index_width {
-    GFLOPS_INDEX_64,
-    GFLOPS_INDEX_UNSIGNED_32,
-    GFLOPS_INDEX_SIGNED_32,
-} gflops_index_width;
 
 /* base + index * scale + displacement, with the registers from before the instruction. */
 typedef struct gflops_address {

@@ -91,5 +91,5 @@ bool gflops_block_may_be_watched(const gflops_block_analysis *analysis, bool pro
 bool gflops_block_is_worth_watching(const gflops_block_analysis *analysis, bool is_cheap)
 {
     return analysis->in_loop || analysis->end - analysis->first >= LONG_BLOCK ||
-           (is_cheap && gflops_backend_met_subnormals());
+           (is_cheap && gflops_backend_subnormal_candidates().flagged);
 }

@@ -25,14 +25,17 @@ void gflops_backend_extend_outline(gflops_block_outline *outline, const gflops_m
     add_step(outline, &step);
 }
 
-uintptr_t gflops_backend_describe_flow(gflops_flow *flow, uintptr_t pc,
-                                       const gflops_mapping *source)
+size_t gflops_backend_describe_flows(gflops_flow flows[GFLOPS_ARCH_STEP_FLOWS], uintptr_t *pc,
+                                     const gflops_mapping *source)
 {
     gflops_step step;
     uint8_t copy[GFLOPS_STEP_COPY_BYTES];
-    gflops_backend_decode_step(&step, pc, copy, source);
-    *flow = gflops_operands_of(&step)->flow;
-    return gflops_step_end(&step);
+    gflops_backend_decode_step(&step, *pc, copy, source);
+    *pc = gflops_step_end(&step);
+    const gflops_operand_summary *operands = gflops_operands_of(&step);
+    for (size_t i = 0; i < operands->flow_count; i++)
+        flows[i] = operands->flows[i];
+    return operands->flow_count;
 }
 
 const gflops_loop_body *gflops_loop_body_of_steps(const gflops_step *steps, size_t count,

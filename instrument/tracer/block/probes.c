@@ -46,8 +46,8 @@ static void list_probes(gflops_step *first, const gflops_step *end)
                                          a->index < 0 ? NULL : writers[a->index],
                                          .changed = changed,
                                          .is_needed = true};
-        changed |= operands->flow.general_written;
-        for (unsigned left = operands->flow.general_written; left; left &= left - 1)
+        changed |= operands->general_written;
+        for (unsigned left = operands->general_written; left; left &= left - 1)
             writers[__builtin_ctz(left)] = step;
     }
 }

@@ -66,10 +66,17 @@ uintptr_t gflops_backend_thread_pointer(void);
 
 /* For inspection.h. These need the tracer's mutex. */
 
-/* False if the calling thread's flags show that it has met no subnormal number so far. */
-bool gflops_backend_met_subnormals(void);
+/* For the calling thread. */
+gflops_candidates gflops_backend_subnormal_candidates(void);
+/* Takes a copy of the host's floating-point registers, which the next two read: the low bytes of a
+ * vector that an instruction has just used at that size; and a register of the stack, from the top
+ * down, or NULL for an empty one. */
+void gflops_backend_copy_vectors(const gflops_task *task);
+void gflops_backend_read_vector(unsigned number, uint8_t *bytes, size_t size);
+const uint8_t *gflops_backend_stack_register(unsigned depth);
 /* Of the present run of the fragment's loop, for a task that has just left it; 1 if it has none. */
 uint64_t gflops_backend_iterations(const gflops_task *task, const gflops_fragment *fragment);
+/* It is the same for all back ends: see block/subnormal.c. */
 void gflops_backend_check_subnormals(const gflops_task *task, gflops_subnormal_check *check);
 
 /* Moving between the host and the tracer. */

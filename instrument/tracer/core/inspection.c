@@ -119,7 +119,8 @@ static bool run_check(gflops_task *task, gflops_subnormal_check *check, size s, 
     int64_t samples = executions * s.instructions / MATURE + 1;
     check->samples = samples < MAX_SAMPLES ? (unsigned)samples : MAX_SAMPLES;
     check->chance = random_bits();
-    if (!gflops_backend_met_subnormals())
+    gflops_candidates candidates = gflops_backend_subnormal_candidates();
+    if (!candidates.operands && !candidates.results && !candidates.on_stack)
         return true;
     if (credit_now() <= reserve)
         return false;

@@ -42,6 +42,16 @@ typedef struct gflops_subnormal_check {
     unsigned reads; /* of the host's memory */
 } gflops_subnormal_check;
 
+/* Which numbers the thread's flags and modes leave room for being subnormal. The flags stay up, so
+ * only a false one says anything of the code in hand. */
+typedef struct gflops_candidates {
+    bool operands, results, on_stack;
+    bool flagged; /* a flag says that it has met one, and does not merely allow it */
+} gflops_candidates;
+
+/* The most of a vector that is looked at. */
+#define GFLOPS_VECTOR_BYTES 64
+
 struct gflops_task;
 struct gflops_link;
 

@@ -14,7 +14,7 @@ back_end_sources = classifier_sources + files(
   'cpu/calls.c', 'cpu/cpu.c', 'cpu/registers.c', 'cpu/sample.c', 'cpu/switch.S',
   'decode/address.c', 'decode/decode.c', 'decode/integer.c', 'decode/interpret.c', 'decode/memo.c',
   'decode/soft_float.c', 'decode/widening.c',
-  'inspect/flow.c', 'inspect/loop.c', 'inspect/subnormal.c',
+  'inspect/flow.c', 'inspect/loop.c',
   'translate/amount.c', 'translate/count.c', 'translate/countdown.c', 'translate/emit.c',
   'translate/link.c', 'translate/probe.c', 'translate/recover.c', 'translate/returns.c',
   'translate/rewrite.c', 'translate/shadow.c', 'translate/translate.c',

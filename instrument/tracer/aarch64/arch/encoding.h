@@ -6,6 +6,8 @@
 #include <stdint.h>
 
 #define GFLOPS_ARCH_STEP_ADDRESSES 4
+#define GFLOPS_ARCH_STEP_FLOWS 5
+#define GFLOPS_ARCH_KEPT_BITS 10 /* see block/operands.h */
 #define GFLOPS_ARCH_COPIED_BYTES 4
 
 /* The plain instructions that a translator cannot simply copy, or must keep together. */

@@ -7,6 +7,8 @@
 
 #define GFLOPS_ARCH_STEP_ADDRESSES 2
 /* A step's copy has so many, which hold any instruction. */
+#define GFLOPS_ARCH_STEP_FLOWS 1
+#define GFLOPS_ARCH_KEPT_BITS 13 /* see block/operands.h */
 #define GFLOPS_ARCH_COPIED_BYTES 16
 
 /* What says how many elements are moved. */

@@ -1,5 +1,5 @@
-#include "instrument/tracer/x86_64/cpu/registers.h"
-
+/* The host's floating-point registers, which stay in the CPU while the tracer runs. */
+#include "instrument/tracer/core/backend.h"
 #include "instrument/tracer/x86_64/cpu/cpu.h"
 
 #include <cpuid.h>
@@ -29,20 +29,24 @@ static struct {
     uint8_t rest[2272];
 } area;
 
-gflops_candidates gflops_registers_candidates(void)
+gflops_candidates gflops_backend_subnormal_candidates(void)
 {
     uint32_t mxcsr;
     uint16_t status;
     __asm__ volatile("stmxcsr %0; fnstsw %1" : "=m"(mxcsr), "=m"(status));
-    return (gflops_candidates){
+    gflops_candidates candidates = {
         .operands = (mxcsr & DENORMAL_OPERAND) && !(mxcsr & DENORMALS_ARE_ZERO),
         .results = (mxcsr & (DENORMAL_OPERAND | UNDERFLOW)) && !(mxcsr & FLUSH_TO_ZERO),
-        .x87 = status & (DENORMAL_OPERAND | UNDERFLOW),
+        .on_stack = status & (DENORMAL_OPERAND | UNDERFLOW),
     };
+    candidates.flagged = candidates.operands || candidates.results || candidates.on_stack;
+    return candidates;
 }
 
-void gflops_registers_copy(void)
+void gflops_backend_copy_vectors(const gflops_task *task)
 {
+    (void)task;
+    gflops_x86_reclaim_cpu();
     if (gflops_x86_has_xsave)
         __asm__ volatile("xsave64 %0" : "+m"(area) : "a"(ALL_PARTS), "d"(0));
     else
@@ -59,7 +63,7 @@ static const uint8_t *part(unsigned number)
     return (const uint8_t *)&area + offsets[number];
 }
 
-void gflops_registers_vector(unsigned number, uint8_t *bytes, size_t size)
+void gflops_backend_read_vector(unsigned number, uint8_t *bytes, size_t size)
 {
     if (number >= 16) {
         memcpy(bytes, part(HIGH_ZMM) + (size_t)(number - 16) * GFLOPS_VECTOR_BYTES, size);
@@ -72,7 +76,7 @@ void gflops_registers_vector(unsigned number, uint8_t *bytes, size_t size)
         memcpy(bytes + 32, part(UPPER_ZMM) + (size_t)number * 32, 32);
 }
 
-const uint8_t *gflops_registers_x87(unsigned depth)
+const uint8_t *gflops_backend_stack_register(unsigned depth)
 {
     unsigned top = area.status >> 11 & 7;
     return area.tags >> (top + depth) % 8 & 1 ? area.x87[depth] : NULL;

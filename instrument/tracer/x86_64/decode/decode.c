@@ -1,6 +1,7 @@
 #include "instrument/tracer/x86_64/decode/decode.h"
 
 #include "instrument/tracer/base/program.h"
+#include "instrument/tracer/block/soft_float.h"
 #include "instrument/tracer/core/slots.h"
 #include "instrument/tracer/x86_64/classify/isa_sets.h"
 #include "instrument/tracer/x86_64/cpu/cpu.h"
@@ -408,6 +409,6 @@ static void decode_run(gflops_run *run, uintptr_t pc, const gflops_mapping *sour
 void gflops_x86_decode(gflops_run *run, uintptr_t pc, const gflops_mapping *source)
 {
     decode_run(run, pc, source);
-    gflops_x86_find_soft_float(run, source);
+    gflops_find_soft_float(run, source);
     gflops_x86_find_widening(run, source);
 }

@@ -1,11 +1,7 @@
-#include "instrument/tracer/x86_64/decode/interpret.h"
-
+/* The interpreter of block/soft_float.h. It lends the CPU to Zydis, as decode.h does. */
+#include "instrument/tracer/block/soft_float.h"
 #include "instrument/tracer/x86_64/decode/integer.h"
 
-/* A square root takes some thirty instructions for each of its 113 bits. Other code may loop for
- * ever on arbitrary values, so it gets few until it has come upon the first watched one. */
-#define MAX_INSTRUCTIONS 8192
-#define FEW_INSTRUCTIONS 400
 #define STACK_BYTES 768
 #define ARGUMENT_BYTES 24
 #define VECTORS 16
@@ -34,7 +30,7 @@ static struct {
 
 static uint64_t arbitrary(unsigned place)
 {
-    return (place + 64 * m.arguments->seed + 1) * UINT64_C(0x9e3779b97f4a7c15) | UINT64_C(1) << 63;
+    return gflops_arbitrary_bits(m.arguments, place);
 }
 
 static gflops_bits low_bits(gflops_bits value, unsigned bits)
@@ -371,8 +367,8 @@ static void enter(uintptr_t pc, const gflops_arguments *arguments)
     m.flags = (gflops_flags){.carry = odd, .zero = odd, .sign = odd};
     memset(m.stack, (int)(arbitrary(0) >> 32), sizeof m.stack);
 
-    m.vectors[0] = arguments->xmm0;
-    m.vectors[1] = arguments->xmm1;
+    m.vectors[0] = arguments->vectors[0];
+    m.vectors[1] = arguments->vectors[1];
     m.general[GFLOPS_RDI] = (uint64_t)arguments->integer;
     m.general[GFLOPS_RSI] = (uint64_t)(arguments->integer >> 64);
     m.general[GFLOPS_RSP] = FIRST_SP + sizeof(uint64_t);
@@ -380,20 +376,20 @@ static void enter(uintptr_t pc, const gflops_arguments *arguments)
     push(RETURN_ADDRESS);
 }
 
-gflops_outcome gflops_x86_interpret(uintptr_t pc, const gflops_mapping *source,
-                                    const gflops_arguments *arguments)
+gflops_outcome gflops_backend_interpret(uintptr_t pc, const gflops_mapping *source,
+                                        const gflops_arguments *arguments)
 {
     enter(pc, arguments);
-    for (unsigned done = 0; done < (m.outcome.saw[0] ? MAX_INSTRUCTIONS : FEW_INSTRUCTIONS) &&
-                            !m.stopped && m.pc >= source->start && m.pc < source->end;
+    for (unsigned done = 0; done < gflops_most_interpreted(&m.outcome) && !m.stopped &&
+                            m.pc >= source->start && m.pc < source->end;
          done++) {
         gflops_step step;
         uint8_t copy[GFLOPS_STEP_COPY_BYTES];
         gflops_backend_decode_step(&step, m.pc, copy, source);
         execute(&step);
     }
-    m.outcome.xmm0 = m.vectors[0];
-    m.outcome.st0 = m.st0;
-    m.outcome.rax = m.general[GFLOPS_RAX];
+    m.outcome.vector = m.vectors[0];
+    m.outcome.on_stack = m.st0;
+    m.outcome.integer = m.general[GFLOPS_RAX];
     return m.outcome;
 }

@@ -1,8 +1,6 @@
-#include "instrument/tracer/x86_64/inspect/flow.h"
-
-#include "instrument/tracer/x86_64/decode/address.h"
-
+/* Describes an x86-64 instruction in the terms of the analysis. */
 #include "instrument/tracer/x86_64/classify/classify_table.h"
+#include "instrument/tracer/x86_64/decode/address.h"
 
 /* An instruction of SSE, and its twin with a V. */
 #define TWINS(name) ZYDIS_MNEMONIC_##name, ZYDIS_MNEMONIC_V##name
@@ -110,7 +108,10 @@ static uint8_t integer_of(const ZydisDecodedOperand *operand, gflops_sum *sum)
 
 static gflops_sum with_constant(gflops_sum sum, gflops_sum_kind kind, int64_t constant)
 {
-    return (gflops_sum){constant, kind, sum.to, sum.left, GFLOPS_OPERAND_CONSTANT, sum.is_wide};
+    sum.kind = kind;
+    sum.right = GFLOPS_OPERAND_CONSTANT;
+    sum.constant = constant;
+    return sum;
 }
 
 static gflops_sum sum_of(const gflops_detail *detail)
@@ -129,7 +130,8 @@ static gflops_sum sum_of(const gflops_detail *detail)
         break;
     case ZYDIS_MNEMONIC_MOVSXD:
     case ZYDIS_MNEMONIC_CDQE:
-        sum.kind = GFLOPS_SUM_EXTEND;
+        sum.kind = GFLOPS_SUM_COPY;
+        sum.right_width = GFLOPS_INDEX_SIGNED_32;
         break;
     case ZYDIS_MNEMONIC_ADD:
         sum.kind = GFLOPS_SUM_ADD;
@@ -219,36 +221,13 @@ static uint8_t addend_of(const ZydisDecodedInstruction *in)
     return order == 0xb ? 0 : order == 0x9 ? 1 : 2;
 }
 
-static gflops_block_metric link_of(const gflops_mnemonic_row *row)
-{
-    bool is_double = row->precision == GFLOPS_PRECISION_f64;
-    switch (row->operation) {
-    case GFLOPS_OP_add:
-    case GFLOPS_OP_sub:
-    case GFLOPS_OP_min:
-    case GFLOPS_OP_max:
-        return GFLOPS_METRIC_chain_add;
-    case GFLOPS_OP_mul:
-        return GFLOPS_METRIC_chain_mul;
-    case GFLOPS_OP_fma:
-        return GFLOPS_METRIC_chain_fma;
-    case GFLOPS_OP_div:
-        return is_double ? GFLOPS_METRIC_chain_div64 : GFLOPS_METRIC_chain_div32;
-    case GFLOPS_OP_sqrt:
-        return is_double ? GFLOPS_METRIC_chain_sqrt64 : GFLOPS_METRIC_chain_sqrt32;
-    default:
-        return GFLOPS_METRIC_chain_other;
-    }
-}
-
 static void describe_arithmetic(gflops_flow *flow, const gflops_detail *detail, bool is_x87)
 {
     const gflops_mnemonic_row *row = &gflops_x86_mnemonics[detail->instruction.mnemonic];
     gflops_operation operation = row->operation;
-    flow->computes = true;
-    flow->scales =
-        operation == GFLOPS_OP_mul || operation == GFLOPS_OP_fma || operation == GFLOPS_OP_div;
-    flow->link = is_x87 ? GFLOPS_METRIC_chain_x87 : link_of(row);
+    gflops_flow_set_arithmetic(flow, operation, row->precision == GFLOPS_PRECISION_f64);
+    if (is_x87)
+        flow->link = GFLOPS_METRIC_chain_x87;
     if (operation == GFLOPS_OP_fma)
         flow->addend = addend_of(&detail->instruction);
 
@@ -308,18 +287,13 @@ static void describe_values(gflops_flow *flow, const gflops_step *step, const gf
         flow->source_count = 0;
 }
 
-void gflops_flow_describe(gflops_flow *flow, const gflops_step *step, const gflops_detail *detail)
+static void describe(gflops_flow *flow, const gflops_step *step, const gflops_detail *detail)
 {
     const ZydisDecodedInstruction *in = &detail->instruction;
-    *flow = (gflops_flow){
-        .pc = step->pc,
-        .sum = sum_of(detail),
-        .general_written = (uint16_t)gflops_x86_registers_written(detail),
-        .destination = GFLOPS_HOME_NONE,
-        .link = GFLOPS_NO_LINK,
-        .addend = GFLOPS_MAX_SOURCES,
-        .is_opaque = IS_AMONG(in->mnemonic, restorers),
-    };
+    *flow = gflops_flow_at(step->pc);
+    flow->sum = sum_of(detail);
+    flow->general_written = (uint16_t)gflops_x86_registers_written(detail);
+    flow->is_opaque = IS_AMONG(in->mnemonic, restorers);
     describe_memory(flow, step, detail);
 
     bool is_x87 =
@@ -334,7 +308,9 @@ void gflops_backend_summarize(gflops_operand_summary *operands, const gflops_ste
 {
     gflops_detail detail;
     gflops_x86_detail(step, &detail);
-    gflops_flow_describe(&operands->flow, step, &detail);
+    describe(operands->flows, step, &detail);
+    operands->flow_count = 1;
+    operands->general_written = operands->flows->general_written;
     operands->moved = gflops_x86_bytes_moved(&detail);
     operands->address_count = (uint8_t)gflops_x86_addresses(&detail, operands->addresses);
 }

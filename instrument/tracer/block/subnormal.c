@@ -6,10 +6,9 @@
  * for one. */
 #include "instrument/tracer/block/operands.h"
 #include "instrument/tracer/core/backend.h"
-#include "instrument/tracer/x86_64/cpu/cpu.h"
-#include "instrument/tracer/x86_64/cpu/registers.h"
 
 #define VECTOR_REGISTERS GFLOPS_HOME_STACK
+#define GENERAL_REGISTERS GFLOPS_ARCH_GENERAL_REGISTERS
 #define X87_BYTES 10
 #define MAX_STREAMS 6
 
@@ -36,7 +35,7 @@ static struct {
 /* What holds at a place in the block. */
 typedef struct block_walk {
     gflops_candidates candidates;
-    uint64_t general[16], steps[16];
+    uint64_t general[GENERAL_REGISTERS], steps[GENERAL_REGISTERS];
     unsigned unknown, irregular; /* general registers */
 
     /* Of each vector register's value: that it is gone by now, how later arithmetic reads it, and
@@ -69,20 +68,33 @@ static bool has_subnormal(const uint8_t *bytes, format f)
     return false;
 }
 
+static unsigned bytes_of(gflops_width width)
+{
+    static const uint16_t bits[] = {
+#define X(name, bits, ...) bits,
+        GFLOPS_WIDTHS(X, )
+#undef X
+    };
+    return bits[width] / 8 < GFLOPS_VECTOR_BYTES ? bits[width] / 8 ?: sizeof(double)
+                                                 : GFLOPS_VECTOR_BYTES;
+}
+
 /* None where a mask or an immediate may leave lanes out. */
 static format format_of(const gflops_step *step)
 {
     const gflops_effect *effect = &step->effect;
     if (!gflops_step_flop(step) || effect->scaling != GFLOPS_SCALING_FIXED ||
-        effect->term_count > 1 || gflops_kind_width(effect->terms->kind) == GFLOPS_WIDTH_v64)
+        effect->term_count > 1)
         return (format){0};
     unsigned precision = gflops_kind_counter(effect->terms->kind) / GFLOPS_OPERATION_COUNT;
     block.has_x87 |= precision == GFLOPS_PRECISION_f80;
     uint8_t element = precision == GFLOPS_PRECISION_f32   ? sizeof(float)
                       : precision == GFLOPS_PRECISION_f64 ? sizeof(double)
                                                           : 0;
-    unsigned size = element * effect->lanes;
-    return (format){element, size < GFLOPS_VECTOR_BYTES ? (uint8_t)size : GFLOPS_VECTOR_BYTES};
+    /* A product of matrices or of complex numbers has more lanes than its registers. */
+    unsigned size = element * effect->lanes,
+             width = bytes_of(gflops_kind_width(effect->terms->kind));
+    return (format){element, (uint8_t)(size < width ? size : width)};
 }
 
 static void read_block(const gflops_subnormal_check *check, uintptr_t now)
@@ -92,38 +104,41 @@ static void read_block(const gflops_subnormal_check *check, uintptr_t now)
     block.has_x87 = false;
     gflops_step step = {.pc = check->start};
     while (step.form == GFLOPS_FORM_PLAIN && gflops_step_end(&step) < source.end &&
-           block.length < GFLOPS_MAX_STEPS) {
+           block.length + GFLOPS_ARCH_STEP_FLOWS <= GFLOPS_MAX_STEPS) {
         uint8_t copy[GFLOPS_STEP_COPY_BYTES];
         gflops_backend_decode_step(&step, gflops_step_end(&step), copy, &source);
-        gflops_flow *flow = &block.flows[block.length];
-        *flow = gflops_operands_of(&step)->flow;
-        block.formats[block.length++] = format_of(&step);
-        block.done += step.pc < now;
-        block.general_written |= flow->general_written;
-        if (flow->destination < VECTOR_REGISTERS)
-            block.vectors_written |= 1U << flow->destination;
+        const gflops_operand_summary *operands = gflops_operands_of(&step);
+        for (const gflops_flow *flow = operands->flows;
+             flow < operands->flows + operands->flow_count; flow++) {
+            block.flows[block.length] = *flow;
+            block.formats[block.length++] = format_of(&step);
+            block.done += step.pc < now;
+            if (flow->destination < VECTOR_REGISTERS)
+                block.vectors_written |= 1U << flow->destination;
+        }
+        block.general_written |= operands->general_written;
     }
-    gflops_x86_reclaim_cpu();
 }
 
 /* Whether the instruction only moves a register by an amount that the block never changes. */
 static bool moves_by(const block_walk *w, const gflops_flow *flow, uint64_t *amount)
 {
     const gflops_sum *sum = &flow->sum;
-    if (sum->to >= 16 || flow->general_written != 1U << sum->to)
+    if (sum->to >= GENERAL_REGISTERS || flow->general_written != 1U << sum->to)
         return false;
     if (sum->kind == GFLOPS_SUM_COPY && sum->right == GFLOPS_OPERAND_ADDRESS) {
         *amount = flow->memory.displacement;
         return flow->memory.base == sum->to && flow->memory.index == GFLOPS_OPERAND_NONE;
     }
-    bool by_register = sum->right < 16 && !(block.general_written >> sum->right & 1);
-    *amount = by_register ? w->general[sum->right] : (uint64_t)sum->constant;
+    bool by_register = sum->right < GENERAL_REGISTERS && !(block.general_written >> sum->right & 1);
+    *amount = by_register ? gflops_extend(w->general[sum->right], sum->right_width) << sum->shift
+                          : (uint64_t)sum->constant;
     if (by_register && !sum->is_wide)
         *amount = (uint64_t)(int64_t)(int32_t)*amount;
     if (sum->kind == GFLOPS_SUM_SUBTRACT)
         *amount = -*amount;
     return (sum->kind == GFLOPS_SUM_ADD || sum->kind == GFLOPS_SUM_SUBTRACT) &&
-           (by_register || sum->right == GFLOPS_OPERAND_CONSTANT);
+           sum->left == sum->to && (by_register || sum->right == GFLOPS_OPERAND_CONSTANT);
 }
 
 static void find_steps(block_walk *w)
@@ -140,9 +155,12 @@ static void find_steps(block_walk *w)
 static stream stream_of(const block_walk *w, const gflops_reference *memory)
 {
     unsigned used = gflops_reference_registers(memory);
+    gflops_reference moving = *memory;
+    moving.displacement = 0;
+    moving.index_width = memory->index_width ? GFLOPS_INDEX_SIGNED_32 : GFLOPS_INDEX_64;
     return (stream){
         .address = gflops_reference_address(memory, w->general, 0),
-        .step = gflops_reference_address(memory, w->steps, 0) - memory->displacement,
+        .step = gflops_reference_address(&moving, w->steps, 0),
         .format.size =
             memory->size < GFLOPS_VECTOR_BYTES ? (uint8_t)memory->size : GFLOPS_VECTOR_BYTES,
         .is_known = memory->is_plain && !memory->is_thread_local && !(used & w->unknown),
@@ -166,7 +184,7 @@ static void note_stream(block_walk *w, stream s, format f)
 static void look_in_register(block_walk *w, unsigned number, format f)
 {
     uint8_t bytes[GFLOPS_VECTOR_BYTES];
-    gflops_registers_vector(number, bytes, f.size);
+    gflops_backend_read_vector(number, bytes, f.size);
     bool *finding = block.vectors_written >> number & 1 ? &w->in_variable : &w->in_constant;
     *finding |= has_subnormal(bytes, f);
 }
@@ -197,14 +215,15 @@ static void pass_vector_work(block_walk *w, const gflops_flow *flow, format f)
     w->read_as[to] = (format){0};
     w->stored_at[to].is_known = false;
     for (size_t i = 0; f.element && w->candidates.operands && i < flow->source_count; i++)
-        look_at_operand(w, flow, flow->sources[i], f);
+        if (!(flow->partly_read >> i & 1))
+            look_at_operand(w, flow, flow->sources[i], f);
 }
 
 static void pass_x87_work(block_walk *w, const gflops_flow *flow)
 {
     uint8_t size = (uint8_t)flow->memory.size;
     bool is_real = size == sizeof(float) || size == sizeof(double) || size == X87_BYTES;
-    if (is_real && flow->source_count > 0 && w->candidates.x87 && block.has_x87)
+    if (is_real && flow->source_count > 0 && w->candidates.on_stack && block.has_x87)
         note_stream(w, stream_of(w, &flow->memory), (format){size, size});
 }
 
@@ -259,25 +278,19 @@ static void count_hits(const block_walk *w, gflops_subnormal_check *check)
             streams_have_subnormal(w, (i * check->iterations + first) / check->samples, check);
 }
 
-bool gflops_backend_met_subnormals(void)
-{
-    gflops_candidates candidates = gflops_registers_candidates();
-    return candidates.operands || candidates.results || candidates.x87;
-}
-
 void gflops_backend_check_subnormals(const gflops_task *task, gflops_subnormal_check *check)
 {
-    gflops_registers_copy();
     read_block(check, task->cpu.registers.pc);
+    gflops_backend_copy_vectors(task);
 
-    block_walk w = {.candidates = gflops_registers_candidates(), .chance = check->chance};
+    block_walk w = {.candidates = gflops_backend_subnormal_candidates(), .chance = check->chance};
     memcpy(w.general, task->cpu.registers.general, sizeof w.general);
     find_steps(&w);
     for (size_t i = block.done; i-- > 0;)
         pass(&w, &block.flows[i], block.formats[i]);
     for (unsigned depth = 0;
-         w.candidates.x87 && block.has_x87 && depth < GFLOPS_ARCH_STACK_REGISTERS; depth++) {
-        const uint8_t *bytes = gflops_registers_x87(depth);
+         w.candidates.on_stack && block.has_x87 && depth != GFLOPS_ARCH_STACK_REGISTERS; depth++) {
+        const uint8_t *bytes = gflops_backend_stack_register(depth);
         w.in_variable |= bytes && is_subnormal(bytes, X87_BYTES);
     }
     count_hits(&w, check);
