@@ -11,7 +11,8 @@ back_end_sources = files(
   # decode
 
   # inspect
-  'inspect/flow.c', 'inspect/interpret.c', 'inspect/soft_float.c', 'inspect/sum.c',
+  'inspect/flow.c', 'inspect/integer.c', 'inspect/interpret.c', 'inspect/soft_float.c',
+  'inspect/subnormal.c', 'inspect/sum.c',
 
   # translate
 )

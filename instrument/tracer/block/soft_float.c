@@ -179,27 +179,41 @@ static gflops_kind identify(uintptr_t pc, const gflops_mapping *source)
 static bool may_be_routine(const gflops_run *run)
 {
     for (const gflops_step *step = run->steps; step < run->steps + run->count; step++)
-        if (step->suggests_routine || step->computes || gflops_step_calls(step))
-            return step->suggests_routine && !step->computes;
+        if (gflops_backend_suggests_routine(step) || step->computes || gflops_step_calls(step))
+            return !step->computes && !gflops_step_calls(step);
     const gflops_step *last = &run->steps[run->count - 1];
     return last->form < GFLOPS_FORM_JUMP &&
            gflops_min_page_down(last->pc) != gflops_min_page_down(gflops_step_end(last) + 16);
 }
 
+/* Whether the code runs straight into a jump to a routine, which counts for itself. */
+static bool is_wrapper(const gflops_run *run, const gflops_mapping *source)
+{
+    const gflops_step *step = run->steps;
+    while (step < run->steps + run->count - 1 && step->form == GFLOPS_FORM_PLAIN)
+        step++;
+    return step->form == GFLOPS_FORM_JUMP && identify(step->target, source) != NOTHING;
+}
+
 /* A signal can make a fragment begin at any instruction. So a routine is counted by the last of its
  * first instructions from which on it still is that routine, and no later fragment counts it again.
- * Code that only jumps to a routine has no such instruction. */
+ */
 static void find_routine(gflops_run *run, const gflops_mapping *source)
 {
     gflops_kind kind = may_be_routine(run) ? identify(run->steps->pc, source) : NOTHING;
-    for (gflops_step *step = run->steps;
-         kind != NOTHING && step < run->steps + run->count && step->form == GFLOPS_FORM_PLAIN;
-         step++) {
+    if (kind == NOTHING || is_wrapper(run, source))
+        return;
+    for (gflops_step *step = run->steps; step < run->steps + run->count; step++) {
+        bool is_plain = step->form == GFLOPS_FORM_PLAIN;
+        if (!is_plain &&
+            (step->form != GFLOPS_FORM_BRANCH || identify(step->target, source) == kind))
+            return;
         if (identify(gflops_step_end(step), source) != kind) {
             step->is_soft_float = true;
             step->routine = kind;
-            return;
         }
+        if (step->is_soft_float || !is_plain)
+            return;
     }
 }
 

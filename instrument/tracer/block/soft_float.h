@@ -8,8 +8,7 @@
 #include "instrument/tracer/block/step.h"
 
 /* Sets the routine in the one step that counts it, and takes the work from the steps that only
- * raise its exceptions. A run is examined only if a step suggests a routine before any computes or
- * calls. */
+ * raise its exceptions. */
 void gflops_find_soft_float(gflops_run *run, const gflops_mapping *source);
 
 typedef unsigned __int128 gflops_bits;
@@ -50,6 +49,10 @@ static inline unsigned gflops_most_interpreted(const gflops_outcome *so_far)
 }
 
 /* From the back end. */
+
+/* Whether the instruction is of a kind that every routine has early on, before it computes or
+ * calls. Code without one is left unexamined. */
+bool gflops_backend_suggests_routine(const gflops_step *step);
 
 /* Works out what a function of the host's would return, without running it. It knows the integer
  * instructions that floating point in software is compiled to, and stops at any other, and at an

@@ -22,7 +22,6 @@ typedef struct gflops_step {
     gflops_effect effect;
 
     /* Floating point in software. */
-    bool suggests_routine;
     bool is_soft_float; /* each execution stands for one of this kind */
     gflops_kind routine;
 

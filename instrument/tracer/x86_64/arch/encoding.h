@@ -44,8 +44,9 @@ typedef struct gflops_encoding {
     /* These take its operands, so they are known only in code that may change or if bytes count. */
     bool memory_known;
     bool stores;
-    gflops_mask mask; /* picks the elements that it moves */
-    bool searches;    /* repeats until it finds something, as after repe and repne */
+    gflops_mask mask;      /* picks the elements that it moves */
+    bool searches;         /* repeats until it finds something, as after repe and repne */
+    bool suggests_routine; /* see block/soft_float.h */
 } gflops_encoding;
 
 static inline bool gflops_arch_same_bytes(const uint8_t *first, const uint8_t *second)

@@ -221,7 +221,7 @@ static void describe(gflops_step *step, const ZydisDecodedInstruction *in)
                                 (has_modrm || (in->opcode & 0xf0) == 0xb0));
     step->loads_sp = loads_sp(in);
     step->computes = gflops_x86_classify(in, &step->effect);
-    step->suggests_routine = gflops_x86_suggests_routine(in);
+    step->arch.suggests_routine = gflops_x86_suggests_routine(in);
     step->ends_code = in->mnemonic == ZYDIS_MNEMONIC_UD2 || in->mnemonic == ZYDIS_MNEMONIC_HLT;
     step->arch.immediate_size = in->raw.imm[0].size / 8;
 }

@@ -33,6 +33,11 @@ bool gflops_x86_suggests_routine(const ZydisDecodedInstruction *in)
     }
 }
 
+bool gflops_backend_suggests_routine(const gflops_step *step)
+{
+    return step->arch.suggests_routine;
+}
+
 uint64_t gflops_backend_constant(const gflops_step *step)
 {
     uint64_t constant = 0;

@@ -5,7 +5,7 @@
 #include "instrument/tracer/x86_64/decode/decode.h"
 
 /* Whether the instruction moves xmm0 to or from the stack or a general register, or looks for a
- * leading bit. Every routine does so early on, and code that does not is left unexamined. */
+ * leading bit. */
 bool gflops_x86_suggests_routine(const ZydisDecodedInstruction *in);
 
 #endif
