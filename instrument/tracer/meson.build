@@ -1,5 +1,6 @@
 tracer_family = host_machine.cpu_family()
-tracer_option = get_option('tracer').require(tracer_family in ['x86_64', 'aarch64'],
+tracer_suits_cpu = tracer_family in ['x86_64', 'aarch64']
+tracer_option = get_option('tracer').require(tracer_suits_cpu,
   error_message: 'the tracer has back ends only for x86-64 and aarch64')
 have_tracer = tracer_option.allowed()
 if not have_tracer

@@ -32,7 +32,7 @@ runtime_args = [
   '-fno-lto',
   '-DGFLOPS_LIBRARY_FOLDER="@0@"'.format(get_option('prefix') / get_option('libdir')),
   '-DGFLOPS_TRACER_BUILT=@0@'.format(have_tracer.to_int()),
-  '-DGFLOPS_TRACER_SUITS_CPU=@0@'.format((host_machine.cpu_family() == 'x86_64').to_int()),
+  '-DGFLOPS_TRACER_SUITS_CPU=@0@'.format(tracer_suits_cpu.to_int()),
 ]
 
 # Lets a prefetch ask for a line to write; processors without the instruction ignore it.

@@ -1,12 +1,13 @@
 # No library that Debian has can decode SVE without a C library under it.
 decoder_dep = declare_dependency()
 
-# Outline atomics are libgcc's, and are chosen by a constructor.
-back_end_args = ['-mno-outline-atomics']
+# Outline atomics are libgcc's, and are chosen by a constructor. x28 holds the task in C too.
+back_end_args = ['-mno-outline-atomics', '-ffixed-x28']
 back_end_sources = files(
   # classify
 
   # cpu
+  'cpu/calls.c', 'cpu/cpu.c', 'cpu/frames.c', 'cpu/switch.S',
 
   # decode
 

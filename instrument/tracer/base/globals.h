@@ -9,6 +9,9 @@
 /* Whoever changes this waits until every task has seen it: see takeover.h. */
 extern atomic_bool gflops_tracing;
 
+/* No signal may be blocked, sent or returned from: see seccomp.h. */
+extern atomic_bool gflops_seccomp_forbids_signals;
+
 /* Whether code is translated with probes for the cache model now. */
 extern bool gflops_simulating;
 

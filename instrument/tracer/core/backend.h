@@ -20,7 +20,6 @@ int gflops_backend_start(void);
  * traced. */
 const void *gflops_backend_bound(void);
 bool gflops_backend_bind(gflops_task *task);
-void gflops_backend_reset(gflops_task *task);
 /* Whether the calling thread has one. Translated calls and returns would not match it. */
 bool gflops_backend_has_shadow_stack(void);
 
@@ -28,6 +27,10 @@ bool gflops_backend_has_shadow_stack(void);
 bool gflops_backend_can_probe(void);
 
 /* Making code. These need the tracer's mutex. */
+
+/* Before the calling thread is given code. Flushes the cache if that was made for another vector
+ * length than the thread's; false if other threads may be running it. */
+bool gflops_backend_fit_code(const gflops_task *task);
 
 void gflops_backend_start_zone(gflops_zone *zone);
 /* NULL when out of memory. */
@@ -61,7 +64,7 @@ bool gflops_backend_locate(const gflops_fragment *fragment, gflops_registers *re
 int64_t gflops_backend_loop_progress(gflops_task *task, const gflops_fragment *fragment,
                                      gflops_registers registers, uint32_t *slot);
 
-/* The calling thread's, which is also its pthread_t. */
+/* The calling thread's. Its pthread_t is the same, or less than a page lower. */
 uintptr_t gflops_backend_thread_pointer(void);
 
 /* For inspection.h. These need the tracer's mutex. */
@@ -81,6 +84,17 @@ void gflops_backend_check_subnormals(const gflops_task *task, gflops_subnormal_c
 
 /* Moving between the host and the tracer. */
 
+/* For the labels of a back end's routines. */
+static inline bool gflops_is_up_to(uintptr_t pc, const void *first, const void *last)
+{
+    return pc >= (uintptr_t)first && pc <= (uintptr_t)last;
+}
+
+static inline bool gflops_is_inside(uintptr_t pc, const void *first, const void *end)
+{
+    return pc >= (uintptr_t)first && pc < (uintptr_t)end;
+}
+
 /* Turns registers into the host's if they are in a routine that needs nothing of the task: those
  * that make a system call, detach a thread or lead through the gate. Signals that the routine had
  * yet to unblock become the task's deferred ones. */
@@ -89,8 +103,8 @@ bool gflops_backend_recover_routine(gflops_task *task, gflops_registers *registe
 bool gflops_backend_is_leaving(uintptr_t pc);
 /* Whether the thread is about to return from a signal, which will replace its signal mask. */
 bool gflops_backend_is_returning(uintptr_t pc);
-/* Whether it has just done so, and has all the host's registers but the pc, which is in its task.
- */
+/* Whether it has just done so, and has all the host's registers but the pc and the one that holds
+ * its task. */
 bool gflops_backend_has_returned(uintptr_t pc);
 /* Whether it is in a routine that comes after a system call is over, and may still have its result.
  */
@@ -98,7 +112,8 @@ bool gflops_backend_is_past_syscall(uintptr_t pc);
 /* Where a thread sleeps that will look whether tracing is on as it wakes. */
 bool gflops_backend_is_parked(uintptr_t pc);
 
-/* For a task at a system call: its number and arguments; and where to jump so as to make it. */
+/* For a task at a system call: its number and arguments; and, once those are in its sleep, where to
+ * jump so as to make it. */
 long gflops_backend_syscall_of(const gflops_task *task, long arguments[6]);
 uintptr_t gflops_backend_make_syscall(gflops_task *task);
 /* Moves on as if the kernel had answered. */
@@ -116,8 +131,10 @@ _Noreturn void gflops_backend_run(gflops_task *task, uintptr_t pc, uintptr_t sp)
 /* Ends the task and then its thread, without using its stack in between. */
 _Noreturn void gflops_backend_exit(gflops_task *task, long status);
 
-/* For a task at the first instruction of a function: an argument; and a return from it. */
+/* For a task at the first instruction of a function: an argument; where it returns to, or 0 if
+ * that cannot be read; and a return from it. */
 uintptr_t gflops_backend_argument(const gflops_task *task, unsigned index);
+uintptr_t gflops_backend_return_address(const gflops_task *task);
 void gflops_backend_return(gflops_task *task, int64_t result);
 
 /* The function that requests are made by. A traced thread that reaches it enters the dispatcher; a
@@ -126,8 +143,9 @@ int64_t gflops_backend_gate(gflops_request request, uintptr_t argument);
 
 /* Signals. */
 
-/* Whether the host steps through its instructions one by one, which only native code can do. */
-bool gflops_backend_is_stepping(const gflops_registers *registers);
+/* Whether the host steps through its instructions one by one, or is in a mode that a system call of
+ * the tracer's would end. */
+bool gflops_backend_must_be_native(const gflops_registers *registers);
 
 /* Whether the instruction is one that debuggers plant; and its address if the signal, which came at
  * this pc, is from one, else the pc. */
@@ -135,9 +153,10 @@ bool gflops_backend_is_breakpoint(uintptr_t pc);
 uintptr_t gflops_backend_breakpoint_before(const siginfo_t *info, uintptr_t pc);
 
 /* Whether the registers are just after a system call that failed with EINTR, and which it was is
- * known: it is the sleep given, or else the code shows its number, and it replaces that sleep. */
+ * known: it is the sleep given, or else the code shows what the result has overwritten, and it
+ * replaces that sleep. */
 bool gflops_backend_interrupted_syscall(const gflops_registers *registers, gflops_sleep *sleep);
-void gflops_backend_restart_syscall(gflops_registers *registers, long number);
+void gflops_backend_restart_syscall(gflops_registers *registers, const gflops_sleep *sleep);
 
 /* Goes on with the timed sleep that this frame's signal interrupted, by restart_syscall, which
  * works only until the next return from a signal. Then it calls gflops_signal_woken, and returns

@@ -11,6 +11,14 @@
 /* Ended tasks keep their counts under their own id until there are more than this many. */
 #define MAX_UNREAD 64
 
+GFLOPS_CHECK_OFFSET(jump, GFLOPS_AT_JUMP);
+GFLOPS_CHECK_OFFSET(deferred, GFLOPS_AT_DEFERRED);
+GFLOPS_CHECK_OFFSET(state, GFLOPS_AT_STATE);
+GFLOPS_CHECK_OFFSET(needs_wrappers, GFLOPS_AT_NEEDS_WRAPPERS);
+GFLOPS_CHECK_OFFSET(signal_stack, GFLOPS_AT_SIGNAL_STACK);
+GFLOPS_CHECK_OFFSET(signal_stack_size, GFLOPS_AT_SIGNAL_STACK_SIZE);
+GFLOPS_CHECK_OFFSET(scratch, GFLOPS_AT_SCRATCH);
+
 gflops_task *_Atomic gflops_tasks;
 
 static bool has_reserved;
@@ -60,7 +68,8 @@ gflops_task *gflops_task_add(pid_t tid)
     gflops_task *task = reuse() ?: create();
     if (!task || !gflops_task_arrays_catch_up(task))
         return NULL;
-    gflops_backend_reset(task);
+    task->cpu.deferred = task->cpu.signal_stack_size = 0;
+    task->cpu.needs_wrappers = false;
     gflops_journal_reset(&task->journal);
     task->tid = tid;
     task->timer = -1;
@@ -94,18 +103,9 @@ void gflops_task_reserve(unsigned count)
     has_reserved = true;
 }
 
-/* A new thread inherits the register, so any task's address there is as good as none. */
 bool gflops_task_bind(gflops_task *task)
 {
-    if (gflops_backend_has_shadow_stack())
-        return false;
-    const void *bound = gflops_backend_bound();
-    if (bound == task)
-        return true;
-    bool ours = !bound;
-    GFLOPS_EACH_TASK (other)
-        ours |= other == bound;
-    return ours && gflops_backend_bind(task);
+    return !gflops_backend_has_shadow_stack() && gflops_backend_bind(task);
 }
 
 bool gflops_task_stack_holds(const gflops_task *task, uintptr_t address)

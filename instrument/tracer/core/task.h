@@ -16,8 +16,8 @@
 #include "instrument/tracer/sampler/timer.h"
 
 typedef enum gflops_task_state {
-    GFLOPS_TASK_ENDED = GFLOPS_ARCH_ENDED,
-    GFLOPS_TASK_NATIVE = GFLOPS_ARCH_NATIVE,
+    GFLOPS_TASK_ENDED = GFLOPS_STATE_ENDED,
+    GFLOPS_TASK_NATIVE = GFLOPS_STATE_NATIVE,
     GFLOPS_TASK_TRACED,
     /* In these two a thread will look whether tracing is on before it runs the host's code. */
     GFLOPS_TASK_IN_TRACER,

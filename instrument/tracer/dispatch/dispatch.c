@@ -73,7 +73,8 @@ static bool commit(gflops_task *task, gflops_task_state state, uintptr_t jump)
 static bool detach(gflops_task *task, uintptr_t pc)
 {
     gflops_protection_suspend(task);
-    bool directly = pc && (gflops_program || (task->lost_at && gflops_tracing));
+    bool directly =
+        GFLOPS_ARCH_JUMPS_TO_HOST && pc && (gflops_program || (task->lost_at && gflops_tracing));
     if (!commit(task, GFLOPS_TASK_NATIVE, directly ? pc : GFLOPS_JUMP_DETACH))
         return false;
     if (directly)
@@ -92,8 +93,9 @@ static uintptr_t find_code(gflops_task *task, gflops_link *link, bool indirect)
     task->sample_timer.is_translating = true;
     gflops_mutex_lock(&gflops_tracer_mutex);
     gflops_python_watch(pc, indirect);
+    bool fits = gflops_backend_fit_code(task);
     gflops_fragment *fragment =
-        gflops_dispatch_owns(pc) ? NULL : gflops_code_get(task, pc, indirect, &error);
+        !fits || gflops_dispatch_owns(pc) ? NULL : gflops_code_get(task, pc, indirect, &error);
     if (fragment && link)
         gflops_code_link(link, fragment);
     gflops_mutex_unlock(&gflops_tracer_mutex);
@@ -105,6 +107,8 @@ static uintptr_t find_code(gflops_task *task, gflops_link *link, bool indirect)
 
     if (error == ENOMEM)
         gflops_reading_note_undercount(GFLOPS_UNDERCOUNT_LIMIT);
+    if (!fits)
+        gflops_reading_note_undercount(GFLOPS_UNDERCOUNT_UNFOLLOWED);
     go_native(task, pc);
     return 0;
 }
@@ -163,6 +167,16 @@ static void run_natively(gflops_task *task, gflops_link *link)
         gflops_dispatch_mark_untraced(task, link->target);
 }
 
+static uintptr_t prepare_syscall(gflops_task *task)
+{
+    gflops_sleep *sleep = &task->sleep;
+    sleep->number = gflops_backend_syscall_of(task, sleep->arguments);
+    sleep->pc = task->cpu.registers.pc + GFLOPS_ARCH_SYSCALL_BYTES;
+    sleep->remainder = 0;
+    sleep->is_left_to_host = sleep->is_over = false;
+    return gflops_backend_make_syscall(task);
+}
+
 static void take_exit(gflops_task *task, gflops_link *link)
 {
     task->cpu.registers.pc = link->target;
@@ -174,7 +188,7 @@ static void take_exit(gflops_task *task, gflops_link *link)
         if (!is_wanted(task) || gflops_syscall_intercept(task))
             break;
         gflops_sample_timer_make_syscall(&task->sample_timer);
-        if (commit(task, GFLOPS_TASK_IN_SYSCALL, gflops_backend_make_syscall(task)))
+        if (commit(task, GFLOPS_TASK_IN_SYSCALL, prepare_syscall(task)))
             return;
         break;
     case GFLOPS_EXIT_NATIVE:
@@ -204,7 +218,7 @@ static void retry_failed_syscall(gflops_task *task)
     gflops_registers *registers = &task->cpu.registers;
     if (registers->pc == task->sleep.pc && (long)*gflops_result_register(registers) == -EFAULT &&
         gflops_protection_explains_failure(task))
-        gflops_backend_restart_syscall(registers, task->sleep.number);
+        gflops_backend_restart_syscall(registers, &task->sleep);
 }
 
 void gflops_dispatch(gflops_task *task, uintptr_t reason)

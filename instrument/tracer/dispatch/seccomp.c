@@ -29,8 +29,6 @@ static const filter *_Atomic filters;
 /* How many of those may bind threads whose tasks do not have them. */
 static atomic_uint unassigned;
 
-atomic_bool gflops_seccomp_forbids_signals;
-
 #define ALLOWS(newest, name, ...)                                              \
     (gflops_seccomp_judge(newest, SYS_##name, (const long[6]){__VA_ARGS__}) == \
      GFLOPS_VERDICT_ALLOWED)

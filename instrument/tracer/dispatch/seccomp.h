@@ -24,9 +24,6 @@ bool gflops_seccomp_denies(const gflops_task *task, long number, const long argu
  */
 bool gflops_seccomp_may_trap(long number, const long arguments[6]);
 
-/* No signal may be blocked, sent or returned from. The gate reads this too. */
-extern atomic_bool gflops_seccomp_forbids_signals;
-
 /* Whether the loader could start under these filters, which it would not know. */
 bool gflops_seccomp_lets_loader_run(void);
 

@@ -1,7 +1,7 @@
 #include "instrument/tracer/dispatch/siblings.h"
 
+#include "instrument/tracer/base/globals.h"
 #include "instrument/tracer/core/reading.h"
-#include "instrument/tracer/dispatch/seccomp.h"
 #include "instrument/tracer/dispatch/signals.h"
 #include "instrument/tracer/dispatch/thread_status.h"
 

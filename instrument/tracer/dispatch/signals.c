@@ -90,8 +90,10 @@ static pc_location recover_translated(gflops_task *task, gflops_registers *regis
                                   place.link->exit >= GFLOPS_EXIT_STALE);
     if (place.fragment)
         gflops_backend_recover(task, place.fragment, registers);
-    else if (place.link && !in_stub)
+    if (place.link && !in_stub) {
+        gflops_arch_unbind(&task->cpu, registers);
         registers->pc = place.link->target;
+    }
     gflops_mutex_unlock(&gflops_tracer_mutex);
     return in_stub ? IN_TRACER : place.fragment || place.link ? IN_HOST : elsewhere;
 }
@@ -106,8 +108,10 @@ static pc_location recover(gflops_task *task, gflops_registers *registers, ucont
         return state == GFLOPS_TASK_TRACED ? recover_translated(task, registers, IN_HOST) : IN_HOST;
     }
     bool returned = gflops_backend_has_returned(registers->pc), over;
-    if (returned)
+    if (returned) {
+        gflops_arch_unbind(&task->cpu, registers);
         registers->pc = task->cpu.registers.pc;
+    }
     if (gflops_backend_recover_routine(task, registers)) {
         *mask_of(frame) &= ~task->cpu.deferred;
         /* The routine may have set it, and not yet have seen that it was too late. */
@@ -188,7 +192,7 @@ static void resume_traced(gflops_task *task, ucontext_t *frame)
     if (!task->cpu.needs_wrappers) {
         task->cpu.deferred = 0;
         gflops_task_set_state(task, GFLOPS_TASK_NATIVE);
-        task->untraceable = gflops_backend_is_stepping(&registers) || !gflops_task_bind(task);
+        task->untraceable = gflops_backend_must_be_native(&registers) || !gflops_task_bind(task);
         if (task->untraceable || !hold_wrappers(task))
             return;
     }
@@ -272,7 +276,7 @@ static void on_interrupt(gflops_task *task, const siginfo_t *info, ucontext_t *f
             !gflops_backend_has_shadow_stack())
             finish_sleep(task, frame);
         if (!task->sleep.is_left_to_host && !handler_is_due(task, frame))
-            gflops_backend_restart_syscall(&registers, task->sleep.number);
+            gflops_backend_restart_syscall(&registers, &task->sleep);
         gflops_backend_store_context(frame, &registers);
     }
     /* It has left its system call. Say so before interrupt_sent lets the sender go on. */
@@ -342,7 +346,7 @@ uintptr_t gflops_signal_arrived(int number, siginfo_t **its_info, ucontext_t **i
         resume_traced(task, frame);
         return GFLOPS_SIGNAL_RETURN;
     }
-    if (gflops_backend_is_stepping(&registers) || !gflops_task_bind(task)) {
+    if (gflops_backend_must_be_native(&registers) || !gflops_task_bind(task)) {
         gflops_dispatch_mark_untraced(task, registers.pc);
         detach(task);
         return run_natively(tid, number, info);
@@ -381,7 +385,7 @@ void gflops_signal_return(gflops_task *task)
     frame = outermost(task, frame);
     gflops_registers registers;
     gflops_backend_load_context(&registers, frame);
-    if (gflops_backend_is_stepping(&registers)) {
+    if (gflops_backend_must_be_native(&registers)) {
         gflops_dispatch_mark_untraced(task, registers.pc);
         detach(task);
         gflops_backend_sigreturn_natively(frame);

@@ -4,7 +4,6 @@
 #include "instrument/tracer/core/backend.h"
 #include "instrument/tracer/core/reading.h"
 #include "instrument/tracer/dispatch/dispatch.h"
-#include "instrument/tracer/dispatch/seccomp.h"
 #include "instrument/tracer/dispatch/signals.h"
 #include "instrument/tracer/dispatch/thread_status.h"
 #include "instrument/tracer/linux/actions.h"
@@ -62,6 +61,8 @@ static approach choose_approach(gflops_task *task, const gflops_span_start *want
     gflops_sleep sleep;
     uint64_t time_used = gflops_thread_time_used(task);
     long asleep = gflops_thread_read_sleep(task, &sleep);
+    if (asleep == 0 && gflops_task_state_of(task) == GFLOPS_TASK_NATIVE)
+        task->sleep.is_over = true;
     if (asleep == 0 || asleep == -ENOENT || asleep == -ESRCH)
         return INTERRUPT_SIGNAL;
     if (asleep < 0)

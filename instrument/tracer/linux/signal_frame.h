@@ -13,7 +13,8 @@ void gflops_backend_restorer(void);
 void gflops_backend_load_context(gflops_registers *registers, const ucontext_t *context);
 void gflops_backend_store_context(ucontext_t *context, const gflops_registers *registers);
 
-/* The stack pointer with which a handler starts. */
+/* The place of a handler's return address, or where a call would have pushed it. The frame lies
+ * above. */
 uintptr_t gflops_backend_handler_sp(const ucontext_t *frame);
 
 /* For a copy of a frame: corrects the pointers into itself. */

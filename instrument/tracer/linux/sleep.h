@@ -15,6 +15,7 @@ typedef struct gflops_sleep {
     uintptr_t remainder;
     struct timespec unwritten;
     bool is_left_to_host; /* which gets EINTR, and makes the call again */
+    bool is_over;         /* the thread has been seen running since, natively */
 } gflops_sleep;
 
 /* Whether the call can go on with no trace of an interruption. If so, prepares for one. */

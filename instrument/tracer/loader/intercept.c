@@ -163,9 +163,8 @@ static bool run_program_at(gflops_task *task, const long arguments[6])
 /* libc's exit ends in _exit too, but calls it from the same module. */
 static bool skips_exit(const gflops_task *task)
 {
-    uintptr_t caller = 0;
+    uintptr_t caller = gflops_backend_return_address(task);
     gflops_mapping here, there;
-    gflops_kernel_read(&caller, gflops_sp(&task->cpu.registers), sizeof caller);
     gflops_mutex_lock(&gflops_tracer_mutex);
     bool skips = gflops_maps_recall(task->cpu.registers.pc, &here) &&
                  gflops_maps_recall(caller, &there) && here.module != there.module;

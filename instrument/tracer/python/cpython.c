@@ -96,7 +96,8 @@ static uintptr_t innermost_frame(uintptr_t thread)
     return field(has_c_frame ? field(thread, THREAD_C_FRAME) : thread, THREAD_FRAME);
 }
 
-/* A thread's id is its pthread_t. It has a state in each interpreter that it has entered. */
+/* A thread's id is its pthread_t, which is its thread pointer or a little less. It has a state in
+ * each interpreter that it has entered. */
 static uintptr_t find_thread(uintptr_t thread_pointer)
 {
     unsigned links = 0;
@@ -104,7 +105,8 @@ static uintptr_t find_thread(uintptr_t thread_pointer)
          interpreter && links++ < MOST_LINKS; interpreter = field(interpreter, INTERPRETER_NEXT))
         for (uintptr_t thread = field(interpreter, INTERPRETER_THREADS);
              thread && links++ < MOST_LINKS; thread = field(thread, THREAD_NEXT))
-            if (field(thread, THREAD_ID) == thread_pointer && innermost_frame(thread))
+            if (thread_pointer - field(thread, THREAD_ID) < GFLOPS_MIN_PAGE &&
+                innermost_frame(thread))
                 return thread;
     return 0;
 }

@@ -43,7 +43,7 @@ static int is_valgrind(struct dl_phdr_info *module, size_t size, void *unused)
 static const char *find_obstacle(void)
 {
     if (!GFLOPS_TRACER_SUITS_CPU)
-        return "it knows only x86-64 processors";
+        return "it knows only x86-64 and aarch64 processors";
     if (dl_iterate_phdr(is_valgrind, NULL))
         return "the program runs under valgrind, which translates its code already";
     if (__tsan_init)

@@ -8,7 +8,7 @@
 
 #include "instrument/tracer/aarch64/arch/encoding.h"
 #include "instrument/tracer/aarch64/arch/fragment.h"
-#include "instrument/tracer/base/cpu_state.h"
+#include "instrument/tracer/aarch64/arch/offsets.h"
 
 #include <stdint.h>
 #include <sys/syscall.h>
@@ -24,9 +24,15 @@
 #define GFLOPS_ARCH_RED_ZONE 0
 #define GFLOPS_ARCH_FRAME_ALIGNMENT 16 /* of a signal's frame */
 #define GFLOPS_ARCH_ELF_MACHINE 183
+#define GFLOPS_ARCH_SYSCALL_BYTES 4
+/* Whether a thread can jump from the tracer to the host with all its registers loaded. */
+#define GFLOPS_ARCH_JUMPS_TO_HOST 0
 
-#define GFLOPS_ARCH_ENDED 0
-#define GFLOPS_ARCH_NATIVE 1
+#define GFLOPS_MAX_VECTOR_BYTES 256
+/* Of z0 to z31, p0 to p15 and FFR, one after the other. */
+#define GFLOPS_SVE_BYTES(vector_bytes) (32 * (vector_bytes) + 17 * (vector_bytes) / 8)
+/* In pstate: the kind of indirect branch that has just been taken, which BTI checks. */
+#define GFLOPS_PSTATE_BTYPE 0xc00UL
 
 /* Old system calls, which this family lacks. */
 #define GFLOPS_ARCH_FORK (-2)
@@ -61,6 +67,8 @@ typedef struct gflops_registers {
     /* p0 to p15, each of an eighth of the vector's bytes, in a signal's frame or in the task. NULL
      * if they are all clear. */
     const uint8_t *predicates;
+    uint8_t call;   /* a GFLOPS_AFTER_ value */
+    _Bool uses_sme; /* in streaming mode, or with ZA on */
 } gflops_registers;
 
 typedef struct gflops_cpu {
@@ -72,18 +80,11 @@ typedef struct gflops_cpu {
     uint64_t loop_iterations;
     const uintptr_t *targets; /* see core/targets.h */
 
-    void *self; /* also the top of the tracer's stack */
-    uintptr_t jump;
-    _Atomic uint64_t
-        deferred; /* signals that are blocked only until the thread leaves the tracer */
-    _Atomic uint32_t state;
-    _Atomic _Bool needs_wrappers; /* see signals.h */
-    _Atomic uint8_t loop_state;   /* a gflops_loop_state */
-    uintptr_t signal_stack;
-    uintptr_t signal_stack_size;
-    uint32_t shadow_top;
-    uint32_t comparisons;                   /* see protection.h */
-    uintptr_t landings[2][GFLOPS_LANDINGS]; /* without probes, and with */
+    _Alignas(GFLOPS_AT_JUMP) GFLOPS_COMMON_CPU_MEMBERS;
+
+    /* The host's while the thread is in the tracer, if its predicates point here. Any system call
+     * clears all of SVE's registers but the parts that are NEON's. */
+    _Alignas(512) uint8_t vectors[GFLOPS_SVE_BYTES(GFLOPS_MAX_VECTOR_BYTES)];
 } gflops_cpu;
 
 /* Of SVE, which all traced threads have alike; 0 without SVE. */
@@ -97,6 +98,13 @@ static inline uintptr_t gflops_sp(const gflops_registers *registers)
 static inline uint64_t *gflops_result_register(gflops_registers *registers)
 {
     return &registers->general[0];
+}
+
+/* For registers that are the host's but for the one that holds the task. */
+static inline void gflops_arch_unbind(const gflops_cpu *cpu, gflops_registers *registers)
+{
+    registers->general[GFLOPS_TASK_REGISTER] = cpu->registers.general[GFLOPS_TASK_REGISTER];
+    registers->flags &= ~GFLOPS_PSTATE_BTYPE;
 }
 
 static inline long gflops_arch_syscall(long number, const long arguments[6])
@@ -129,15 +137,17 @@ static inline void gflops_arch_relax(void)
     __asm__ volatile("yield");
 }
 
-/* As seccomp's strict mode has it. */
+/* As PR_SET_TSC has it. */
 extern _Bool gflops_arch_ticks_fault;
 
-/* Some billions a second; always 0 once asking would fault. */
+/* Some billions a second, though the counter runs at 24 MHz to 1 GHz; always 0 once asking would
+ * fault. */
 static inline uint64_t gflops_arch_ticks(void)
 {
-    uint64_t count;
-    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(count));
-    return count;
+    uint64_t count = 0, hertz = 0;
+    if (!gflops_arch_ticks_fault)
+        __asm__ volatile("mrs %0, cntvct_el0\nmrs %1, cntfrq_el0" : "=r"(count), "=r"(hertz));
+    return count * (hertz ? UINT32_C(3000000000) / (uint32_t)hertz : 1);
 }
 
 #endif

@@ -2,7 +2,6 @@
 #ifndef GFLOPS_TRACER_X86_64_ARCH_ARCH_H
 #define GFLOPS_TRACER_X86_64_ARCH_ARCH_H
 
-#include "instrument/tracer/base/cpu_state.h"
 #include "instrument/tracer/x86_64/arch/encoding.h"
 #include "instrument/tracer/x86_64/arch/offsets.h"
 
@@ -21,6 +20,9 @@
 #define GFLOPS_ARCH_RED_ZONE 128
 #define GFLOPS_ARCH_FRAME_ALIGNMENT 64 /* of a signal's frame */
 #define GFLOPS_ARCH_ELF_MACHINE 62
+#define GFLOPS_ARCH_SYSCALL_BYTES 2
+/* Whether a thread can jump from the tracer to the host with all its registers loaded. */
+#define GFLOPS_ARCH_JUMPS_TO_HOST 1
 
 /* Old system calls, which newer CPU families lack. There each is a different number below -1. */
 #define GFLOPS_ARCH_FORK SYS_fork
@@ -73,20 +75,9 @@ typedef struct gflops_cpu {
     uint64_t mask;
 
     void *self; /* also the top of the tracer's stack */
-    uintptr_t jump;
-    _Atomic uint64_t
-        deferred; /* signals that are blocked only until the thread leaves the tracer */
-    _Atomic uint32_t state;
-    _Atomic _Bool needs_wrappers; /* see signals.h */
-    _Atomic uint8_t loop_state;   /* a gflops_loop_state */
-    uintptr_t signal_stack;
-    uintptr_t signal_stack_size;
-    uint64_t scratch;
+    GFLOPS_COMMON_CPU_MEMBERS;
     uint8_t tile_config[64];
     uint64_t loop_stop; /* see countdown.h */
-    uint32_t shadow_top;
-    uint32_t comparisons;                   /* see protection.h */
-    uintptr_t landings[2][GFLOPS_LANDINGS]; /* without probes, and with */
 } gflops_cpu;
 
 /* A loop of one block that is counted by how far one register moves, at no cost in each iteration.
@@ -154,6 +145,13 @@ static inline uintptr_t gflops_sp(const gflops_registers *registers)
 static inline uint64_t *gflops_result_register(gflops_registers *registers)
 {
     return &registers->general[GFLOPS_RAX];
+}
+
+/* For registers that are the host's but for the one that holds the task. Here none does. */
+static inline void gflops_arch_unbind(const gflops_cpu *cpu, gflops_registers *registers)
+{
+    (void)cpu;
+    (void)registers;
 }
 
 static inline long gflops_arch_syscall(long number, const long arguments[6])

@@ -5,7 +5,6 @@
 
 #include <asm/prctl.h>
 
-#define SYSCALL_BYTES 2
 #define TRAP_FLAG 0x100
 #define INT3 0xcc
 #define MOV_TO_EAX 0xb8
@@ -34,18 +33,14 @@ long gflops_backend_syscall_of(const gflops_task *task, long arguments[6])
 
 uintptr_t gflops_backend_make_syscall(gflops_task *task)
 {
-    gflops_registers *registers = &task->cpu.registers;
-    task->sleep.number = gflops_backend_syscall_of(task, task->sleep.arguments);
-    task->sleep.remainder = 0;
-    task->sleep.is_left_to_host = false;
-    task->sleep.pc = registers->general[GFLOPS_RCX] = registers->pc + SYSCALL_BYTES;
+    task->cpu.registers.general[GFLOPS_RCX] = task->sleep.pc;
     return (uintptr_t)(gflops_program ? gflops_x86_call : gflops_x86_park);
 }
 
 void gflops_backend_finish_syscall(gflops_task *task, long result)
 {
     gflops_registers *registers = &task->cpu.registers;
-    registers->pc += SYSCALL_BYTES;
+    registers->pc += GFLOPS_ARCH_SYSCALL_BYTES;
     registers->general[GFLOPS_RAX] = (uint64_t)result;
     registers->general[GFLOPS_RCX] = registers->pc;
     registers->general[GFLOPS_R11] = registers->flags;
@@ -68,16 +63,6 @@ bool gflops_backend_syscall_adds_shadow_stack(long number, const long arguments[
     return number == SYS_arch_prctl && (int)arguments[0] == ENABLE_SHADOW_STACK;
 }
 
-static bool is_up_to(uintptr_t pc, const void *first, const void *last)
-{
-    return pc >= (uintptr_t)first && pc <= (uintptr_t)last;
-}
-
-static bool is_inside(uintptr_t pc, const void *first, const void *end)
-{
-    return pc >= (uintptr_t)first && pc < (uintptr_t)end;
-}
-
 /* As ret does, with this many bytes in all. */
 static void pop_pc(gflops_registers *registers, size_t bytes)
 {
@@ -89,7 +74,7 @@ static bool recover_syscall(const gflops_task *task, gflops_registers *registers
 {
     const char *pc = (const char *)registers->pc;
     uint64_t *next = &registers->general[GFLOPS_RCX], *sp = &registers->general[GFLOPS_RSP];
-    bool parked = is_up_to(registers->pc, gflops_x86_park, gflops_x86_park_rise);
+    bool parked = gflops_is_up_to(registers->pc, gflops_x86_park, gflops_x86_park_rise);
     if (pc == gflops_x86_call || pc == gflops_x86_called)
         *next = task->cpu.registers.general[GFLOPS_RCX];
     else if (!parked)
@@ -100,7 +85,7 @@ static bool recover_syscall(const gflops_task *task, gflops_registers *registers
     if (parked && pc >= gflops_x86_park_store)
         *sp += GFLOPS_PARKED_BYTES;
     bool done = parked ? pc >= gflops_x86_park_woken : pc == gflops_x86_called;
-    registers->pc = *next - (done ? 0 : SYSCALL_BYTES);
+    registers->pc = *next - (done ? 0 : GFLOPS_ARCH_SYSCALL_BYTES);
     return true;
 }
 
@@ -108,7 +93,7 @@ static bool recover_detached(gflops_task *task, gflops_registers *registers)
 {
     static const uint8_t order[] = {GFLOPS_RAX, GFLOPS_RCX, GFLOPS_RDX, GFLOPS_RSI,
                                     GFLOPS_RDI, GFLOPS_R10, GFLOPS_R11};
-    if (!is_up_to(registers->pc, gflops_x86_detached, gflops_x86_detach_return))
+    if (!gflops_is_up_to(registers->pc, gflops_x86_detached, gflops_x86_detach_return))
         return false;
     if (registers->pc != (uintptr_t)gflops_x86_detach_return) {
         const uint64_t *saved = (const uint64_t *)gflops_sp(registers);
@@ -125,12 +110,13 @@ static bool recover_detached(gflops_task *task, gflops_registers *registers)
 static bool recover_gate(gflops_registers *registers)
 {
     uint64_t *general = registers->general;
-    if (is_up_to(registers->pc, gflops_x86_gate_answered, gflops_x86_gate_return)) {
+    if (gflops_is_up_to(registers->pc, gflops_x86_gate_answered, gflops_x86_gate_return)) {
         general[GFLOPS_RAX] = general[GFLOPS_R8];
         pop_pc(registers, sizeof(uintptr_t));
         return true;
     }
-    if (!is_inside(registers->pc, (const void *)gflops_backend_gate, gflops_x86_gate_blocked))
+    if (!gflops_is_inside(registers->pc, (const void *)gflops_backend_gate,
+                          gflops_x86_gate_blocked))
         return false;
     if (registers->pc >= (uintptr_t)gflops_x86_gate_blocking) {
         general[GFLOPS_RDI] = general[GFLOPS_R8];
@@ -148,7 +134,7 @@ bool gflops_backend_recover_routine(gflops_task *task, gflops_registers *registe
 
 ucontext_t *gflops_backend_sleeping_frame(const gflops_registers *registers, bool *over)
 {
-    if (!is_inside(registers->pc, gflops_x86_sleep_unblocked, gflops_x86_sleep_blocked))
+    if (!gflops_is_inside(registers->pc, gflops_x86_sleep_unblocked, gflops_x86_sleep_blocked))
         return NULL;
     ucontext_t *frame = (ucontext_t *)(gflops_sp(registers) + sizeof(uintptr_t));
     greg_t *result = &frame->uc_mcontext.gregs[REG_RAX];
@@ -177,7 +163,7 @@ static long number_before(uintptr_t pc)
     uint8_t code[LOOK_BEHIND_BYTES];
     if (!gflops_kernel_read(code, pc - sizeof code, sizeof code))
         return -1;
-    const uint8_t *call = code + sizeof code - SYSCALL_BYTES;
+    const uint8_t *call = code + sizeof code - GFLOPS_ARCH_SYSCALL_BYTES;
     for (size_t distance = 2; distance <= (size_t)(call - code); distance++) {
         const uint8_t *at = call - distance;
         if (at[0] == 0x31 && at[1] == 0xc0 && only_loads_arguments(at + 2, call))
@@ -206,29 +192,29 @@ bool gflops_backend_interrupted_syscall(const gflops_registers *registers, gflop
     return found.number >= 0;
 }
 
-void gflops_backend_restart_syscall(gflops_registers *registers, long number)
+void gflops_backend_restart_syscall(gflops_registers *registers, const gflops_sleep *sleep)
 {
-    registers->general[GFLOPS_RAX] = (uint64_t)number;
-    registers->pc -= SYSCALL_BYTES;
+    registers->general[GFLOPS_RAX] = (uint64_t)sleep->number;
+    registers->pc -= GFLOPS_ARCH_SYSCALL_BYTES;
 }
 
 bool gflops_backend_is_leaving(uintptr_t pc)
 {
-    return is_inside(pc, gflops_x86_leaving, gflops_x86_left) ||
-           is_inside(pc, gflops_x86_detaching, gflops_x86_detached);
+    return gflops_is_inside(pc, gflops_x86_leaving, gflops_x86_left) ||
+           gflops_is_inside(pc, gflops_x86_detaching, gflops_x86_detached);
 }
 
 bool gflops_backend_is_past_syscall(uintptr_t pc)
 {
     return gflops_backend_is_leaving(pc) || gflops_backend_has_returned(pc) ||
-           is_up_to(pc, gflops_x86_detached, gflops_x86_detach_return) ||
+           gflops_is_up_to(pc, gflops_x86_detached, gflops_x86_detach_return) ||
            (pc != (uintptr_t)gflops_x86_park_woken &&
-            is_up_to(pc, gflops_x86_park_woken, gflops_x86_park_rise));
+            gflops_is_up_to(pc, gflops_x86_park_woken, gflops_x86_park_rise));
 }
 
 bool gflops_backend_is_returning(uintptr_t pc)
 {
-    return is_inside(pc, gflops_x86_returning, gflops_x86_returned);
+    return gflops_is_inside(pc, gflops_x86_returning, gflops_x86_returned);
 }
 
 bool gflops_backend_has_returned(uintptr_t pc)
@@ -244,6 +230,13 @@ bool gflops_backend_is_parked(uintptr_t pc)
 uintptr_t gflops_backend_argument(const gflops_task *task, unsigned index)
 {
     return task->cpu.registers.general[index == 0 ? GFLOPS_RDI : GFLOPS_RSI];
+}
+
+uintptr_t gflops_backend_return_address(const gflops_task *task)
+{
+    uintptr_t address = 0;
+    gflops_kernel_read(&address, gflops_sp(&task->cpu.registers), sizeof address);
+    return address;
 }
 
 void gflops_backend_return(gflops_task *task, int64_t result)
@@ -271,7 +264,7 @@ void gflops_backend_store_context(ucontext_t *context, const gflops_registers *r
     saved[REG_RIP] = (greg_t)registers->pc;
 }
 
-bool gflops_backend_is_stepping(const gflops_registers *registers)
+bool gflops_backend_must_be_native(const gflops_registers *registers)
 {
     return registers->flags & TRAP_FLAG;
 }

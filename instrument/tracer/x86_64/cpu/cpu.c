@@ -18,18 +18,10 @@
 /* Free even where a program's static data fills the rest of the low 2 GiB. */
 #define BELOW_PROGRAMS 0x200000
 
-#define AT(member, offset) _Static_assert(offsetof(gflops_task, cpu.member) == (offset), #member)
-AT(registers.flags, GFLOPS_AT_FLAGS);
-AT(registers.pc, GFLOPS_AT_PC);
-AT(spills, GFLOPS_AT_SPILLS);
-AT(self, GFLOPS_AT_SELF);
-AT(jump, GFLOPS_AT_JUMP);
-AT(deferred, GFLOPS_AT_DEFERRED);
-AT(state, GFLOPS_AT_STATE);
-AT(needs_wrappers, GFLOPS_AT_NEEDS_WRAPPERS);
-AT(signal_stack, GFLOPS_AT_SIGNAL_STACK);
-AT(signal_stack_size, GFLOPS_AT_SIGNAL_STACK_SIZE);
-AT(scratch, GFLOPS_AT_SCRATCH);
+GFLOPS_CHECK_OFFSET(registers.flags, GFLOPS_AT_FLAGS);
+GFLOPS_CHECK_OFFSET(registers.pc, GFLOPS_AT_PC);
+GFLOPS_CHECK_OFFSET(spills, GFLOPS_AT_SPILLS);
+GFLOPS_CHECK_OFFSET(self, GFLOPS_AT_SELF);
 _Static_assert(offsetof(ucontext_t, uc_mcontext.gregs[REG_RAX]) == GFLOPS_CONTEXT_RAX, "rax");
 _Static_assert(offsetof(ucontext_t, uc_sigmask) == GFLOPS_CONTEXT_MASK, "mask");
 
@@ -106,20 +98,28 @@ const void *gflops_backend_bound(void)
     return base;
 }
 
+/* A new thread inherits the register, so any task's address there is as good as none. */
 bool gflops_backend_bind(gflops_task *task)
 {
+    const void *bound = gflops_backend_bound();
+    if (bound == task)
+        return true;
+    bool ours = !bound;
+    GFLOPS_EACH_TASK (other)
+        ours |= other == bound;
+    if (!ours)
+        return false;
+    task->cpu.self = task;
     if (!has_base_instructions)
         return GFLOPS_SYSCALL(arch_prctl, ARCH_SET_GS, task) == 0;
     __asm__ volatile("wrgsbase %0" : : "r"(task) : "memory");
     return true;
 }
 
-void gflops_backend_reset(gflops_task *task)
+bool gflops_backend_fit_code(const gflops_task *task)
 {
-    task->cpu.self = task;
-    task->cpu.deferred = 0;
-    task->cpu.needs_wrappers = false;
-    task->cpu.signal_stack_size = 0;
+    (void)task;
+    return true;
 }
 
 /* A whole program has thread-local storage of its own making, or none. */

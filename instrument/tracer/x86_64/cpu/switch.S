@@ -5,9 +5,8 @@
  * can wait; it is leaving, and the task has the host's registers; or it is in a routine that keeps
  * all it needs in registers and on the host's stack, which calls.c knows by the instruction. Only
  * the last kind may be interrupted by a handler that the tracer does not wrap. */
+#include "instrument/tracer/base/routines.inc"
 #include "instrument/tracer/x86_64/arch/offsets.h"
-
-#include <sys/syscall.h>
 
 #define SAVED(number) %gs:8 * number
 #define SPILLED(number) %gs:GFLOPS_AT_SPILLS + 8 * number
@@ -16,21 +15,6 @@
 #define RSP 4
 #define FIRST_FLAGS 0x202
 #define DIRECTION_AND_ALIGNMENT_CHECK 0x40400
-#define SIG_BLOCK 0
-#define SIG_UNBLOCK 1
-#define SIG_SETMASK 2
-
-.macro place name
-    .globl \name
-    .hidden \name
-\name:
-.endm
-
-.macro routine name
-    .balign 16
-    .type \name, @function
-    place \name
-.endm
 
 .macro each_but_rax_and_rsp action
     \action rcx, 1
@@ -79,15 +63,6 @@
 .macro from_stack register, number, index
     mov 8 * \index(%rsp), %\register
 .endm
-
-    .hidden gflops_tracing, gflops_seccomp_forbids_signals
-
-    .section .rodata
-    .balign 8
-every_signal:
-    .quad -1
-
-    .text
 
 routine gflops_x86_stack_jump
     mov $GFLOPS_ENTER_STACK_JUMP, %ecx
@@ -220,7 +195,7 @@ place gflops_x86_park_woken
     mov (%rsp), %rcx
     jmp gflops_x86_park_rise
 1:  movb $0, %gs:GFLOPS_AT_NEEDS_WRAPPERS
-2:  movl $GFLOPS_ARCH_NATIVE, %gs:GFLOPS_AT_STATE
+2:  movl $GFLOPS_STATE_NATIVE, %gs:GFLOPS_AT_STATE
     mov (%rsp), %rcx
     ret $GFLOPS_PARKED_BYTES - 8
 place gflops_x86_park_rise
@@ -406,9 +381,7 @@ routine gflops_backend_run
 
 /* gflops_backend_exit(task, status), with every signal blocked. */
 routine gflops_backend_exit
-    movl $GFLOPS_ARCH_ENDED, GFLOPS_AT_STATE(%rdi)
+    movl $GFLOPS_STATE_ENDED, GFLOPS_AT_STATE(%rdi)
     mov %rsi, %rdi
     mov $SYS_exit, %eax
     syscall
-
-    .section .note.GNU-stack, "", @progbits
