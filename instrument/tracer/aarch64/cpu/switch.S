@@ -14,8 +14,8 @@
 
     .arch armv8.2-a+sve
 
-#define TASK(offset) [x28, #offset]
-#define SAVED(number) [x28, #8 * number]
+#define TASK(offset) [x28, offset]
+#define SAVED(number) [x28, 8 * number]
 #define SP 31
 #define BTI_C hint #34
 #define BTI_J hint #36

@@ -9,8 +9,6 @@
 /* In FPSR. */
 #define UNDERFLOW 0x8
 
-static const gflops_task *copied;
-
 /* No flag tells of a subnormal operand that is not flushed, or of an exact result. So only the
  * modes can rule them out. */
 gflops_candidates gflops_backend_subnormal_candidates(void)
@@ -22,19 +20,6 @@ gflops_candidates gflops_backend_subnormal_candidates(void)
         .results = !flushes,
         .flagged = !flushes && (gflops_registers_fpsr() & UNDERFLOW),
     };
-}
-
-/* The tracer leaves them where they are. */
-void gflops_backend_copy_vectors(const gflops_task *task)
-{
-    copied = task;
-}
-
-void gflops_backend_read_vector(unsigned number, uint8_t *bytes, size_t size)
-{
-    uint8_t whole[GFLOPS_MAX_VECTOR_BYTES];
-    gflops_registers_vector(copied, number, whole);
-    memcpy(bytes, whole, size);
 }
 
 const uint8_t *gflops_backend_stack_register(unsigned depth)
