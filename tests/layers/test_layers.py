@@ -131,13 +131,19 @@ def oversized(files):
     return {folder: size for folder, size in sizes.items() if size > MOST_FILES}
 
 
+def may_meet(files):
+    """Whether one build can have two of them."""
+    families = [CPU_FAMILIES.intersection(Path(file).parts) for file in files]
+    return any(a == b or not (a and b) for a, b in itertools.combinations(families, 2))
+
+
 def redefined(texts):
     """The type names that several of the files define. Each CPU family may define its own."""
     places = defaultdict(set)
     for file, text in texts.items():
         for name in TYPE.findall(text) + TYPEDEF.findall(text):
-            places[name].add("/".join(p for p in Path(file).parts if p not in CPU_FAMILIES))
-    return {name: sorted(files) for name, files in places.items() if len(files) > 1}
+            places[name].add(file)
+    return {name: sorted(files) for name, files in places.items() if may_meet(files)}
 
 
 class Source(unittest.TestCase):
@@ -182,7 +188,7 @@ class Source(unittest.TestCase):
 class Checks(unittest.TestCase):
     def test_types(self):
         text = "typedef struct point {\n    int x;\n} point;\n"
-        self.assertEqual(redefined({"a.h": text, "b.c": text}), {"point": ["./a.h", "./b.c"]})
+        self.assertEqual(redefined({"a.h": text, "b.c": text}), {"point": ["a.h", "b.c"]})
         self.assertEqual(redefined({"a.h": text, "b.c": "struct point *p;\n"}), {})
 
     def test_upward_and_sideways(self):

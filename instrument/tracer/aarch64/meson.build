@@ -16,4 +16,7 @@ back_end_sources = files(
   'inspect/subnormal.c', 'inspect/sum.c',
 
   # translate
+  'translate/borrow.c', 'translate/count.c', 'translate/emit.c', 'translate/link.c',
+  'translate/plan.c', 'translate/probe.c', 'translate/recover.c', 'translate/returns.c',
+  'translate/rewrite.c', 'translate/run.c', 'translate/shadow.c', 'translate/translate.c',
 )

@@ -12,6 +12,15 @@
 static gflops_item listed[GFLOPS_MAX_STEPS * (2 * GFLOPS_MAX_TERMS + GFLOPS_PROBE_ITEMS) +
                           GFLOPS_MAX_METRIC_ITEMS + 2];
 
+void gflops_fragment_describe(gflops_fragment *fragment, const gflops_run *run)
+{
+    const gflops_step *end = run->steps + run->count;
+    fragment->pc = run->steps->pc;
+    fragment->source_size = (uint16_t)(gflops_step_end(end - 1) - fragment->pc);
+    for (const gflops_step *step = run->steps; step < end && !fragment->computes; step++)
+        fragment->computes = step->computes || step->is_soft_float;
+}
+
 /* A masked instruction is all idle lanes until its amount says how many were not. */
 static size_t list_fixed(const gflops_step *step, uint16_t offset, gflops_item *items)
 {

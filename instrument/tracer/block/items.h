@@ -4,6 +4,10 @@
 #define GFLOPS_TRACER_BLOCK_ITEMS_H
 
 #include "instrument/tracer/block/metrics.h"
+#include "instrument/tracer/core/code.h"
+
+/* Fills in what a fragment knows of its source. */
+void gflops_fragment_describe(gflops_fragment *fragment, const gflops_run *run);
 
 /* The slot for what the block does each time; 0 if that is nothing. */
 uint32_t gflops_block_slot(const gflops_block_analysis *analysis, uint32_t divisor);

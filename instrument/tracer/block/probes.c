@@ -11,10 +11,10 @@
 #define PROBE_CYCLES 3
 
 /* There is one translation at a time. */
-gflops_probe gflops_probes[GFLOPS_MAX_STEPS * (GFLOPS_ARCH_STEP_ADDRESSES + 1) + 2];
+gflops_cache_probe gflops_probes[GFLOPS_MAX_STEPS * (GFLOPS_ARCH_STEP_ADDRESSES + 1) + 2];
 static struct {
     bool probed;
-    gflops_probe *end;
+    gflops_cache_probe *end;
 } plan;
 
 /* Between bursts, a counter in every block would slow an interpreter or a program's start, so the
@@ -40,19 +40,19 @@ static void list_probes(gflops_step *first, const gflops_step *end)
         const gflops_address *found = operands->addresses;
         size_t count = step->reach == GFLOPS_REACH_PROBED ? operands->address_count : 0;
         for (const gflops_address *a = found; a < found + count; a++, changed = 0)
-            *plan.end++ = (gflops_probe){step,
-                                         *a,
-                                         a->base < 0 ? NULL : writers[a->base],
-                                         a->index < 0 ? NULL : writers[a->index],
-                                         .changed = changed,
-                                         .is_needed = true};
+            *plan.end++ = (gflops_cache_probe){step,
+                                               *a,
+                                               a->base < 0 ? NULL : writers[a->base],
+                                               a->index < 0 ? NULL : writers[a->index],
+                                               .changed = changed,
+                                               .is_needed = true};
         changed |= operands->general_written;
         for (unsigned left = operands->general_written; left; left &= left - 1)
             writers[__builtin_ctz(left)] = step;
     }
 }
 
-static bool may_stand_for(const gflops_probe *other, const gflops_probe *p)
+static bool may_stand_for(const gflops_cache_probe *other, const gflops_cache_probe *p)
 {
     const gflops_address *a = &other->address, *b = &p->address;
     return other != p && other->is_needed && !other->step->repeats && a->stores >= b->stores &&
@@ -62,10 +62,10 @@ static bool may_stand_for(const gflops_probe *other, const gflops_probe *p)
 }
 
 /* An address between two others that are at most a line apart is in the line of one of them. */
-static bool is_redundant(const gflops_probe *p, const gflops_probe *first)
+static bool is_redundant(const gflops_cache_probe *p, const gflops_cache_probe *first)
 {
     int64_t below = INT32_MAX, above = INT32_MAX;
-    for (const gflops_probe *other = p - first > NEIGHBOURS ? p - NEIGHBOURS : first;
+    for (const gflops_cache_probe *other = p - first > NEIGHBOURS ? p - NEIGHBOURS : first;
          other < plan.end && other - p <= NEIGHBOURS; other++) {
         int64_t distance = (int64_t)other->address.displacement - p->address.displacement;
         if (!may_stand_for(other, p))
@@ -79,7 +79,7 @@ static bool is_redundant(const gflops_probe *p, const gflops_probe *first)
 }
 
 /* A repeated string instruction has one site for its source and its destination. */
-static uint32_t add_site(gflops_probe *p, uint32_t module)
+static uint32_t add_site(gflops_cache_probe *p, uint32_t module)
 {
     gflops_site site = {p->step->pc, module, .loads = !p->address.stores,
                         .stores = p->address.stores};
@@ -114,19 +114,19 @@ static void plan_block_probe(gflops_step *first, const gflops_step *end, uint32_
     if (!number)
         return;
     first->probe = (uint16_t)(plan.end - gflops_probes);
-    *plan.end++ = (gflops_probe){first, .site = number, .is_of_block = true};
+    *plan.end++ = (gflops_cache_probe){first, .site = number, .is_of_block = true};
 }
 
 static void plan_probes(gflops_step *first_step, const gflops_step *end, uint32_t module)
 {
     if (gflops_program && first_step->form < GFLOPS_FORM_TRANSACTION)
         plan_block_probe(first_step, end, module);
-    gflops_probe *first = plan.end;
+    gflops_cache_probe *first = plan.end;
     gflops_register_set changed = (gflops_register_set)-1;
     list_probes(first_step, end);
-    for (gflops_probe *p = plan.end; p-- > first;)
+    for (gflops_cache_probe *p = plan.end; p-- > first;)
         p->is_needed = !is_redundant(p, first);
-    for (gflops_probe *p = first; p < plan.end; p++) {
+    for (gflops_cache_probe *p = first; p < plan.end; p++) {
         changed |= p->changed;
         if (!p->is_needed)
             continue;

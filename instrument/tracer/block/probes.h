@@ -7,7 +7,7 @@
 #include "instrument/tracer/cache/sites.h"
 #include "instrument/tracer/core/slots.h"
 
-typedef struct gflops_probe {
+typedef struct gflops_cache_probe {
     gflops_step *step;
     gflops_address address;
     /* Probes whose registers were last written by the same steps differ only by displacement. */
@@ -16,10 +16,10 @@ typedef struct gflops_probe {
     bool is_needed;
     uint32_t site;    /* 0 if it is left out */
     bool is_of_block; /* and not of an access */
-} gflops_probe;
+} gflops_cache_probe;
 
 /* Those of the last plan, in the order of their steps. The first and the last have no step. */
-extern gflops_probe gflops_probes[];
+extern gflops_cache_probe gflops_probes[];
 
 /* Before anything of a fragment is counted. Takes their bytes from the steps that are to have no
  * counter for them. In a probed run it also gives probes to the steps that need them, and marks as

@@ -40,21 +40,21 @@ gflops_fragment *gflops_backend_translate(gflops_zone *zone, uintptr_t pc,
 void gflops_backend_aim(gflops_link *link, const uint8_t *code);
 /* The code that follows its branch. */
 uintptr_t gflops_backend_after(const gflops_link *link);
-/* Lets indirect branches find the fragment, and no longer. */
-void gflops_backend_list(gflops_fragment *fragment);
-void gflops_backend_unlist(gflops_fragment *fragment);
-void gflops_backend_unlist_all(void);
 
 /* A landing is where a return enters the fragment that made the call. Each task remembers some, and
  * has a spare one, which leads to no fragment, in the place of those that it has forgotten. */
 gflops_fragment *gflops_backend_spare_landing(gflops_zone *zone, bool probed);
-void gflops_backend_forget_landings(gflops_task *task, const gflops_fragment *spare);
 void gflops_backend_close_landings(const gflops_fragment *fragment);
 
 /* Turns registers at any instruction of a fragment into the host's at one of its own, and settles
  * the counters to match. */
 void gflops_backend_recover(gflops_task *task, const gflops_fragment *fragment,
                             gflops_registers *registers);
+
+/* The same but for the pc, in the stub of a link that is taken between two of the host's
+ * instructions. False if the thread has come too far, and will enter the dispatcher. */
+bool gflops_backend_recover_stub(const gflops_task *task, const gflops_link *link,
+                                 gflops_registers *registers);
 
 /* Turns only the pc into the host's, and changes nothing else. False in code that the host lacks,
  * such as the search for an indirect branch's target. */
@@ -66,6 +66,9 @@ int64_t gflops_backend_loop_progress(gflops_task *task, const gflops_fragment *f
 
 /* The calling thread's. Its pthread_t is the same, or less than a page lower. */
 uintptr_t gflops_backend_thread_pointer(void);
+
+/* For paths.h, at a return: the place of its return address, and that address; 0 if unreadable. */
+uintptr_t gflops_backend_return_place(const gflops_registers *registers, uintptr_t *target);
 
 /* For inspection.h. These need the tracer's mutex. */
 

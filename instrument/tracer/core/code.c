@@ -3,6 +3,7 @@
 #include "instrument/tracer/base/program.h"
 #include "instrument/tracer/core/backend.h"
 #include "instrument/tracer/core/pages.h"
+#include "instrument/tracer/core/targets.h"
 
 #include <sys/mman.h>
 
@@ -186,7 +187,7 @@ void gflops_code_drop(gflops_fragment *fragment)
     *at = fragment->same_bucket;
 
     if (fragment->indirect)
-        gflops_backend_unlist(fragment);
+        gflops_targets_remove(fragment);
     gflops_backend_close_landings(fragment);
     for (gflops_link *link = fragment->incoming; link; link = link->next) {
         link->linked = false;
@@ -206,17 +207,28 @@ void gflops_code_flush(void)
 
 void gflops_code_abandon(void)
 {
-    gflops_backend_unlist_all();
+    gflops_targets_clear();
     gflops_maps_abandon();
     gflops_pages_clear();
     if (add_generation())
         current->older = NULL;
 }
 
-gflops_fragment *gflops_code_new_fragment(size_t point_count)
+gflops_fragment *gflops_code_add_fragment(gflops_zone *zone, const gflops_written *written)
 {
-    return gflops_arena_take(&current->arena,
-                             sizeof(gflops_fragment) + point_count * sizeof(gflops_point));
+    size_t point_bytes = written->point_count * sizeof(gflops_point);
+    gflops_fragment *fragment = gflops_arena_take(&current->arena, sizeof *fragment + point_bytes);
+    if (!fragment)
+        return NULL;
+    fragment->start = written->start;
+    fragment->size = (uint16_t)(written->end - written->start);
+    fragment->probed = written->probed;
+    fragment->point_count = (uint16_t)written->point_count;
+    memcpy(fragment->points, written->points, point_bytes);
+    for (gflops_link *link = zone->links; link < written->older_links; link++)
+        link->owner = fragment;
+    zone->next = written->end;
+    return fragment;
 }
 
 /* An instruction may straddle two mappings. */
@@ -300,6 +312,12 @@ static gflops_fragment *translate(uintptr_t pc, bool indirect, bool probed, int 
     return fragment;
 }
 
+static void forget_landings(gflops_task *task, const gflops_fragment *spare)
+{
+    for (size_t i = 0; i < GFLOPS_LANDINGS; i++)
+        task->cpu.landings[spare->probed][i] = (uintptr_t)spare->start;
+}
+
 gflops_fragment *gflops_code_get(gflops_task *task, uintptr_t pc, bool indirect, int *error)
 {
     if (current->older)
@@ -310,10 +328,10 @@ gflops_fragment *gflops_code_get(gflops_task *task, uintptr_t pc, bool indirect,
         task->journal.burst.translations++;
     }
     if (fragment && indirect)
-        gflops_backend_list(fragment);
+        gflops_targets_add(fragment);
     if (fragment && task->landings_generation != current->number) {
-        gflops_backend_forget_landings(task, current->spare_landings[false]);
-        gflops_backend_forget_landings(task, current->spare_landings[true]);
+        forget_landings(task, current->spare_landings[false]);
+        forget_landings(task, current->spare_landings[true]);
         task->landings_generation = current->number;
     }
     task->generation = current->number;

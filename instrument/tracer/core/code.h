@@ -50,6 +50,7 @@ typedef struct gflops_fragment {
     uint16_t point_count;
     bool indirect; /* has that entry */
     bool probed;   /* is for bursts, and leads only to others that are */
+    bool computes; /* some of its instructions count lanes */
     bool dropped;
     gflops_loop loop;
     gflops_link *incoming;
@@ -85,8 +86,35 @@ void gflops_code_reserve(uintptr_t pc);
  * if there can be none, and then *error is EFAULT where there is no code, or ENOMEM. */
 gflops_fragment *gflops_code_get(gflops_task *task, uintptr_t pc, bool indirect, int *error);
 
-/* For the back end: zeroed room for the fragment that it is making. */
-gflops_fragment *gflops_code_new_fragment(size_t point_count);
+/* What a back end has written at a zone's next place, with the links since older_links. */
+typedef struct gflops_written {
+    uint8_t *start, *end;
+    gflops_link *older_links;
+    const gflops_point *points;
+    size_t point_count;
+    bool probed;
+} gflops_written;
+
+/* Its fragment, of which the back end fills in the rest. NULL when out of memory. */
+gflops_fragment *gflops_code_add_fragment(gflops_zone *zone, const gflops_written *written);
+
+/* The point that holds at this address of the fragment's code. */
+static inline const gflops_point *gflops_fragment_point(const gflops_fragment *fragment,
+                                                        uintptr_t address)
+{
+    const gflops_point *point = fragment->points + fragment->point_count - 1;
+    while (point->code > address - (uintptr_t)fragment->start)
+        point--;
+    return point;
+}
+
+/* What a fragment that compares so many bytes of its source adds to its task's comparisons. That
+ * takes about 8 cycles, and one more for each word, and their count overflows after half a million.
+ */
+static inline uint32_t gflops_guard_cost(size_t bytes)
+{
+    return (uint32_t)(8 + bytes / sizeof(uint64_t)) << 13;
+}
 
 void gflops_code_link(gflops_link *link, gflops_fragment *target);
 void gflops_code_drop(gflops_fragment *fragment);

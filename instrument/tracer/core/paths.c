@@ -1,7 +1,7 @@
 #include "instrument/tracer/core/paths.h"
 
 #include "instrument/tracer/base/program.h"
-#include "instrument/tracer/core/call_paths/path_tree.h"
+#include "instrument/tracer/core/backend.h"
 
 /* An interpreter goes through millions of paths, so a tree is cleared out at this size. */
 #define PATHS_PER_TREE 50000
@@ -218,15 +218,15 @@ void gflops_paths_resume(gflops_task *task, uintptr_t sp)
 }
 
 /* A function may move its return address, as libffi's call does. */
-static bool returns_from_top(const gflops_task *task, uintptr_t sp)
+static bool returns_from_top(const gflops_task *task, uintptr_t target)
 {
-    uintptr_t site = task->shadow_room.tree->paths[current_path(task)].site, target = 0;
-    return site && gflops_kernel_read(&target, sp, sizeof target) && target > site &&
-           target - site <= GFLOPS_ARCH_INSTRUCTION_BYTES;
+    uintptr_t site = task->shadow_room.tree->paths[current_path(task)].site;
+    return site && target > site && target - site <= GFLOPS_ARCH_INSTRUCTION_BYTES;
 }
 
-void gflops_paths_fix(gflops_task *task, uintptr_t sp)
+void gflops_paths_fix(gflops_task *task)
 {
+    uintptr_t target, sp = gflops_backend_return_place(&task->cpu.registers, &target);
     uintptr_t *calls = task->shadow.stack_pointers;
     bool may_be_unseen = false;
     uint32_t below = task->cpu.shadow_top;
@@ -238,7 +238,7 @@ void gflops_paths_fix(gflops_task *task, uintptr_t sp)
         gflops_paths_expect_return(task, sp);
     } else if (calls[below] == sp) {
         task->cpu.shadow_top = below;
-    } else if (returns_from_top(task, sp)) {
+    } else if (returns_from_top(task, target)) {
         calls[task->cpu.shadow_top] = sp;
     } else {
         /* The program has changed stacks, and the path on this one is not known. */

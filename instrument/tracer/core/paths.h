@@ -43,7 +43,7 @@ void gflops_paths_expect_return(gflops_task *task, uintptr_t sp);
 /* For a thread that has run natively for a while, and may have made calls meanwhile. */
 void gflops_paths_resume(gflops_task *task, uintptr_t sp);
 
-/* For a return that did not find its call on top. */
-void gflops_paths_fix(gflops_task *task, uintptr_t sp);
+/* For a task at a return that did not find its call on top. */
+void gflops_paths_fix(gflops_task *task);
 
 #endif

@@ -147,7 +147,7 @@ static void begin_again(gflops_task *task, gflops_link *link)
     else if (link->exit == GFLOPS_EXIT_NEW_CALL)
         gflops_paths_learn_call(task, task->cpu.registers.pc, (uint32_t)link->target);
     else if (link->exit == GFLOPS_EXIT_ODD_RETURN)
-        gflops_paths_fix(task, gflops_sp(&task->cpu.registers));
+        gflops_paths_fix(task);
     else if (link->exit < GFLOPS_EXIT_JOURNAL)
         gflops_paths_learn_slot(task, (uint32_t)link->target, link->exit == GFLOPS_EXIT_NEW_AMOUNT);
     gflops_mutex_unlock(&gflops_tracer_mutex);

@@ -86,8 +86,8 @@ static pc_location recover_translated(gflops_task *task, gflops_registers *regis
 {
     gflops_mutex_lock(&gflops_tracer_mutex);
     gflops_place place = gflops_code_place(registers->pc);
-    bool in_stub = place.link && (registers->pc != (uintptr_t)place.link ||
-                                  place.link->exit >= GFLOPS_EXIT_STALE);
+    bool in_stub = place.link && (place.link->exit >= GFLOPS_EXIT_STALE ||
+                                  !gflops_backend_recover_stub(task, place.link, registers));
     if (place.fragment)
         gflops_backend_recover(task, place.fragment, registers);
     if (place.link && !in_stub) {

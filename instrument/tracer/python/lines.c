@@ -244,14 +244,6 @@ void gflops_python_start(gflops_shared_python *to)
     shared->support = support;
 }
 
-static bool computes(const gflops_fragment *fragment)
-{
-    for (size_t i = 0; i < fragment->point_count; i++)
-        if (gflops_slot_computes(fragment->points[i].slot))
-            return true;
-    return false;
-}
-
 /* The code so far has no marks, and its work no frame. */
 static void begin(uint32_t module)
 {
@@ -259,7 +251,7 @@ static void begin(uint32_t module)
     gflops_memory_forget_all();
     for (const gflops_zone *zone = gflops_zones; zone; zone = zone->older)
         for (size_t i = 0; i < zone->fragment_count; i++)
-            if (computes(zone->entries[i].fragment))
+            if (zone->entries[i].fragment->computes)
                 gflops_code_drop(zone->entries[i].fragment);
     begin_records();
     GFLOPS_EACH_TASK (task)

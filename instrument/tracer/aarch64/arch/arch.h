@@ -16,6 +16,7 @@
 /* Of adrp. Code that lies further from its module takes a longer sequence for each. */
 #define GFLOPS_ARCH_REACH (1UL << 32)
 #define GFLOPS_ARCH_INSTRUCTION_BYTES 4
+#define GFLOPS_ARCH_CODE_ALIGNMENT 4
 #define GFLOPS_ARCH_STUB_BYTES 28
 /* The most that a fragment takes of its zone, links included. */
 #define GFLOPS_ARCH_FRAGMENT_BYTES (128UL << 10)
@@ -60,6 +61,9 @@ enum {
     GFLOPS_SP = 31,
 };
 
+/* In pstate: the kind of branch that has just been taken, which BTI checks. */
+#define GFLOPS_BRANCH_TYPE (3U << 10)
+
 typedef struct gflops_registers {
     uint64_t general[32];
     uintptr_t pc;
@@ -75,10 +79,10 @@ typedef struct gflops_cpu {
     gflops_registers registers; /* the host's, while the thread is in the tracer */
 
     /* Translated code's. It never uses the host's stack. */
-    uint64_t spills[4]; /* x14 to x17 */
-    uint64_t borrowed[GFLOPS_MAX_BORROWED];
+    uint64_t spills[2]; /* x14 and x15 */
+    uint64_t base_spill;
+    uint64_t loop_spills[GFLOPS_LOOP_REGISTERS], loop_starts[GFLOPS_LOOP_REGISTERS];
     uint64_t loop_iterations;
-    const uintptr_t *targets; /* see core/targets.h */
 
     _Alignas(GFLOPS_AT_JUMP) GFLOPS_COMMON_CPU_MEMBERS;
 

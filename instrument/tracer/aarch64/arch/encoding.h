@@ -11,7 +11,7 @@
 #define GFLOPS_ARCH_COPIED_BYTES 4
 
 /* The plain instructions that a translator cannot simply copy, or must keep together. */
-typedef enum gflops_role {
+typedef enum gflops_step_role {
     GFLOPS_ROLE_NONE,
     GFLOPS_ROLE_ADDRESS, /* adr and adrp: the step's target is the result */
     GFLOPS_ROLE_LITERAL, /* a load or prefetch from the step's target */
@@ -19,7 +19,7 @@ typedef enum gflops_role {
     GFLOPS_ROLE_STORE_EXCLUSIVE,
     GFLOPS_ROLE_PREFIX,  /* the next instruction must follow at once, as after movprfx */
     GFLOPS_ROLE_BARRIER, /* isb, after which changed code must be seen */
-} gflops_role;
+} gflops_step_role;
 
 typedef struct gflops_encoding {
     uint32_t word;

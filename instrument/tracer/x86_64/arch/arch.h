@@ -10,6 +10,7 @@
 
 #define GFLOPS_ARCH_REACH (1UL << 31)
 #define GFLOPS_ARCH_INSTRUCTION_BYTES 15
+#define GFLOPS_ARCH_CODE_ALIGNMENT 1
 #define GFLOPS_ARCH_STUB_BYTES 28
 /* The most that a fragment takes of its zone, links included. */
 #define GFLOPS_ARCH_FRAGMENT_BYTES (256UL << 10)

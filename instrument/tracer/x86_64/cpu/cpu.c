@@ -80,7 +80,7 @@ int gflops_backend_start(void)
     if (gflops_kernel_failed(tables))
         return -ENOMEM;
     gflops_x86_tables = (gflops_tables *)tables;
-    gflops_backend_unlist_all();
+    gflops_targets_start(gflops_x86_tables->targets, (uintptr_t)gflops_x86_miss);
     for (unsigned row = 0; row < 4; row++)
         for (unsigned byte = 0; byte < 256; byte++)
             for (unsigned bit = 0; bit < 1U << row; bit++)

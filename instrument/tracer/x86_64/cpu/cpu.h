@@ -2,16 +2,11 @@
 #ifndef GFLOPS_TRACER_X86_64_CPU_CPU_H
 #define GFLOPS_TRACER_X86_64_CPU_CPU_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
-#define GFLOPS_TARGET_BUCKETS 65536
+#include "instrument/tracer/core/targets.h"
 
 /* In the low 2 GiB, where an instruction can index them without a register for their base. */
 typedef struct gflops_tables {
-    /* By the low 16 bits of an indirect branch's target, the first fragment that may be it:
-     * without probes, and with. */
-    uintptr_t targets[2][GFLOPS_TARGET_BUCKETS];
+    gflops_target_table targets[2];
     /* How many of a byte's low 1, 2, 4 and 8 bits are set. */
     uint8_t bits_set[4][256];
 } gflops_tables;

@@ -1,9 +1,7 @@
 /* How fragments lead to one another.
  *
- * A direct branch is patched to its target. An indirect one jumps through a table, by the low bits
- * of its target, to a chain of entries; each compares the target with its own fragment's address,
- * without touching the flags, and the last leads to the dispatcher. Every change to either is one
- * store, so other threads may run through it meanwhile. */
+ * A direct branch is patched to its target, by one store, so other threads may run through it
+ * meanwhile. An indirect one jumps through core/targets.h, whose entries leave the flags alone. */
 #include "instrument/tracer/core/backend.h"
 #include "instrument/tracer/x86_64/cpu/cpu.h"
 #include "instrument/tracer/x86_64/cpu/switch.h"
@@ -11,9 +9,6 @@
 
 #define CACHE_LINE 64
 #define STUB_JUMP_BYTES 6
-/* Targets that each begin a page share 16 chains. To run through a longer one would take more time
- * than to ask the dispatcher, which lists the fragment again. */
-#define MAX_CHAIN 32
 
 _Static_assert(sizeof(gflops_link) == CACHE_LINE, "a stub is found by its address");
 
@@ -92,21 +87,13 @@ void gflops_backend_aim(gflops_link *link, const uint8_t *code)
     *site = (int32_t)((near ? code : link->stub) - after);
 }
 
-/* Before an entry stand a word that holds the next of its chain, and a jump through that word. */
-#define ENTRY_AT 8
-
-static uintptr_t *next_of(uintptr_t entry)
-{
-    return (uintptr_t *)(entry - ENTRY_AT) - 1;
-}
-
 void gflops_emit_entry(gflops_emitter *e, uintptr_t pc)
 {
     e->state = (gflops_point){.fixes = GFLOPS_FIX_TARGET | GFLOPS_FIX_RAX | GFLOPS_FIX_RCX};
     gflops_emit_point(e);
     GFLOPS_EMIT(e, 0xff, 0x25);
-    gflops_emit_relative(e, (uintptr_t)next_of((uintptr_t)e->start + ENTRY_AT), 0);
-    gflops_emit_nops(e, (size_t)(e->start + ENTRY_AT - e->at));
+    gflops_emit_relative(e, (uintptr_t)gflops_targets_next(e->start), 0);
+    gflops_emit_nops(e, (size_t)(e->start + GFLOPS_ENTRY_AT - e->at));
 
     /* loop branches unless rcx is 1, so a hit falls through; jrcxz needs a 0, and must branch. */
     uintptr_t addend = gflops_x86_loop_is_fast - pc;
@@ -127,54 +114,13 @@ void gflops_emit_lookup(gflops_emitter *e)
 {
     GFLOPS_EMIT(e, 0x0f, 0xb7, 0xc8); /* movzx ecx, ax */
     GFLOPS_EMIT(e, 0xff, 0x24, 0xcd); /* jmp [8 * rcx + ...] */
-    gflops_emit_32(e, (uint32_t)(uintptr_t)gflops_x86_tables->targets[e->probed]);
+    gflops_emit_32(e, (uint32_t)(uintptr_t)gflops_targets[e->probed]);
 }
 
-static uintptr_t *chain_of(const gflops_fragment *fragment)
+/* After its first jump, a stub always leads to the dispatcher. */
+bool gflops_backend_recover_stub(const gflops_task *task, const gflops_link *link,
+                                 gflops_registers *registers)
 {
-    return &gflops_x86_tables->targets[fragment->probed][fragment->pc % GFLOPS_TARGET_BUCKETS];
-}
-
-static void take_out(uintptr_t *at)
-{
-    uintptr_t entry = *at;
-    __atomic_store_n(at, *next_of(entry), __ATOMIC_RELEASE);
-    /* A thread that is in this entry must not go on to one that is dropped later. */
-    __atomic_store_n(next_of(entry), (uintptr_t)gflops_x86_miss, __ATOMIC_RELEASE);
-}
-
-/* The word that leads to the fragment's entry, or else to the last that a chain may have; or NULL.
- */
-static uintptr_t *place_in_chain(const gflops_fragment *fragment)
-{
-    uintptr_t entry = (uintptr_t)fragment->start + ENTRY_AT, *at = chain_of(fragment);
-    for (unsigned length = 1; *at != (uintptr_t)gflops_x86_miss; length++, at = next_of(*at))
-        if (*at == entry || length == MAX_CHAIN)
-            return at;
-    return NULL;
-}
-
-void gflops_backend_list(gflops_fragment *fragment)
-{
-    uintptr_t entry = (uintptr_t)fragment->start + ENTRY_AT, *at = place_in_chain(fragment);
-    if (at && *at == entry)
-        return;
-    if (at)
-        take_out(at);
-    __atomic_store_n(next_of(entry), *chain_of(fragment), __ATOMIC_RELEASE);
-    __atomic_store_n(chain_of(fragment), entry, __ATOMIC_RELEASE);
-}
-
-void gflops_backend_unlist(gflops_fragment *fragment)
-{
-    uintptr_t *at = place_in_chain(fragment);
-    if (at && *at == (uintptr_t)fragment->start + ENTRY_AT)
-        take_out(at);
-}
-
-void gflops_backend_unlist_all(void)
-{
-    for (size_t i = 0; i < GFLOPS_TARGET_BUCKETS; i++)
-        gflops_x86_tables->targets[false][i] = gflops_x86_tables->targets[true][i] =
-            (uintptr_t)gflops_x86_miss;
+    (void)task;
+    return registers->pc == (uintptr_t)link->stub;
 }

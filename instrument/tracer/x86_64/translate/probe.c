@@ -48,7 +48,7 @@ static void exit_if_full(gflops_emitter *e)
 }
 
 /* The record must still be there for recover.c if the instruction is cut short. */
-static void probe_string(gflops_emitter *e, const gflops_probe *p)
+static void probe_string(gflops_emitter *e, const gflops_cache_probe *p)
 {
     gflops_emit_spill(e, GFLOPS_RCX);
     exit_if_full(e);
@@ -68,7 +68,7 @@ static void emit_hash(gflops_emitter *e)
 }
 
 /* To spill rcx each time would make a chain through memory that takes longer than all the rest. */
-static void probe_access(gflops_emitter *e, const gflops_probe *p)
+static void probe_access(gflops_emitter *e, const gflops_cache_probe *p)
 {
     if (p->changed & 1U << GFLOPS_RCX)
         gflops_emit_spill(e, GFLOPS_RCX);
@@ -91,7 +91,7 @@ static void probe_access(gflops_emitter *e, const gflops_probe *p)
     gflops_emit_fix(e, 0, GFLOPS_FIX_PROBE);
 }
 
-static void probe_block(gflops_emitter *e, const gflops_probe *p)
+static void probe_block(gflops_emitter *e, const gflops_cache_probe *p)
 {
     gflops_emit_spill(e, GFLOPS_RCX);
     gflops_emit_on_task(e, false, LOAD_BYTE, GFLOPS_RCX, IN_JOURNAL(follows_blocks));
@@ -105,7 +105,7 @@ static void probe_block(gflops_emitter *e, const gflops_probe *p)
 
 void gflops_probe_step(gflops_emitter *e, const gflops_step *step)
 {
-    for (const gflops_probe *p = &gflops_probes[step->probe]; p->step == step; p++) {
+    for (const gflops_cache_probe *p = &gflops_probes[step->probe]; p->step == step; p++) {
         if (p->is_of_block)
             probe_block(e, p);
         else if (p->site && step->repeats)

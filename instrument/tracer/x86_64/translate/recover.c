@@ -10,14 +10,6 @@
 #define ADDED_CODE \
     (GFLOPS_FIX_RAX | GFLOPS_FIX_RCX | GFLOPS_FIX_RDX | GFLOPS_FIX_FLAGS | GFLOPS_FIX_PROBE)
 
-static const gflops_point *point_at(const gflops_fragment *fragment, uintptr_t offset)
-{
-    const gflops_point *point = fragment->points + fragment->point_count - 1;
-    while (point->code > offset)
-        point--;
-    return point;
-}
-
 static void restore(gflops_cpu *cpu, const gflops_point *point, gflops_registers *registers)
 {
     uint64_t rax = registers->general[GFLOPS_RAX];
@@ -96,7 +88,7 @@ static void settle(gflops_task *task, const gflops_fragment *fragment, const gfl
 int64_t gflops_backend_loop_progress(gflops_task *task, const gflops_fragment *fragment,
                                      gflops_registers registers, uint32_t *slot)
 {
-    const gflops_point *point = point_at(fragment, registers.pc - (uintptr_t)fragment->start);
+    const gflops_point *point = gflops_fragment_point(fragment, registers.pc);
     *slot = point->fixes & GFLOPS_FIX_LOOP && !gflops_follows_calls() ? point->slot : 0;
     if (!*slot)
         return 0;
@@ -108,7 +100,7 @@ int64_t gflops_backend_loop_progress(gflops_task *task, const gflops_fragment *f
 bool gflops_backend_locate(const gflops_fragment *fragment, gflops_registers *registers)
 {
     uintptr_t offset = registers->pc - (uintptr_t)fragment->start;
-    const gflops_point *point = point_at(fragment, offset);
+    const gflops_point *point = gflops_fragment_point(fragment, registers->pc);
     registers->pc = gflops_point_pc(point, offset, registers->general[GFLOPS_RAX]);
     if (point->stack_fix == GFLOPS_STACK_CALLED) {
         registers->pc = fragment->pc + point->block - 1;
@@ -125,7 +117,7 @@ void gflops_backend_recover(gflops_task *task, const gflops_fragment *fragment,
                             gflops_registers *registers)
 {
     uintptr_t offset = registers->pc - (uintptr_t)fragment->start;
-    const gflops_point *point = point_at(fragment, offset);
+    const gflops_point *point = gflops_fragment_point(fragment, registers->pc);
     registers->pc = gflops_point_pc(point, offset, registers->general[GFLOPS_RAX]);
     restore(&task->cpu, point, registers);
     restore_stack(fragment, point, registers);

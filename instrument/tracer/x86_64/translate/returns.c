@@ -97,9 +97,3 @@ void gflops_backend_close_landings(const gflops_fragment *fragment)
             __atomic_store_n(fragment->start + fragment->points[i].code + HIT_AT, 0,
                              __ATOMIC_RELEASE);
 }
-
-void gflops_backend_forget_landings(gflops_task *task, const gflops_fragment *spare)
-{
-    for (size_t i = 0; i < GFLOPS_LANDINGS; i++)
-        task->cpu.landings[spare->probed][i] = (uintptr_t)spare->start;
-}

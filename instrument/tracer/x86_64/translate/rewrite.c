@@ -9,11 +9,6 @@
 #define NOT_EQUAL 5
 #define REX_B 1
 
-/* A guard takes about this many cycles, and one more for each word. Their count overflows after
- * half a million. */
-#define GUARD_CYCLES 8
-#define COUNT_PER_CYCLE (1U << 13)
-
 static bool is_near(const gflops_emitter *e, const gflops_step *step)
 {
     return !step->arch.short_address && gflops_emit_reaches(e, step->target);
@@ -293,7 +288,7 @@ void gflops_rewrite_guard(gflops_emitter *e, uintptr_t pc, const uint8_t *bytes,
 
     if (counts) {
         gflops_emit_on_task(e, false, 0x81, 0, GFLOPS_IN_CPU(comparisons)); /* add */
-        gflops_emit_32(e, (uint32_t)(GUARD_CYCLES + size / sizeof(uint64_t)) * COUNT_PER_CYCLE);
+        gflops_emit_32(e, gflops_guard_cost(size));
         gflops_emit_exit(e, CARRY, GFLOPS_EXIT_HOT, pc);
     }
 

@@ -18,6 +18,13 @@ uintptr_t gflops_backend_callee(uintptr_t site)
     return site + 1 + sizeof distance + (uintptr_t)(intptr_t)distance;
 }
 
+uintptr_t gflops_backend_return_place(const gflops_registers *registers, uintptr_t *target)
+{
+    if (!gflops_kernel_read(target, gflops_sp(registers), sizeof *target))
+        *target = 0;
+    return gflops_sp(registers);
+}
+
 static void load_top(gflops_emitter *e, gflops_register reg)
 {
     gflops_emit_on_task(e, false, LOAD, reg, GFLOPS_IN_CPU(shadow_top));

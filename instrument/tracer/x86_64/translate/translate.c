@@ -203,18 +203,9 @@ static uint8_t *choose_start(const gflops_zone *zone, bool indirect, const gflop
 
 static gflops_fragment *finish(const gflops_emitter *e, gflops_link *links_before)
 {
-    gflops_fragment *fragment = gflops_code_new_fragment(e->point_count);
-    if (!fragment)
-        return NULL;
-    fragment->start = e->start;
-    fragment->size = (uint16_t)(e->at - e->start);
-    fragment->probed = e->probed;
-    fragment->point_count = (uint16_t)e->point_count;
-    memcpy(fragment->points, e->points, e->point_count * sizeof *e->points);
-    for (gflops_link *link = e->zone->links; link < links_before; link++)
-        link->owner = fragment;
-    e->zone->next = e->at;
-    return fragment;
+    return gflops_code_add_fragment(
+        e->zone,
+        &(gflops_written){e->start, e->at, links_before, e->points, e->point_count, e->probed});
 }
 
 gflops_fragment *gflops_backend_spare_landing(gflops_zone *zone, bool probed)
@@ -265,8 +256,7 @@ gflops_fragment *gflops_backend_translate(gflops_zone *zone, uintptr_t pc,
 
     gflops_fragment *fragment = finish(e, links_before);
     if (fragment) {
-        fragment->pc = pc;
-        fragment->source_size = (uint16_t)(gflops_step_end(work.end - 1) - pc);
+        gflops_fragment_describe(fragment, &work.run);
         fragment->body = body;
         fragment->indirect = indirect;
         fragment->loop = loop;

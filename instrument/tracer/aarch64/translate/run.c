@@ -1,0 +1,181 @@
+#include "instrument/tracer/aarch64/translate/run.h"
+
+#include "instrument/tracer/aarch64/translate/borrow.h"
+#include "instrument/tracer/block/soft_float.h"
+#include "instrument/tracer/core/slots.h"
+
+/* What follows a conditional branch is translated before it is known to run. More branches mean
+ * fewer jumps in hot code, and more time spent on cold code. */
+#define MAX_BRANCHES 8
+/* So that most fragments fit at the first attempt. */
+#define MAX_PROBED_STEPS 192
+/* How far ahead a loop's branch may skip, in bytes. */
+#define MAX_SKIP 512
+
+/* The architecture promises progress only to a store-exclusive within 128 bytes of its load. One
+ * that fails may be followed by another load, and a branch back to it. */
+#define STEPS_AFTER_LOAD 32
+#define STEPS_AFTER_STORE 8
+#define MAX_EXCLUSIVE_STEPS 64
+
+typedef struct search {
+    gflops_run *run;
+    const gflops_mapping *source;
+    uintptr_t pc, until;
+    size_t loop_length;
+} search;
+
+static gflops_step *next_step(search *s)
+{
+    size_t offset = s->run->count * GFLOPS_ARCH_INSTRUCTION_BYTES;
+    if (s->pc + offset >= s->until)
+        return NULL;
+    gflops_step *step = &s->run->steps[s->run->count++];
+    gflops_backend_decode_step(step, s->pc + offset, s->run->source + offset, s->source);
+    return step;
+}
+
+/* Calls and the like are ways out of such a sequence, since its store may lie beyond them. */
+static void find_exclusive_end(search *s)
+{
+    size_t window = 0, retries_until = s->run->count;
+    s->until = s->source->end;
+    for (const gflops_step *step = &s->run->steps[s->run->count - 1]; step; step = next_step(s)) {
+        size_t count = s->run->count;
+        bool loads = step->arch.role == GFLOPS_ROLE_LOAD_EXCLUSIVE;
+        bool stores = step->arch.role == GFLOPS_ROLE_STORE_EXCLUSIVE;
+        if ((loads && (count > retries_until || count > MAX_EXCLUSIVE_STEPS)) ||
+            count > 2 * (size_t)MAX_EXCLUSIVE_STEPS) {
+            s->run->count--;
+            return;
+        }
+        if (stores)
+            retries_until = count + STEPS_AFTER_STORE;
+        if (loads || (stores && retries_until > window))
+            window = loads ? count + STEPS_AFTER_LOAD : retries_until;
+        if (loads || stores ||
+            (gflops_step_branches_directly(step) && step->target >= s->pc &&
+             step->target < s->pc + s->loop_length * step->length))
+            s->loop_length = count;
+
+        uint32_t word;
+        uintptr_t next = gflops_step_end(step);
+        if (count >= window ||
+            (next % GFLOPS_MIN_PAGE == 0 && !gflops_kernel_read(&word, next, sizeof word)))
+            return;
+    }
+}
+
+/* The loop ends with the last branch to the start that comes before any call. A jump does not end
+ * the search if an earlier branch leads past it. */
+static bool find_loop_end(search *s, size_t most)
+{
+    size_t branches = 0, probed_steps = 0;
+    bool may_loop = !gflops_slots_are_short();
+    uintptr_t furthest = 0;
+    for (const gflops_step *step; (step = next_step(s));) {
+        size_t count = s->run->count;
+        uint8_t role = step->arch.role;
+        if (role == GFLOPS_ROLE_LOAD_EXCLUSIVE && count > 1) {
+            s->run->count--;
+            return false;
+        }
+        if (role == GFLOPS_ROLE_LOAD_EXCLUSIVE ||
+            (role == GFLOPS_ROLE_STORE_EXCLUSIVE && count <= STEPS_AFTER_LOAD))
+            return true;
+
+        bool is_direct = gflops_step_branches_directly(step);
+        may_loop &= is_direct || step->form == GFLOPS_FORM_PLAIN;
+        if (may_loop && is_direct && step->target == s->pc)
+            s->loop_length = count;
+        if (step->form == GFLOPS_FORM_BRANCH && step->target > furthest &&
+            step->target < step->pc + MAX_SKIP)
+            furthest = step->target;
+        /* Changed code is noticed at the loop's head, so no inner loop may go on for ever. */
+        may_loop &= !s->source->is_mutable || !is_direct || step->target <= s->pc ||
+                    step->target > step->pc;
+
+        /* A page that may never run may not be readable either, as past the end of a file. */
+        if (step->form != GFLOPS_FORM_PLAIN && branches++ == 0 &&
+            gflops_min_page_up(step->pc + 1) < s->until)
+            s->until = gflops_min_page_up(step->pc + 1);
+        probed_steps += s->run->probed && step->reach == GFLOPS_REACH_PROBED;
+        bool is_long = branches > MAX_BRANCHES || probed_steps > MAX_PROBED_STEPS || count >= most;
+        if ((is_long && (role != GFLOPS_ROLE_PREFIX || count > 2)) ||
+            (role == GFLOPS_ROLE_BARRIER && s->source->is_mutable) ||
+            !(gflops_step_goes_on(step) || (may_loop && furthest > step->pc)))
+            break;
+    }
+    return false;
+}
+
+static gflops_loop_steps describe_loop(const gflops_run *run, size_t length, bool is_exclusive)
+{
+    gflops_loop_steps loop = {run->steps + length, .is_exclusive = is_exclusive};
+    for (const gflops_step *step = run->steps; step < loop.end; step++) {
+        loop.named |= gflops_step_registers(step);
+        loop.written |= step->arch.writes;
+        loop.predicates_written |= step->arch.predicates_written;
+    }
+    /* One for the task and one to count in. */
+    gflops_register_set spare = GFLOPS_BORROWABLE & ~loop.named;
+    return spare & (spare - 1) ? loop : (gflops_loop_steps){.end = run->steps};
+}
+
+/* What must run natively has a fragment to itself, since that is dropped. */
+static void trim(gflops_run *run, size_t loop_length)
+{
+    size_t count = loop_length ?: 1;
+    while (count < run->count && gflops_step_goes_on(&run->steps[count - 1]) &&
+           run->steps[count].form != GFLOPS_FORM_FOREIGN)
+        count++;
+    size_t whole = count;
+    while (whole > 0 && run->steps[whole - 1].arch.role == GFLOPS_ROLE_PREFIX)
+        whole--;
+    run->count = whole ?: count;
+}
+
+const gflops_step *gflops_loop_target(const gflops_run *run, const gflops_loop_steps *loop,
+                                      const gflops_step *step)
+{
+    size_t index = (step->target - run->steps->pc) / GFLOPS_ARCH_INSTRUCTION_BYTES;
+    if (step >= loop->end || !gflops_step_branches_directly(step) ||
+        index >= (size_t)(loop->end - run->steps))
+        return NULL;
+    return index > 0 && run->steps[index - 1].arch.role == GFLOPS_ROLE_PREFIX ? NULL
+                                                                              : &run->steps[index];
+}
+
+/* When slots are short, a step that counts begins a block. */
+static void mark_targets(gflops_run *run, const gflops_loop_steps *loop)
+{
+    bool are_short = gflops_slots_are_short();
+    for (size_t i = 0; i < run->count; i++) {
+        gflops_step *step = &run->steps[i];
+        const gflops_step *target = gflops_loop_target(run, loop, step);
+        if (target)
+            run->steps[target - run->steps].is_target = true;
+        if (step == loop->end)
+            step->is_target = true;
+        if (are_short && gflops_step_counts(step))
+            step[i > 0 && step[-1].arch.role == GFLOPS_ROLE_PREFIX ? -1 : 0].is_target = true;
+        if (loop->is_exclusive && step < loop->end && step->reach == GFLOPS_REACH_PROBED)
+            step->reach = GFLOPS_REACH_UNSEEN;
+    }
+}
+
+gflops_loop_steps gflops_run_decode(gflops_run *run, uintptr_t pc, const gflops_mapping *source,
+                                    size_t most)
+{
+    search s = {run, source, pc,
+                .until = source->end - pc < GFLOPS_MIN_PAGE ? source->end : pc + GFLOPS_MIN_PAGE};
+    run->count = 0;
+    bool is_exclusive = find_loop_end(&s, most);
+    if (is_exclusive)
+        find_exclusive_end(&s);
+    gflops_loop_steps loop = describe_loop(run, s.loop_length, is_exclusive);
+    trim(run, (size_t)(loop.end - run->steps));
+    mark_targets(run, &loop);
+    gflops_find_soft_float(run, source);
+    return loop;
+}
