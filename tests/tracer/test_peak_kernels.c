@@ -17,7 +17,10 @@ static void check_kernel(const gflops_kernel *kernel, uint64_t iterations)
         if (counts.of[kind] == 0)
             continue;
         const gflops_counter_row *counter = &gflops_counters[gflops_kind_counter(kind)];
-        assert_false(gflops_kind_is_idle(kind));
+        if (gflops_kind_is_idle(kind)) {
+            assert_ptr_equal(kernel, gflops_kernel_masked());
+            continue;
+        }
         assert_int_equal(counter->precision, kernel->precision);
         assert_int_equal(gflops_kind_width(kind) == GFLOPS_WIDTH_tile,
                          gflops_kernel_is_matrix(kernel));
@@ -41,6 +44,8 @@ static void each_does_the_flop_that_it_declares(void **state)
         check_kernel(kernel, 1);
         check_kernel(kernel, 1003);
     }
+    if (gflops_kernel_masked())
+        check_kernel(gflops_kernel_masked(), 1003);
 }
 
 int main(void)

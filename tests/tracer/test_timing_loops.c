@@ -56,7 +56,7 @@ static void each_runs_the_instructions_that_it_is_named_after(void **state)
     (void)state;
     need_tracer();
     if (!gflops_timing_loop_next(NULL)) {
-        print_message("the gauges need AVX\n");
+        print_message("the instruction timings need AVX\n");
         skip();
     }
     for (const gflops_timing_loop *loop = NULL; (loop = gflops_timing_loop_next(loop));) {
@@ -72,15 +72,33 @@ static void each_runs_the_instructions_that_it_is_named_after(void **state)
     }
 }
 
+#ifdef __aarch64__
+/* Arm has a flag for a subnormal operand only while it flushes them. */
+static bool meets_subnormal(const gflops_timing_loop *loop)
+{
+    const unsigned flush_to_zero = 1U << 24, input_denormal = 1U << 7;
+    fenv_t environment = {.__fpcr = flush_to_zero};
+    fesetenv(&environment);
+    loop->run(&values, ITERATIONS);
+    fegetenv(&environment);
+    return environment.__fpsr & input_denormal;
+}
+#else
+static bool meets_subnormal(const gflops_timing_loop *loop)
+{
+    const unsigned denormal_operand = 1U << 1;
+    fesetenv(FE_DFL_ENV);
+    loop->run(&values, ITERATIONS);
+    return __builtin_ia32_stmxcsr() & denormal_operand;
+}
+#endif
+
 static void only_those_for_subnormals_leave_the_normal_range(void **state)
 {
     (void)state;
     for (const gflops_timing_loop *loop = NULL; (loop = gflops_timing_loop_next(loop));) {
         gflops_timing_prepare(&values);
-        fesetenv(FE_DFL_ENV);
-        loop->run(&values, ITERATIONS);
-        const unsigned denormal_operand = 1U << 1;
-        bool subnormal = __builtin_ia32_stmxcsr() & denormal_operand;
+        bool subnormal = meets_subnormal(loop);
         assert_false(fetestexcept(FE_OVERFLOW | FE_INVALID | FE_DIVBYZERO));
         assert_int_equal(subnormal, strstr(gflops_timing_names[loop->timing], "subnormal") != NULL);
     }

@@ -12,6 +12,9 @@ extern const gflops_kernel gflops_cpu_kernels[];
 extern const gflops_streams gflops_cpu_streams[];
 extern const gflops_timing_loop gflops_cpu_timing_loops[];
 
+/* All zeros if the family has none. */
+extern const gflops_kernel gflops_cpu_masked_kernel;
+
 typedef struct gflops_cpu_identity {
     char name[128];
     uint64_t signature; /* model and stepping, which a virtual machine's name may leave out */

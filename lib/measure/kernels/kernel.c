@@ -100,6 +100,12 @@ const gflops_kernel *gflops_kernel_next(const gflops_kernel *previous)
     return NULL;
 }
 
+const gflops_kernel *gflops_kernel_masked(void)
+{
+    const gflops_kernel *kernel = &gflops_cpu_masked_kernel;
+    return kernel->run && gflops_kernel_can_use(kernel->features) ? kernel : NULL;
+}
+
 /* An ISA's mul+add, fma and mmla are in that order in the table, so the last is the roof. */
 const gflops_kernel *gflops_kernel_roof(gflops_unit unit)
 {

@@ -57,6 +57,9 @@ const gflops_kernel *gflops_kernel_next(const gflops_kernel *previous);
 /* The kernel whose rate is the roof; NULL for a unit without hardware. */
 const gflops_kernel *gflops_kernel_roof(gflops_unit unit);
 
+/* One that has most of its lanes turned off, to check a count by and not to time; or NULL. */
+const gflops_kernel *gflops_kernel_masked(void);
+
 /* With the kernel's names, and no rate. */
 gflops_peak gflops_kernel_peak(const gflops_kernel *kernel);
 

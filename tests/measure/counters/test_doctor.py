@@ -1,6 +1,7 @@
 """gflops doctor, in a moved copy of the installation that each test may break."""
 
 import json
+import platform
 import shutil
 import subprocess
 import unittest
@@ -11,6 +12,7 @@ from installed import InstalledTest
 from support import ProgramTest
 
 CHECKS = "parts clock macros tracer run sampling hardware peak noise cache".split()
+ON_ARM = platform.machine() == "aarch64"
 
 
 class Usage(ProgramTest):
@@ -59,9 +61,11 @@ class Doctor(InstalledTest):
             if not self.prefix.has_tracer:
                 self.assert_status(checks[name], "skipped", "no tracer")
                 continue
-            self.assert_status(checks[name], "ok", "scalar, sse2")
+            self.assert_status(checks[name], "ok", "scalar, neon" if ON_ARM else "scalar, sse2")
             flags = Path("/proc/cpuinfo").read_text().split()
             self.assertEqual("avx512" in checks[name]["message"], "avx512f" in flags)
+            self.assertEqual("sve-partial" in checks[name]["message"], "sve" in flags)
+            self.assertEqual("emulation" in checks[name]["message"], ON_ARM and name == "tracer")
 
     def test_the_text_has_a_line_for_each_check(self):
         argv = [self.command, "doctor"]
@@ -104,8 +108,10 @@ class Doctor(InstalledTest):
         probe.chmod(0o755)
         checks = self.examine()
         self.assert_status(checks["macros"], "failed", "2,000 flop for f64 dot, not 2,001")
+        first = "92,000 flop for f32 scalar add" if ON_ARM else "28,000 flop for f80 x87 add"
+        words = f"{first}, not {first[:2]},001"
         for name in ("tracer", "run") if self.prefix.has_tracer else ():
-            self.assert_status(checks[name], "failed", "28,000 flop for f80 x87 add, not 28,001")
+            self.assert_status(checks[name], "failed", words)
 
     def test_a_refusal_of_timers_and_a_useless_cache_are_advice(self):
         without = [PROGRAMS / "without", "timer_create"]

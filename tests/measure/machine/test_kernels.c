@@ -29,6 +29,8 @@ static void each_agrees_with_its_twin(void **state)
             if (!gflops_kernel_check(kernel, random_next(&seed)))
                 fail_msg("%s %s %s", gflops_precisions[kernel->precision].name, kernel->isa,
                          gflops_kernel_name(kernel));
+    if (gflops_kernel_masked())
+        assert_true(gflops_kernel_check(gflops_kernel_masked(), seed));
 }
 
 static void twin_notices_a_false_declaration(void **state)

@@ -75,33 +75,39 @@ static void print_obstacle(const gflops_counts *counts)
 }
 
 /* A state of zeros stays so, and takes no arithmetic to prepare. With own_spans false, the count is
- * in the profile of gflops run, under the kernel's name. */
-static void probe_kernels(bool own_spans)
+ * in the profile of gflops run, under the kernel's name. Returns false if there is no tracer. */
+static bool probe_kernel(const gflops_kernel *kernel, bool own_spans)
 {
     static gflops_kernel_state state;
-    for (const gflops_kernel *kernel = NULL; (kernel = gflops_kernel_next(kernel));) {
-        if (gflops_kernel_is_matrix(kernel))
-            continue;
-        char name[64];
-        snprintf(name, sizeof name, "%s %s %s", gflops_precisions[kernel->precision].name,
-                 kernel->isa, gflops_kernel_name(kernel));
-        gflops_counts counts = {0};
-        if (own_spans) {
-            counts = COUNT_OPS_AUTO(kernel->run(&state, ITERATIONS));
-        } else {
-            COUNT_OPS_SCOPE(name);
-            kernel->run(&state, ITERATIONS);
-        }
-        if (counts.incomplete & GFLOPS_INCOMPLETE_NO_TRACER) {
-            print_obstacle(&counts);
-            return;
-        }
-        uint64_t expected = ITERATIONS * gflops_kernel_flop_per_iteration(kernel);
-        if (gflops_precision_is_integer(kernel->precision))
-            print_line(expected, gflops_integer_ops(&counts), "integers", name);
-        else
-            print_line(expected, gflops_flop(&counts), kernel->isa, name);
+    char name[64];
+    snprintf(name, sizeof name, "%s %s %s", gflops_precisions[kernel->precision].name, kernel->isa,
+             gflops_kernel_name(kernel));
+    gflops_counts counts = {0};
+    if (own_spans) {
+        counts = COUNT_OPS_AUTO(kernel->run(&state, ITERATIONS));
+    } else {
+        COUNT_OPS_SCOPE(name);
+        kernel->run(&state, ITERATIONS);
     }
+    if (counts.incomplete & GFLOPS_INCOMPLETE_NO_TRACER) {
+        print_obstacle(&counts);
+        return false;
+    }
+    uint64_t expected = ITERATIONS * gflops_kernel_flop_per_iteration(kernel);
+    if (gflops_precision_is_integer(kernel->precision))
+        print_line(expected, gflops_integer_ops(&counts), "integers", name);
+    else
+        print_line(expected, gflops_flop(&counts), kernel->isa, name);
+    return true;
+}
+
+static void probe_kernels(bool own_spans)
+{
+    for (const gflops_kernel *kernel = NULL; (kernel = gflops_kernel_next(kernel));)
+        if (!gflops_kernel_is_matrix(kernel) && !probe_kernel(kernel, own_spans))
+            return;
+    if (gflops_kernel_masked())
+        probe_kernel(gflops_kernel_masked(), own_spans);
 }
 
 static int64_t cpu_nanoseconds(void)

@@ -24,6 +24,13 @@
     "That is needed only for the times of functions with --native-time or --no-trace. Set " \
     "kernel.perf_event_paranoid to 2 or less, and in a container allow the call."
 
+#ifdef __aarch64__
+#define TRACER_CAUTION \
+    " The tracer for aarch64 was tested under emulation only, and never on an Arm CPU."
+#else
+#define TRACER_CAUTION ""
+#endif
+
 /* What the probe has printed of one kernel. */
 typedef struct answer {
     uint64_t expected, counted;
@@ -64,19 +71,28 @@ static gflops_finding miscount(const char *name, gflops_wide counted, gflops_wid
         gflops_number_grouped(counted).text, name, gflops_number_grouped(expected).text);
 }
 
+static bool has_group(const char *groups, const char *group)
+{
+    for (size_t length; *(groups += strspn(groups, ", ")); groups += length) {
+        length = strcspn(groups, ",");
+        if (length == strlen(group) && strncmp(groups, group, length) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* With a profile, the counts are its regions', and its total must be their sum. */
 static gflops_finding judge(char *output, const gflops_profile *profile)
 {
     char groups[128] = "";
-    const char *last_group = "";
     size_t count = 0;
     gflops_wide sum = 0;
-    for (answer one; next_answer(&output, &one); last_group = one.group) {
+    for (answer one; next_answer(&output, &one);) {
         uint64_t counted = profile ? arithmetic_of_region(profile, one.name) : one.counted;
         if (counted != one.expected)
             return miscount(one.name, counted, one.expected);
         size_t length = strlen(groups);
-        if (strcmp(one.group, last_group) != 0)
+        if (!has_group(groups, one.group))
             snprintf(groups + length, sizeof groups - length, "%s%s", length ? ", " : "",
                      one.group);
         sum += counted;
@@ -118,7 +134,7 @@ static gflops_finding without_probe(void)
 static gflops_finding without_tracer(void)
 {
     return gflops_finding_of(GFLOPS_HEALTH_SKIPPED, NULL,
-                             "This build has no tracer, which needs x86-64 and Zydis.");
+                             "This build has no tracer, which needs aarch64, or x86-64 and Zydis.");
 }
 
 static gflops_finding broken(const gflops_subprocess *subprocess)
@@ -151,8 +167,11 @@ gflops_finding gflops_check_tracer(gflops_exam *exam)
     gflops_subprocess subprocess;
     if (!gflops_subprocess_run(&subprocess, (const char *[]){probe, "tracer", NULL}))
         return broken(&subprocess);
-    if (*subprocess.output || !*subprocess.complaint)
-        return judge(subprocess.output, NULL);
+    if (*subprocess.output || !*subprocess.complaint) {
+        gflops_finding finding = judge(subprocess.output, NULL);
+        return gflops_finding_of(finding.health, finding.remedy, "%.800s" TRACER_CAUTION,
+                                 finding.message);
+    }
     if (strstr(subprocess.complaint, "its module")) {
         gflops_finding finding = broken(&subprocess);
         if (gflops_option_text(GFLOPS_OPTION_TRACER))

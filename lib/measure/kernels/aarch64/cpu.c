@@ -21,7 +21,7 @@
 
 static unsigned sve_features(unsigned long more)
 {
-    unsigned features = (more & CAPABILITY2_SVE_BF16 ? GFLOPS_ARM_SVE_BF16 : 0) |
+    unsigned features = GFLOPS_ARM_SVE | (more & CAPABILITY2_SVE_BF16 ? GFLOPS_ARM_SVE_BF16 : 0) |
                         (more & CAPABILITY2_SVE_I8MM ? GFLOPS_ARM_SVE_I8MM : 0);
     unsigned bytes = gflops_arm_sve_bytes();
     if (bytes <= LONGEST_SVE_BYTES && __builtin_popcount(bytes) == 1)

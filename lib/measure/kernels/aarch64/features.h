@@ -15,6 +15,7 @@ enum {
     GFLOPS_ARM_I8MM = 1 << 8,
     GFLOPS_ARM_SVE_BF16 = 1 << 9,
     GFLOPS_ARM_SVE_I8MM = 1 << 10,
+    GFLOPS_ARM_SVE = 1 << 11, /* of any length */
 };
 
 /* The length of this thread's vectors. Only for a CPU with SVE. */

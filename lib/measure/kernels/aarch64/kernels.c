@@ -54,6 +54,11 @@
 KERNELS(GFLOPS_DECLARE_KERNEL)
 const gflops_kernel gflops_cpu_kernels[] = {KERNELS(GFLOPS_KERNEL_ROW){0}};
 
+gflops_kernel_function gflops_loop_sve_one_lane;
+const gflops_kernel gflops_cpu_masked_kernel = {
+    "sve-partial", gflops_loop_sve_one_lane, GFLOPS_PRECISION_f64, GFLOPS_STEP_fma, CHAINS, 1, 1,
+    ARM(SVE)};
+
 gflops_stream_function GFLOPS_STREAM_LOOPS(gflops_stream_neon);
 gflops_stream_function GFLOPS_STREAM_LOOPS(gflops_stream_sve);
 

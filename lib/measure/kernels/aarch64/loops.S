@@ -55,10 +55,10 @@
 .endm
 
 /* Registers are loaded under the name "whole", and computed on as "register" with a shape. */
-.macro KERNEL name, step, fused, whole, bytes, register, shape, operand_shape
+.macro KERNEL name, step, fused, whole, bytes, register, shape, operand_shape, active=all
     BEGIN gflops_loop_\name
     .ifc \register, z
-    ptrue p0.b
+    ptrue p0.b, \active
     .endif
     ldr \whole\()0, [x0]
     CHAINS_BY ldr, \whole, \bytes
@@ -86,6 +86,7 @@ ALL neon_f32, fmla, q, 16, v, .4s
 ALL neon_f64, fmla, q, 16, v, .2d
 ALL sve_f32, sve_fmla, z, 0, z, .s
 ALL sve_f64, sve_fmla, z, 0, z, .d
+KERNEL sve_one_lane, fma, sve_fmla, d, 8, z, .d, .d, vl1
 
     BEGIN gflops_arm_sve_bytes
     rdvl x0, 1

@@ -28,7 +28,7 @@
     b.ne 1b
 .endm
 
-/* a += x * y, with the operands of NEON's fmla. All of p0 is true. */
+/* a += x * y, with the operands of NEON's fmla. SVE's predicate is p0. */
 .macro scalar_fmla a, x, y
     fmadd \a, \x, \y, \a
 .endm

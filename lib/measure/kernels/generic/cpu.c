@@ -2,6 +2,7 @@
 #include "lib/measure/kernels/cpu.h"
 
 const gflops_kernel gflops_cpu_kernels[] = {{0}};
+const gflops_kernel gflops_cpu_masked_kernel = {0};
 const gflops_streams gflops_cpu_streams[] = {{0}};
 const gflops_timing_loop gflops_cpu_timing_loops[] = {{0}};
 

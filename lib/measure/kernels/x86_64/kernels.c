@@ -58,6 +58,7 @@
 /* NOLINTNEXTLINE(readability-redundant-declaration): AVX and AVX2 share loops. */
 KERNELS(GFLOPS_DECLARE_KERNEL)
 const gflops_kernel gflops_cpu_kernels[] = {KERNELS(GFLOPS_KERNEL_ROW){0}};
+const gflops_kernel gflops_cpu_masked_kernel = {0};
 
 gflops_stream_function GFLOPS_STREAM_LOOPS(gflops_stream_xmm);
 gflops_stream_function GFLOPS_STREAM_LOOPS(gflops_stream_ymm);
