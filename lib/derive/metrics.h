@@ -30,6 +30,19 @@ typedef struct gflops_metrics {
     double gbytes_per_second, flop_per_byte;
 } gflops_metrics;
 
+/* Whether it has flop or integer operations. */
+static inline bool gflops_metrics_have_work(const gflops_metrics *metrics)
+{
+    return metrics->flop + metrics->integer_ops > 0;
+}
+
+/* With the clock's own cost taken off, a benchmark whose work is gone can have no time at all. */
+static inline bool gflops_benchmark_is_impossible(const gflops_metrics *metrics,
+                                                  const gflops_entry *entry)
+{
+    return metrics->impossible || (gflops_metrics_have_work(metrics) && entry->seconds <= 0);
+}
+
 /* Where there is room for one count, rate or peak, a row with more integer work than flop shows
  * that of its integer operations. */
 static inline bool gflops_metrics_are_integer(const gflops_metrics *metrics)

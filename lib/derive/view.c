@@ -187,7 +187,7 @@ static int derive_rows(gflops_view *view)
         gflops_row *row = &view->benchmark_rows[i];
         *row = derive_row(view, &profile->benchmarks[i].entry);
         row->benchmark = &profile->benchmarks[i];
-        if (row->metrics.flop + row->metrics.integer_ops > 0 && row->entry->seconds == 0)
+        if (gflops_metrics_have_work(&row->metrics) && row->entry->seconds == 0)
             row->caveats |= GFLOPS_CAVEAT_IMPOSSIBLE;
         if (row->benchmark->kernel && gflops_benchmark_statistics(row->benchmark).are_unstable)
             row->caveats |= GFLOPS_CAVEAT_UNSTABLE;

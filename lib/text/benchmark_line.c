@@ -39,8 +39,7 @@ static void print_remarks(FILE *file, const gflops_entry *entry, const gflops_me
     if (entry->seconds_traced)
         fputs("  The runs were timed under the tracer, which adds to their time.\n", file);
 
-    /* With the clock's own cost taken off, work that is gone can leave no time at all. */
-    if (metrics->impossible || (metrics->flop + metrics->integer_ops > 0 && entry->seconds <= 0))
+    if (gflops_benchmark_is_impossible(metrics, entry))
         fprintf(file, "  This rate is impossible: %s.%s\n", gflops_impossible_sentence,
                 metrics->source == GFLOPS_SOURCE_MACROS ? " GFLOPS_KEEP keeps work." : "");
     else if (metrics->peak_percent > 100)

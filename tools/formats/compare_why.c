@@ -1,5 +1,6 @@
 /* What else changed in an entry whose time did. */
 #include "tools/formats/compare.h"
+#include "tools/formats/sections/cost.h"
 #include "tools/formats/sections/loops.h"
 
 #include <math.h>
@@ -38,25 +39,12 @@ static void tell_bytes(gflops_why *why, const gflops_compared_entry *old,
         tell_amounts(why, (double)old->row.metrics.bytes, (double)new->row.metrics.bytes);
 }
 
-/* The width that has most of the flop, and its percentage; 0 where none is known. */
-static double chief_width(const gflops_row *row, int *chief)
-{
-    gflops_width_flop flop;
-    *chief = 0;
-    if (!gflops_tally_split_widths(&row->entry->sources[GFLOPS_SOURCE_TRACE], &flop) ||
-        flop.all_active == 0)
-        return 0;
-    for (int width = 0; width < GFLOPS_WIDTH_COUNT; width++)
-        if (flop.active[width] > flop.active[*chief])
-            *chief = width;
-    return 100 * (double)flop.active[*chief] / (double)flop.all_active;
-}
-
 static void tell_width(gflops_why *why, const gflops_compared_entry *old,
                        const gflops_compared_entry *new)
 {
     int from, to;
-    double before = chief_width(&old->row, &from), after = chief_width(&new->row, &to);
+    double before = gflops_report_chief_width(&old->row, &from),
+           after = gflops_report_chief_width(&new->row, &to);
     if (before > 0 && after > 0 && (from != to || fabs(after - before) >= LEAST_SHARE_POINTS))
         snprintf(why->text, sizeof why->text, "%.0f%% %s → %.0f%% %s", before,
                  gflops_widths[from].title, after, gflops_widths[to].title);

@@ -123,11 +123,11 @@ static void print_operations(const gflops_view *view, gflops_source source, gflo
 
     /* Those that are no flop come last. */
     gflops_table table = {.columns = columns, .column_count = LENGTH(columns)};
+    bool shows_integers = gflops_summary_shows_integers(view);
     for (int weighted = 1; weighted >= 0; weighted--)
         for (unsigned i = 0; i < tally->length; i++)
             if ((gflops_counters[tally->items[i].counter].flop > 0) == weighted &&
-                (!gflops_counters[tally->items[i].counter].integer_ops ||
-                 gflops_summary_shows_integers(view)))
+                (!gflops_counters[tally->items[i].counter].integer_ops || shows_integers))
                 add_operation(&table, total, tally, &tally->items[i]);
     gflops_table_print(&table, page);
     gflops_table_free(&table);

@@ -129,7 +129,7 @@ gflops_result gflops_bench_finish(gflops_bench_ *bench, FILE *file)
     store(&benchmark, gflops_clock_nanoseconds() - start);
 
     gflops_metrics metrics = gflops_metrics_derive(&benchmark.entry, &machine);
-    if (metrics.flop + metrics.integer_ops > 0 && !metrics.impossible &&
+    if (gflops_metrics_have_work(&metrics) && !metrics.impossible &&
         gflops_run_seems_empty(benchmark.entry.seconds))
         warn(bench, file, "takes", gflops_empty_run_sentence);
     if (bench->timer.counting_cost.is_high)

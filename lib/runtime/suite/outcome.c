@@ -163,8 +163,7 @@ static void derive_rates(gflops_case_outcome *outcome, gflops_machine *machine)
     outcome->metrics = gflops_metrics_derive(entry, machine);
 
     const gflops_metrics *metrics = &outcome->metrics;
-    bool impossible =
-        metrics->impossible || (metrics->flop + metrics->integer_ops > 0 && entry->seconds <= 0);
+    bool impossible = gflops_benchmark_is_impossible(metrics, entry);
     const bool doubts[GFLOPS_DOUBT_COUNT] = {
         [GFLOPS_DOUBT_DISTURBED] = gflops_benchmark_is_disturbed(&outcome->benchmark),
         [GFLOPS_DOUBT_EMPTY] =

@@ -188,8 +188,8 @@ static void explain_doubts(const gflops_results *results, gflops_page *page)
          o++) {
         doubts |= o->doubts;
         incomplete |= o->benchmark.entry.incomplete;
-        uncounted |= o->metrics.counted && o->metrics.flop + o->metrics.integer_ops == 0 &&
-                     o->metrics.bytes == 0;
+        uncounted |=
+            o->metrics.counted && !gflops_metrics_have_work(&o->metrics) && o->metrics.bytes == 0;
     }
     for (int doubt = 0; doubt < GFLOPS_DOUBT_COUNT; doubt++) {
         const gflops_doubt_row *row = &gflops_doubts[doubt];

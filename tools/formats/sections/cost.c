@@ -24,25 +24,31 @@ void gflops_report_cost_columns(gflops_column *columns, const gflops_view *view,
     memcpy(columns, shared, sizeof shared);
 }
 
-gflops_number gflops_report_width(const gflops_row *row)
+double gflops_report_chief_width(const gflops_row *row, int *chief)
 {
     const gflops_tally *tally = &row->entry->sources[GFLOPS_SOURCE_TRACE];
-    gflops_number text = {""};
     gflops_width_flop flop;
+    *chief = 0;
     if (!gflops_tally_split_widths(tally, &flop))
-        return text;
+        return 0;
     for (int width = 0; row->metrics.has_integer_work && width < GFLOPS_WIDTH_COUNT; width++) {
         gflops_lanes lanes = gflops_lanes_of_width(&tally->lanes, width, false);
         flop.all_active += gflops_lanes_arithmetic(&lanes) - flop.active[width];
         flop.active[width] = gflops_lanes_arithmetic(&lanes);
     }
-    if (flop.all_active == 0)
-        return text;
-    int most = 0;
     for (int width = 1; width < GFLOPS_WIDTH_COUNT; width++)
-        if (flop.active[width] > flop.active[most])
-            most = width;
-    double percent = 100 * (double)flop.active[most] / (double)flop.all_active;
+        if (flop.active[width] > flop.active[*chief])
+            *chief = width;
+    return flop.all_active ? 100 * (double)flop.active[*chief] / (double)flop.all_active : 0;
+}
+
+gflops_number gflops_report_width(const gflops_row *row)
+{
+    gflops_number text = {""};
+    int most;
+    double percent = gflops_report_chief_width(row, &most);
+    if (percent == 0)
+        return text;
     if (percent < 99.5)
         snprintf(text.text, sizeof text.text, "%s %.0f%%", gflops_widths[most].title, percent);
     else

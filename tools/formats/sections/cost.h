@@ -18,6 +18,9 @@ void gflops_report_add_cost(gflops_table *table, const gflops_view *view, const 
 /* "12.5%". Empty for none, or NaN. */
 gflops_number gflops_report_share(double percent);
 
+/* Finds the width that has most of the work, and returns its percentage; 0 where none is known. */
+double gflops_report_chief_width(const gflops_row *row, int *chief);
+
 /* "256-bit", or "scalar 60%" where there are others too. Empty without flop. */
 gflops_number gflops_report_width(const gflops_row *row);
 
