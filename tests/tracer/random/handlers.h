@@ -3,8 +3,7 @@
 #ifndef GFLOPS_TESTS_TRACER_RANDOM_HANDLERS_H
 #define GFLOPS_TESTS_TRACER_RANDOM_HANDLERS_H
 
-#include "run.h"
-#include "tests/tracer/driver.h"
+#include "tests/tracer/random/context.h"
 
 /* What the handlers have seen. */
 typedef struct observations {

@@ -4,7 +4,7 @@
  *     test_random [PROGRAMS [FIRST-SEED [TEST]]]
  *
  * runs that many programs in each layout. The folder of a CPU family has the generator (program.h),
- * the runner (run.h), and the code of handlers.h. */
+ * the runner (run.h), and the code of context.h. */
 #include "tests/support.h"
 #include "tests/tracer/random/handlers.h"
 
@@ -31,7 +31,7 @@ static bool run_agrees(const program *p)
 {
     seen.faults = 0;
     seen.fault_digest = 0;
-    run(p, &native.start, 0, &end);
+    run(p, &native.start, &end);
     if (seen.faults != native.faults || seen.fault_digest != native.fault_digest) {
         print_error("the handler saw other faults: %u, for %u\n", seen.faults, native.faults);
         return false;
@@ -48,13 +48,14 @@ static bool learn(program *p, uint64_t seed)
     oracle_run(&native.start, &native.counts, &native.end);
     native.faults = seen.faults;
     native.fault_digest = seen.fault_digest;
-    if (run_agrees(p))
-        return true;
-    print_error("the program is not repeatable, even natively\n");
-    return false;
+    bool agrees = run_agrees(p);
+    add_retries(p, &(tally){0});
+    if (!agrees)
+        print_error("the program is not repeatable, even natively\n");
+    return agrees;
 }
 
-static bool span_agrees(int64_t span, uint64_t runs)
+static bool span_agrees(const program *p, int64_t span, uint64_t runs)
 {
     unsigned undercounts = span_end(span, &counts);
     if (undercounts)
@@ -63,6 +64,7 @@ static bool span_agrees(int64_t span, uint64_t runs)
         expected_counts.of[kind] = runs * native.counts.of[kind];
     expected_counts.of[gflops_kind_of(GFLOPS_OP_mul, GFLOPS_PRECISION_f64, GFLOPS_WIDTH_scalar)] +=
         seen.interruptions;
+    add_retries(p, &expected_counts);
     return tallies_agree(&counts, &expected_counts) && !undercounts;
 }
 
@@ -75,7 +77,7 @@ static bool calm_trace_agrees(const program *p, bool is_first)
     uint64_t runs = 0;
     for (; agrees && runs < 2; runs++)
         agrees = run_agrees(p);
-    return span_agrees(span, runs) && agrees;
+    return span_agrees(p, span, runs) && agrees;
 }
 
 static bool stormy_trace_agrees(const program *p, bool is_first)
@@ -92,7 +94,7 @@ static bool stormy_trace_agrees(const program *p, bool is_first)
         agrees = run_agrees(p);
     }
     storm_stop();
-    agrees = span_agrees(span, runs) && agrees;
+    agrees = span_agrees(p, span, runs) && agrees;
     if (seen.strange_contexts)
         print_error("%u strange contexts, the last at %#lx; the code is at %p\n",
                     seen.strange_contexts, seen.strange_pc, p->code);

@@ -25,8 +25,8 @@ driven_tests += {
   'soft_float': files('test_soft_float.c'),
   'masked': files('test_masked.c'),
   'random': files(
-    'random/builder.c', 'random/floating.c', 'random/flow.c', 'random/handlers.c',
+    'random/builder.c', 'random/floating.c', 'random/flow.c', 'random/context.c',
     'random/integer.c', 'random/loops.c', 'random/program.c', 'random/run.c', 'random/switch.S',
-    '../random/test_random.c',
+    '../random/common.c', '../random/handlers.c', '../random/test_random.c',
   ),
 }

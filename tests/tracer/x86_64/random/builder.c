@@ -2,22 +2,6 @@
 
 #include <string.h>
 
-unsigned below(builder *b, unsigned bound)
-{
-    return random_next(&b->seed) % bound;
-}
-
-bool one_in(builder *b, unsigned n)
-{
-    return below(b, n) == 0;
-}
-
-uint64_t any_bits(builder *b)
-{
-    uint64_t high = random_next(&b->seed);
-    return high << 32 | random_next(&b->seed);
-}
-
 bool is_free(const builder *b, unsigned number)
 {
     return number != RSP && !(b->reserved >> number & 1);

@@ -1,4 +1,4 @@
-/* What the parts of the generator share: chance, operands, and appending instructions. */
+/* What the parts of the generator share: operands, and appending instructions. */
 #ifndef GFLOPS_TESTS_TRACER_X86_64_RANDOM_BUILDER_H
 #define GFLOPS_TESTS_TRACER_X86_64_RANDOM_BUILDER_H
 
@@ -28,12 +28,6 @@ typedef struct builder {
 } builder;
 
 typedef ZydisEncoderOperand operand;
-
-/* 0 to bound - 1. */
-unsigned below(builder *b, unsigned bound);
-bool one_in(builder *b, unsigned n);
-uint64_t any_bits(builder *b);
-#define PICK(b, array) ((array)[below(b, LENGTH(array))])
 
 /* A register that may be changed: never the stack pointer. */
 unsigned free_register(builder *b);

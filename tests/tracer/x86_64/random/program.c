@@ -6,34 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 /* From the start of the lower area to the code, and from the code to the upper area. */
 static size_t distance(options chosen)
 {
     return chosen.far ? ((size_t)1 << 31) - 2 * CODE_BYTES : CODE_BYTES;
-}
-
-static uint8_t *reserve(size_t bytes)
-{
-    void *memory = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    assert_ptr_not_equal(memory, MAP_FAILED);
-    return memory;
-}
-
-static void protect(void *start, size_t bytes, int protection)
-{
-    assert_int_equal(mprotect(start, bytes, protection), 0);
-}
-
-/* The tracer takes a jump after a load of the stack pointer for a longjmp only in code from a file.
- */
-static void back_with_a_file(uint8_t *code)
-{
-    int file = memfd_create("code", MFD_CLOEXEC);
-    assert_int_equal(ftruncate(file, CODE_BYTES), 0);
-    assert_ptr_equal(mmap(code, CODE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_FIXED, file, 0), code);
-    close(file);
 }
 
 program *program_create(options chosen)
@@ -51,7 +28,7 @@ program *program_create(options chosen)
     for (size_t i = 0; i < LENGTH(p->areas); i++)
         protect(p->areas[i], AREA_FORBIDDEN, PROT_READ | PROT_WRITE);
     if (chosen.wild_stack)
-        back_with_a_file(p->code);
+        back_with_a_file(p->code, CODE_BYTES);
     if (chosen.writable_code)
         protect(p->code, CODE_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC);
     return p;

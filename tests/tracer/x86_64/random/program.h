@@ -5,6 +5,7 @@
 #define GFLOPS_TESTS_TRACER_X86_64_RANDOM_PROGRAM_H
 
 #include "instrument/kind.h"
+#include "tests/tracer/random/common.h"
 
 #include <stddef.h>
 
@@ -24,15 +25,6 @@ enum {
     AREA_LAZY = 4 * PAGE,      /* forbidden until its first fault in each run */
     AREA_BYTES = 5 * PAGE,
 };
-
-typedef struct options {
-    /* The areas are almost 2 GB from the code, so that no copy of it can reach both. */
-    bool far;
-    bool writable_code;
-    bool faults;
-    /* The stack pointer may point anywhere, so handlers need a stack of their own. */
-    bool wild_stack;
-} options;
 
 /* What the handler does when an instruction faults. */
 typedef enum remedy {

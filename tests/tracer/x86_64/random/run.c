@@ -3,7 +3,6 @@
 #include "tests/support.h"
 
 #include <cpuid.h>
-#include <inttypes.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -41,15 +40,6 @@ void need_cpu_support(void)
     switch_components = a & X87_TO_AVX512;
 }
 
-/* Each word is an f32 near 1 in size, and each pair of them such an f64. */
-static void fill_with_numbers(uint8_t *bytes, size_t length, uint64_t *seed)
-{
-    for (size_t i = 0; i < length; i += sizeof(uint32_t)) {
-        uint32_t word = 0x3f800000 | (random_next(seed) & 0x807fffff);
-        memcpy(bytes + i, &word, sizeof word);
-    }
-}
-
 static void put(uint8_t *at, uint64_t value, size_t bytes)
 {
     memcpy(at, &value, bytes);
@@ -80,10 +70,8 @@ static uint8_t *visible_stack(const program *p)
 void state_randomize(state *start, const program *p)
 {
     uint64_t seed = ~p->seed;
-    for (size_t i = 0; i < LENGTH(start->registers.general); i++) {
-        uint64_t high = random_next(&seed);
-        start->registers.general[i] = high << 32 | random_next(&seed);
-    }
+    for (size_t i = 0; i < LENGTH(start->registers.general); i++)
+        start->registers.general[i] = random_bits(&seed);
     start->registers.general[4] = (uintptr_t)visible_stack(p) + RED_ZONE;
     start->registers.flags = random_next(&seed) & VISIBLE_FLAGS;
     randomize_vectors(start->vectors, &seed);
@@ -92,10 +80,9 @@ void state_randomize(state *start, const program *p)
         fill_with_numbers(start->data[i], PAGE, &seed);
 }
 
-void run(const program *p, const state *start, uint64_t extra_flags, state *end)
+void run(const program *p, const state *start, state *end)
 {
     switch_registers = start->registers;
-    switch_registers.flags |= extra_flags;
     memcpy(switch_vectors_in, start->vectors, VECTOR_STATE_BYTES);
     memset(switch_vectors_out, 0, VECTOR_STATE_BYTES);
     memcpy(visible_stack(p), start->stack, sizeof start->stack);
@@ -117,25 +104,7 @@ void run(const program *p, const state *start, uint64_t extra_flags, state *end)
         memcpy(end->data[i], p->areas[i], PAGE);
 }
 
-static bool parts_agree(const char *name, const void *found, const void *expected, size_t bytes)
-{
-    if (memcmp(found, expected, bytes) == 0)
-        return true;
-    for (size_t at = 0;; at += sizeof(uint64_t)) {
-        uint64_t one, other;
-        memcpy(&one, (const uint8_t *)found + at, sizeof one);
-        memcpy(&other, (const uint8_t *)expected + at, sizeof other);
-        if (one != other) {
-            print_error("word %zu of the %s: %#" PRIx64 ", not %#" PRIx64 "\n", at / sizeof one,
-                        name, one, other);
-            return false;
-        }
-    }
-}
-
 bool states_agree(const state *found, const state *expected)
 {
-#define AGREE(part) parts_agree(#part, &found->part, &expected->part, sizeof found->part)
     return AGREE(registers) && AGREE(vectors) && AGREE(stack) && AGREE(data);
-#undef AGREE
 }

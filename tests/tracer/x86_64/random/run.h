@@ -32,8 +32,7 @@ void switch_back(void);
 
 void state_randomize(state *start, const program *p);
 
-/* `extra_flags` are set as it begins. */
-void run(const program *p, const state *start, uint64_t extra_flags, state *end);
+void run(const program *p, const state *start, state *end);
 
 /* Prints where the two first differ. */
 bool states_agree(const state *found, const state *expected);
