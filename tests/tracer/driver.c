@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static const gflops_tracer *tracer;
@@ -16,7 +17,7 @@ void need_tracer(void)
         SKIP_BECAUSE("the tracer is not used under ThreadSanitizer");
     if (tracer)
         return;
-    void *module = dlopen(TRACER_PATH, RTLD_NOW | RTLD_LOCAL);
+    void *module = dlopen(getenv("GFLOPS_TEST_MODULE") ?: TRACER_PATH, RTLD_NOW | RTLD_LOCAL);
     if (!module)
         fail_msg("%s", dlerror());
     tracer = dlsym(module, GFLOPS_TRACER_SYMBOL);

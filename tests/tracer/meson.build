@@ -6,6 +6,12 @@ test('self_contained', python, args: [files('test_self_contained.py'), '-v'],
   depends: trace_module, suite: 'trace',
   env: {'GFLOPS_TEST_TRACER': trace_module.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'})
 
+driver_dep = declare_dependency(
+  sources: 'driver.c',
+  compile_args: '-DTRACER_PATH="@0@"'.format(trace_module.full_path()),
+  dependencies: [core_dep, program_test_dep],
+)
+
 # Programs that drive the tracer by driver.c. A CPU family adds its own, and what they all need.
 driven_tests = {
   'timing_loops': files('test_timing_loops.c'),
@@ -13,11 +19,10 @@ driven_tests = {
 }
 subdir(tracer_family)
 foreach name, sources : driven_tests
-  program = executable('test_trace_' + name, 'driver.c', sources,
+  program = executable('test_trace_' + name, sources,
     objects: classifier,
     include_directories: driven_includes,
-    c_args: '-DTRACER_PATH="@0@"'.format(trace_module.full_path()),
-    dependencies: [core_dep, decoder_dep, program_test_dep],
+    dependencies: [driver_dep, decoder_dep],
   )
   test('trace_' + name, program, depends: trace_module, env: test_env, suite: 'trace', timeout: 300)
 endforeach

@@ -1,2 +1,5 @@
 classifier = []
 driven_includes = []
+
+subdir('random')
+subdir('emitted')
