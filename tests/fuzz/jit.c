@@ -31,7 +31,8 @@ bool fuzz_one(const uint8_t *data, size_t size)
 {
     gflops_question questions[QUESTIONS];
     for (size_t i = 0; i < QUESTIONS; i++)
-        questions[i] = (gflops_question){i + 1 < QUESTIONS ? 4 * i : UINT64_MAX, true};
+        questions[i] =
+            (gflops_question){i + 1 < QUESTIONS ? 4 * i : UINT64_MAX, .wants_detail = true};
     gflops_query query = {questions, QUESTIONS, .reach = GFLOPS_REACH_SYMBOLS};
 
     fuzz_write("input.dump", data, size);

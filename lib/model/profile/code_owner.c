@@ -25,10 +25,11 @@ static const struct {
 gflops_code_owner gflops_code_owner_of(const char *module, const char *name)
 {
     module = basename(module);
-    for (size_t i = 0; i < LENGTH(owners); i++)
-        if (strncmp(owners[i].of_module ? module : name, owners[i].start,
-                    strlen(owners[i].start)) == 0)
+    for (size_t i = 0; i < LENGTH(owners); i++) {
+        const char *text = owners[i].of_module ? module : name, *start = owners[i].start;
+        if (*text == *start && strncmp(text, start, strlen(start)) == 0)
             return owners[i].owner;
+    }
     return GFLOPS_OWNER_PROGRAM;
 }
 

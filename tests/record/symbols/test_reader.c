@@ -1,5 +1,6 @@
 /* However the child fails, that costs one attempt at one job. */
 #include "tests/support.h"
+#include "tools/record/reader/binary.h"
 #include "tools/record/reader/reader.h"
 
 #include <errno.h>
@@ -85,8 +86,34 @@ static void other_jobs_are_unharmed(void **state)
     assert_int_equal(errno, ECHILD);
 }
 
+/* The end of each range is its first place. */
+static void starts_are_sorted_stably_and_found(void **state)
+{
+    (void)state;
+    uint64_t seed = 1;
+    for (size_t count = 0; count < 256; count++) {
+        gflops_address_range ranges[256], sorted[256];
+        for (size_t i = 0; i < count; i++)
+            ranges[i] = (gflops_address_range){(uint64_t)random_next(&seed) % 300 << count % 64, i};
+        gflops_sort_by_start(memcpy(sorted, ranges, count * sizeof *ranges), count, sizeof *ranges);
+        for (size_t i = 0; i < count; i++) {
+            size_t below = 0, equal_before = 0;
+            for (size_t k = 0; k < count; k++) {
+                below += ranges[k].start < ranges[i].start;
+                equal_before += ranges[k].start == ranges[i].start && k < i;
+            }
+            assert_memory_equal(&sorted[below + equal_before], &ranges[i], sizeof *ranges);
+            assert_int_equal(gflops_count_below(sorted, count, sizeof *sorted, ranges[i].start),
+                             below);
+        }
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(other_jobs_are_unharmed)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(other_jobs_are_unharmed),
+        cmocka_unit_test(starts_are_sorted_stably_and_found),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -114,15 +114,17 @@ static void weigh_jobs(naming *n)
     }
     for (gflops_call_path path = 1; path <= attribution->paths.count; path++) {
         const gflops_path_node *node = gflops_attribution_node(attribution, path);
-        n->names->sites[n->names->site_of_path[path]].is_busy |=
-            node->samples > 0 ||
-            inclusive[path] > SIGNIFICANT_CALL_SHARE * inclusive[GFLOPS_NO_CALLS];
+        gflops_named_site *site = &n->names->sites[n->names->site_of_path[path]];
+        site->is_major |= node->samples > 0 ||
+                          inclusive[path] > SIGNIFICANT_CALL_SHARE * inclusive[GFLOPS_NO_CALLS];
+        site->is_busy = site->is_major;
         n->jobs[node->module].seconds += node->seconds;
     }
-    for (uint32_t i = 1; i <= attribution->counts.count; i++) {
-        const gflops_path_count *count = gflops_set_item(&attribution->counts, i);
+    for (uint32_t i = 0; i < attribution->count_count; i++) {
+        const gflops_path_count *count = &attribution->counts[i];
         gflops_named_site *site = &n->names->sites[n->names->site_of_path[count->path]];
         site->is_busy |= count->kind < GFLOPS_KIND_FIRST_FLOW;
+        site->is_major |= gflops_kind_is_lanes(count->kind);
         if (gflops_kind_is_lanes(count->kind))
             n->jobs[site->module].operations += (double)count->count;
     }
@@ -162,8 +164,8 @@ static gflops_address_counts *observe(const naming *n, const module_job *j)
         if (n->names->site_of_path[path] - first < j->site_count)
             all[n->names->site_of_path[path] - first].seconds +=
                 gflops_attribution_node(attribution, path)->seconds;
-    for (uint32_t i = 1; i <= attribution->counts.count; i++) {
-        const gflops_path_count *count = gflops_set_item(&attribution->counts, i);
+    for (uint32_t i = 0; i < attribution->count_count; i++) {
+        const gflops_path_count *count = &attribution->counts[i];
         size_t site = n->names->site_of_path[count->path] - first;
 #define X(name)                                                                             \
     if (count->kind == gflops_kind_of_metric(GFLOPS_METRIC_##name) && site < j->site_count) \
@@ -183,7 +185,8 @@ static void read_job(void *context, size_t index, unsigned attempt, gflops_sende
 
     gflops_question *questions = gflops_reader_allocate(j->site_count, sizeof *questions);
     for (size_t i = 0; i < j->site_count; i++)
-        questions[i] = (gflops_question){j->sites[i].offset, j->sites[i].is_busy};
+        questions[i] =
+            (gflops_question){j->sites[i].offset, j->sites[i].is_busy, !j->sites[i].is_major};
     gflops_address_counts *observations = j->seconds > 0 ? observe(n, j) : NULL;
     gflops_query query = {
         .questions = questions,
@@ -287,6 +290,14 @@ static void take_detail(naming *n, gflops_named_site *site, const gflops_symbol_
     }
 }
 
+static void copy_answers(gflops_named_site *to, const gflops_named_site *from)
+{
+    to->frame = from->frame;
+    to->function = from->function;
+    to->line = from->line;
+    to->loop = from->loop;
+}
+
 static void take_finding(void *context, size_t index, const gflops_symbol_finding *finding)
 {
     naming *n = context;
@@ -299,6 +310,8 @@ static void take_finding(void *context, size_t index, const gflops_symbol_findin
         warn(n, j, finding->name);
     else if (finding->type == GFLOPS_FOUND_BUILD_ID && finding->name)
         take_build_id(n, j, finding->name);
+    else if (finding->type == GFLOPS_FOUND_SAME && site > j->sites)
+        copy_answers(site, site - 1);
     else if (finding->type == GFLOPS_FOUND_FUNCTION && !site->line && !site->loop)
         enter_function(n, site, get_function(n, j, finding));
     else if (finding->type >= GFLOPS_FOUND_EXECUTED && site->function)

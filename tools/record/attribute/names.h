@@ -34,7 +34,8 @@ typedef struct gflops_named_loop {
 typedef struct gflops_named_site {
     uint64_t offset;
     gflops_module_id module;
-    bool is_busy; /* it has work or samples, and is not just a call on the way to some */
+    bool is_busy;  /* it has work or samples, and is not just a call on the way to some */
+    bool is_major; /* it has arithmetic or time, and not only bytes */
     uint32_t frame, function, line, loop; /* every site has the first two */
     gflops_executed *executed; /* of its loop, or of the rest of its function; few sites have it */
     gflops_instruction *instructions; /* likewise */

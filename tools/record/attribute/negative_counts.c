@@ -60,18 +60,18 @@ gflops_path_count *gflops_settle_counts(const gflops_attribution *attribution,
                                         const gflops_names *names, size_t *length)
 {
     gflops_path_count *counts =
-        calloc(attribution->counts.count + GFLOPS_KIND_COUNT, sizeof *counts);
+        calloc(attribution->count_count + GFLOPS_KIND_COUNT, sizeof *counts);
     if (!counts)
         return NULL;
     size_t all = 0;
-    for (uint32_t i = 1; i <= attribution->counts.count; i++) {
-        counts[all] = *(const gflops_path_count *)gflops_set_item(&attribution->counts, i);
+    for (uint32_t i = 0; i < attribution->count_count; i++) {
+        counts[all] = attribution->counts[i];
         all += counts[all].kind < GFLOPS_KIND_FIRST_FLOW;
     }
     for (uint32_t kind = 0; kind < GFLOPS_KIND_FIRST_FLOW; kind++)
         if (attribution->other_counts[kind])
-            counts[all++] =
-                (gflops_path_count){GFLOPS_PATH_OTHER, kind, attribution->other_counts[kind]};
+            counts[all++] = (gflops_path_count){GFLOPS_PATH_OTHER, kind,
+                                                .count = attribution->other_counts[kind]};
 
     bool any_negative = false;
     for (size_t i = 0; i < all; i++)

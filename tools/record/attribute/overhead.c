@@ -8,8 +8,6 @@
 #define TRUSTED_OVERHEAD 0.25
 /* A few samples can stand for more time than a short run had. */
 #define MOST_OVERHEAD 0.95
-/* Fewer would add a larger error than they remove. */
-#define LEAST_SAMPLES 100
 
 double gflops_traced_time_set(gflops_entry *entry, double seconds, double overhead)
 {
@@ -42,22 +40,24 @@ bool gflops_regions_take_overhead_off(gflops_profile *profile, const gflops_time
     double *factors = calloc(profile->region_count + 1, sizeof *factors);
     for (size_t i = 0; factors && i < profile->region_count; i++) {
         gflops_entry *region = &profile->regions[i];
-        const gflops_entry *parent =
-            region->parent < i ? &profile->regions[region->parent] : &profile->total;
-        double parent_factor = region->parent < i ? factors[region->parent] : 1;
+        bool is_inner = region->parent < i;
+        const gflops_entry *parent = is_inner ? &profile->regions[region->parent] : &profile->total;
+        double parent_factor = is_inner ? factors[region->parent] : 1;
+        double parent_measured =
+            is_inner ? parent->seconds / parent_factor : profile->whole.traced_seconds;
         double measured = region->seconds, active = 0;
         factors[i] = 1;
         if (!region->seconds_traced || region->benchmarked || !(measured > 0))
             continue;
         for (int part = 0; part < GFLOPS_TIME_PART_COUNT; part++)
             active += part == GFLOPS_TIME_blocked ? 0 : sums[i].time.seconds[part];
-        if (active >= LEAST_SAMPLES * sample_period)
+        if (active >= GFLOPS_SAMPLES_FOR_TRUST * sample_period)
             gflops_traced_time_set(region, measured, overhead_of(region, &sums[i], active));
         else
             region->seconds *= parent_factor;
-        if (region->parent < i
-                ? measured * parent_factor <= parent->seconds
-                : measured <= profile->whole.traced_seconds && !region->seconds_traced)
+        /* What fitted in its parent still does. But a region that keeps its mark has its overhead
+         * too, and the total does not. */
+        if (measured <= parent_measured && (is_inner || !region->seconds_traced))
             region->seconds = fmin(region->seconds, parent->seconds);
         factors[i] = region->seconds / measured;
         scale_parts(region, factors[i]);

@@ -1,3 +1,4 @@
+#include "lib/base/array.h"
 #include "lib/model/profile/code_owner.h"
 #include "tools/record/attribute/store.h"
 
@@ -36,7 +37,6 @@ gflops_attribution *gflops_attribution_new(void)
         return NULL;
     clock_gettime(CLOCK_REALTIME_COARSE, &attribution->started);
     attribution->paths = GFLOPS_SET_OF(gflops_path_node, outer);
-    attribution->counts = GFLOPS_SET_OF(gflops_path_count, kind);
     attribution->region_times = GFLOPS_SET_OF(gflops_region_time, path);
     attribution->last_calls = GFLOPS_SET_OF(gflops_last_calls, module);
 
@@ -55,7 +55,7 @@ void gflops_attribution_free(gflops_attribution *attribution)
         return;
     gflops_modules_free(&attribution->modules);
     gflops_set_free(&attribution->paths);
-    gflops_set_free(&attribution->counts);
+    free(attribution->counts);
     gflops_set_free(&attribution->last_calls);
     gflops_set_free(&attribution->region_times);
     gflops_rounds_free(&attribution->rounds);
@@ -96,11 +96,18 @@ static gflops_call_path path_to(gflops_attribution *attribution, gflops_call_pat
 static int64_t *find_count(gflops_attribution *attribution, gflops_call_path path, gflops_kind kind,
                            uint32_t limit)
 {
-    gflops_path_count key = {.path = path, .kind = kind};
-    uint32_t number = gflops_set_get(&attribution->counts, &key, limit);
-    if (!number)
+    uint32_t *last = &gflops_attribution_node(attribution, path)->last_count;
+    for (uint32_t at = *last; at; at = attribution->counts[at - 1].earlier)
+        if (attribution->counts[at - 1].kind == kind)
+            return &attribution->counts[at - 1].count;
+    gflops_path_count *added = attribution->count_count < limit
+                                   ? GFLOPS_APPEND(attribution->counts, attribution->count_count)
+                                   : NULL;
+    if (!added)
         return NULL;
-    return &((gflops_path_count *)gflops_set_item(&attribution->counts, number))->count;
+    *added = (gflops_path_count){path, kind, .earlier = *last};
+    *last = attribution->count_count;
+    return &added->count;
 }
 
 void gflops_attribution_add_work(gflops_attribution *attribution, gflops_call_path calls,

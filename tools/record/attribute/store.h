@@ -22,6 +22,7 @@ typedef struct gflops_path_node {
     gflops_call_path outer; /* always an earlier one */
 
     uint32_t depth;
+    uint32_t last_count;      /* its place in the counts, plus one; or 0 */
     gflops_time_part runs_as; /* see code_owner.h */
     uint64_t samples;
     double seconds;        /* on a core or waiting for one; the kernel has a node of its own */
@@ -47,14 +48,16 @@ typedef struct gflops_last_calls {
 typedef struct gflops_path_count {
     gflops_call_path path;
     uint32_t kind;
-
     int64_t count;
+    uint32_t earlier; /* of the same path, as in last_count */
 } gflops_path_count;
 
 struct gflops_attribution {
     struct timespec started; /* by the clock that dates files */
     gflops_modules modules;
-    gflops_set paths, counts, last_calls, region_times;
+    gflops_set paths, last_calls, region_times;
+    gflops_path_count *counts;
+    uint32_t count_count;
     int64_t other_counts[GFLOPS_KIND_COUNT]; /* of GFLOPS_PATH_OTHER, which can never fail */
     bool paths_cut;
 

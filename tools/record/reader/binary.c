@@ -10,6 +10,9 @@
 /* Compilers write every pointer of .eh_frame so: four bytes, signed, from its own address. */
 #define RELATIVE_INT32 0x1b
 
+#define DIGIT_BITS 11
+#define DIGITS (1U << DIGIT_BITS)
+
 typedef struct eh_frame_header {
     uint8_t version, pointer_encoding, count_encoding, table_encoding;
     int32_t eh_frame;
@@ -21,22 +24,40 @@ typedef struct eh_frame_entry {
     int32_t start, size;
 } eh_frame_entry;
 
-int gflops_compare_starts(const void *left, const void *right)
+static uint64_t start_of(const void *items, size_t index, size_t size)
 {
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    return *(const uint64_t *)((const char *)items + index * size);
+}
+
+/* A radix sort, since a large library has a million symbols. */
+void gflops_sort_by_start(void *items, size_t count, size_t size)
+{
+    uint64_t varying = 0;
+    for (size_t i = 1; i < count; i++)
+        varying |= start_of(items, i, size) ^ start_of(items, 0, size);
+    char *spare = gflops_reader_allocate(count, size), *from = items, *to = spare;
+    for (unsigned shift = 0; shift < 64 && varying >> shift; shift += DIGIT_BITS) {
+        size_t places[DIGITS + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            places[(start_of(from, i, size) >> shift) % DIGITS + 1]++;
+        for (size_t digit = 1; digit < DIGITS; digit++)
+            places[digit] += places[digit - 1];
+        for (size_t i = 0; i < count; i++)
+            memcpy(to + places[(start_of(from, i, size) >> shift) % DIGITS]++ * size,
+                   from + i * size, size);
+        from = to;
+        to = from == spare ? items : spare;
+    }
+    if (from == spare)
+        memcpy(items, spare, count * size);
+    free(spare);
 }
 
 size_t gflops_count_below(const void *items, size_t count, size_t size, uint64_t start)
 {
-    size_t low = 0, high = count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (gflops_compare_starts((const char *)items + middle * size, &start) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = 0;
+    for (; count > 0; count /= 2)
+        low += start_of(items, low + count / 2, size) < start ? count - count / 2 : 0;
     return low;
 }
 
@@ -154,7 +175,6 @@ gflops_address_range *gflops_binary_unwound(const gflops_binary *binary,
         ranges = gflops_reader_grow(ranges, *count, sizeof *ranges);
         ranges[(*count)++] = (gflops_address_range){start, start + entry.size};
     }
-    if (ranges)
-        qsort(ranges, *count, sizeof *ranges, gflops_compare_starts);
+    gflops_sort_by_start(ranges, *count, sizeof *ranges);
     return ranges;
 }

@@ -18,9 +18,9 @@ static inline bool gflops_range_has(gflops_address_range range, uint64_t address
     return address >= range.start && address < range.end;
 }
 
-/* For items that begin with a uint64_t: their order, and how many of a sorted list are below one.
- */
-int gflops_compare_starts(const void *left, const void *right);
+/* For items that begin with a uint64_t: a stable sort, in the reader's process; and how many of a
+ * sorted list are below one. */
+void gflops_sort_by_start(void *items, size_t count, size_t size);
 size_t gflops_count_below(const void *items, size_t count, size_t size, uint64_t start);
 
 /* Opens a plain file, and never a pipe or a device. Returns a descriptor, or -1. */

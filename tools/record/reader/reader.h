@@ -12,6 +12,7 @@
 typedef enum gflops_finding_type {
     GFLOPS_FOUND_TROUBLE,  /* name: a clause for a warning */
     GFLOPS_FOUND_BUILD_ID, /* name; it comes before any function */
+    GFLOPS_FOUND_SAME,     /* all answers are those of the question before; never for hotspots */
     /* The answers to a question, in this order. */
     GFLOPS_FOUND_FUNCTION, /* start, name, file, line; then those inlined into it, inwards */
     GFLOPS_FOUND_COMPILER, /* name: with its flags */

@@ -27,7 +27,10 @@ typedef struct telling {
 
 static const gflops_position *position_at(const telling *t, uint64_t address)
 {
+    static const gflops_position without_line;
     const gflops_source_map *map = t->map;
+    if (map->position_count == 0)
+        return &without_line;
     return &map->positions[gflops_count_below(map->positions, map->position_count,
                                               sizeof *map->positions, address)];
 }
@@ -301,6 +304,14 @@ static void name_by_symbol(telling *t, const gflops_sections *sections, const gf
     free(name);
 }
 
+static bool has_same_answers(const telling *t, const gflops_question *a, const gflops_question *b)
+{
+    uint64_t here = a->offset + t->body->shift, there = b->offset + t->body->shift;
+    const gflops_position *p = position_at(t, here), *q = position_at(t, there);
+    return a->wants_detail == b->wants_detail && p->scope == q->scope && p->file == q->file &&
+           p->line == q->line && loop_at(t->body, here) == loop_at(t->body, there);
+}
+
 void gflops_body_send(const gflops_body *body, const gflops_query *query,
                       const gflops_sections *sections, const gflops_source_map *map,
                       gflops_sender *sender)
@@ -313,11 +324,17 @@ void gflops_body_send(const gflops_body *body, const gflops_query *query,
     find_sources(&t);
 
     for (size_t i = body->first; i < body->end; i++) {
-        const gflops_position *position = position_at(&t, query->questions[i].offset + body->shift);
+        const gflops_question *question = &query->questions[i];
+        if (i > body->first && !query->of_hotspots &&
+            has_same_answers(&t, question, question - 1)) {
+            gflops_send(sender, &(gflops_symbol_finding){GFLOPS_FOUND_SAME, .question = i});
+            continue;
+        }
+        const gflops_position *position = position_at(&t, question->offset + body->shift);
         uint32_t owner = owner_of(&t, position->scope);
         send_outermost(&t, i, position->scope);
         send_owners(&t, i, owner);
-        if (!query->questions[i].wants_detail)
+        if (!question->wants_detail)
             continue;
         gflops_send(sender,
                     &(gflops_symbol_finding){.type = GFLOPS_FOUND_COMPILER,
@@ -326,7 +343,7 @@ void gflops_body_send(const gflops_body *body, const gflops_query *query,
         gflops_position line = query->of_hotspots ? own_position(&t, position) : *position;
         if (line.file)
             send_line(&t, i, &line, owner);
-        send_loops(&t, i, loop_at(body, position->address), owner);
+        send_loops(&t, i, loop_at(body, question->offset + body->shift), owner);
     }
     if (body->is_hot)
         send_executed(&t, query, sections);

@@ -20,8 +20,8 @@ typedef struct gflops_body {
     gflops_loops loops;
 } gflops_body;
 
-/* The map has a position for each question, and for each move that is hot, in a loop or starts a
- * parallel region. */
+/* Unless it is empty, the map has a position for each question, and for each move that is hot, in a
+ * loop or starts a parallel region. */
 void gflops_body_send(const gflops_body *body, const gflops_query *query,
                       const gflops_sections *sections, const gflops_source_map *map,
                       gflops_sender *sender);

@@ -129,12 +129,13 @@ static void name_stubs(gflops_sections *sections, const stubs *list, Elf_Scn *se
     GElf_Rela relocation;
     for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
         int index = (int)GELF_R_SYM(relocation.r_info);
-        const stub *found = NULL;
-        if (index)
-            found = bsearch(&relocation.r_offset, list->items, list->count, sizeof *found,
-                            gflops_compare_starts);
+        size_t at =
+            index ? gflops_count_below(list->items, list->count, sizeof(stub), relocation.r_offset)
+                  : list->count;
+        const stub *found = &list->items[at];
         GElf_Sym symbol;
-        if (!found || !gelf_getsym(symbols, index, &symbol))
+        if (at == list->count || found->pointer != relocation.r_offset ||
+            !gelf_getsym(symbols, index, &symbol))
             continue;
         const char *name = elf_strptr(sections->elf, table_header.sh_link, symbol.st_name);
         if (name && *name)
@@ -151,7 +152,7 @@ static void read_stubs(gflops_sections *sections, const gflops_binary *binary)
     list_stubs(&list, binary, gflops_debug_section(sections->elf, ".plt.got"));
     if (!list.items)
         return;
-    qsort(list.items, list.count, sizeof *list.items, gflops_compare_starts);
+    gflops_sort_by_start(list.items, list.count, sizeof *list.items);
     name_stubs(sections, &list, gflops_debug_section(sections->elf, ".rela.plt"));
     name_stubs(sections, &list, gflops_debug_section(sections->elf, ".rela.dyn"));
     free(list.items);
@@ -175,7 +176,7 @@ static void sort_symbols(gflops_sections *sections)
     gflops_symbol *symbols = sections->symbols;
     if (!symbols)
         return;
-    qsort(symbols, sections->symbol_count, sizeof *symbols, gflops_compare_starts);
+    gflops_sort_by_start(symbols, sections->symbol_count, sizeof *symbols);
 
     size_t kept = 0;
     for (size_t i = 0; i < sections->symbol_count; i++) {

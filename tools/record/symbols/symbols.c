@@ -84,6 +84,14 @@ static bool judge_calls(const study *s, gflops_body *body)
     return any_parallel;
 }
 
+static bool is_minor(const study *s, const gflops_body *body)
+{
+    for (size_t i = body->first; i < body->end; i++)
+        if (!s->query->questions[i].is_minor)
+            return false;
+    return true;
+}
+
 static void find_loops(const study *s, gflops_body *body, uint64_t max_bytes)
 {
     gflops_address_range range = body->extent.range;
@@ -121,7 +129,7 @@ static void sort_positions(gflops_source_map *map)
 {
     if (!map->positions)
         return;
-    qsort(map->positions, map->position_count, sizeof *map->positions, gflops_compare_starts);
+    gflops_sort_by_start(map->positions, map->position_count, sizeof *map->positions);
     size_t kept = 1;
     for (size_t i = 1; i < map->position_count; i++)
         if (map->positions[i].address != map->positions[kept - 1].address)
@@ -130,7 +138,7 @@ static void sort_positions(gflops_source_map *map)
 }
 
 /* With debug information, a mere caller's loops decide which inlined functions are on a stack. */
-static void map_source(study *s)
+static void map_source(study *s, bool has_line_table)
 {
     const gflops_query *query = s->query;
     bool reads_dwarf = query->reach == GFLOPS_REACH_DEBUG && s->sections.has_dwarf &&
@@ -138,9 +146,10 @@ static void map_source(study *s)
     uint64_t max_bytes =
         reads_dwarf || query->is_significant ? MAX_BODY_BYTES : MAX_MINOR_BODY_BYTES;
     for (size_t i = 0; i < s->body_count; i++) {
-        if (!query->of_hotspots && (reads_dwarf || s->bodies[i].wants_detail))
+        if (!query->of_hotspots && (reads_dwarf || !is_minor(s, &s->bodies[i])))
             find_loops(s, &s->bodies[i], max_bytes);
-        add_positions(s, &s->bodies[i]);
+        if (reads_dwarf || has_line_table)
+            add_positions(s, &s->bodies[i]);
     }
     sort_positions(&s->map);
     s->map.scopes = gflops_reader_allocate(1, sizeof *s->map.scopes);
@@ -174,7 +183,7 @@ static void describe(const gflops_query *query, const gflops_binary *binary, gfl
     gflops_send_timeout(sender, GFLOPS_READER_TIMEOUT + bytes / SLOWEST_BYTES_PER_SECOND);
 
     find_bodies(&s);
-    map_source(&s);
+    map_source(&s, false);
     gflops_send(sender, &(gflops_symbol_finding){.type = GFLOPS_FOUND_BUILD_ID,
                                                  .name = s.sections.build_id});
     for (size_t i = 0; i < s.body_count; i++)
@@ -248,7 +257,7 @@ void gflops_symbols_of_generated(const gflops_query *query, const gflops_generat
         gflops_sections_open(&s.sections, s.binary, false);
     /* An object's calls are not relocated, so its symbols would misname what they lead to. */
     s.sections.symbol_count = 0;
-    map_source(&s);
+    map_source(&s, function->list_lines);
     if (function->list_lines)
         take_lines(&s.map, function);
     gflops_body_send(s.bodies, query, &s.sections, &s.map, sender);

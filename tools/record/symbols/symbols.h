@@ -20,6 +20,8 @@ typedef enum gflops_read_depth {
 typedef struct gflops_question {
     uint64_t offset;
     bool wants_detail; /* its line and its loops */
+    /* It has no arithmetic and no time, so its loops are not worth decoding code without lines. */
+    bool is_minor;
 } gflops_question;
 
 typedef struct gflops_query {
