@@ -7,9 +7,10 @@
 typedef struct builder {
     program *program;
     uint64_t seed;
-    uint32_t reserved;  /* a bit for each register that must keep its value */
-    unsigned depth;     /* of the statements being built */
-    unsigned targets;   /* how many are stored */
+    uint32_t reserved; /* a bit for each register that must keep its value */
+    unsigned depth;    /* of the statements being built */
+    unsigned targets;  /* how many are stored */
+    unsigned veneers;
     unsigned governing; /* the predicate that SVE instructions are using */
     bool stack_is_lost;
     size_t routines[3];

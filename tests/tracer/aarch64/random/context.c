@@ -52,9 +52,17 @@ static bool is_in_page(const program *p, uintptr_t address, size_t offset)
            address - (uintptr_t)(p->areas[1] + offset) < PAGE;
 }
 
+/* The oracle does not stop at a veneer, where all is as at its target. */
+static uintptr_t pc_past_veneer(const program *p, const ucontext_t *context)
+{
+    uintptr_t pc = context_pc(context);
+    return pc - (uintptr_t)p->veneers < PAGE ? pc + ((int32_t)(*(const uint32_t *)pc << 6) >> 4)
+                                             : pc;
+}
+
 bool context_is_inside(const program *p, const ucontext_t *context)
 {
-    return program_note(p, context_pc(context)) ||
+    return program_note(p, pc_past_veneer(p, context)) ||
            is_in_page(p, context_pc(context), AREA_FORBIDDEN);
 }
 
@@ -87,9 +95,10 @@ uint64_t context_digest(const program *p, const ucontext_t *context, bool is_fau
 {
     (void)is_fault;
     const mcontext_t *saved = &context->uc_mcontext;
-    const note *noted = program_note(p, saved->pc);
+    uintptr_t pc = pc_past_veneer(p, context);
+    const note *noted = program_note(p, pc);
     uint32_t unsure = noted ? noted->unsure : 0;
-    uint64_t digest = mix(mix(0, saved->pc), saved->sp);
+    uint64_t digest = mix(mix(0, pc), saved->sp);
     for (unsigned i = 0; i < SP; i++)
         if (!(unsure >> i & 1))
             digest = mix(digest, saved->regs[i]);

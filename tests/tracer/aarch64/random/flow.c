@@ -123,6 +123,20 @@ static void jump_table(builder *b)
     }
 }
 
+/* Returns the address of a branch to the target. */
+static uint32_t *new_veneer(builder *b, const uint32_t *target)
+{
+    uint32_t *veneer = &b->program->veneers[b->veneers++];
+    *veneer = A64("b .") | ((target - veneer) & 0x3ffffff);
+    return veneer;
+}
+
+static void far_jump(builder *b)
+{
+    size_t from = append_forward(b, A64("b ."));
+    aim(b, from, new_veneer(b, &b->program->code[here(b)]));
+}
+
 static void call(builder *b, void *routine, bool is_near)
 {
     uint32_t reserved = b->reserved;
@@ -131,7 +145,7 @@ static void call(builder *b, void *routine, bool is_near)
         push(b, LR, SP);
     b->reserved &= ~(1u << LR);
     if (is_near && one_in(b, 2)) {
-        aim(b, append_forward(b, A64("bl .")), routine);
+        aim(b, append_forward(b, A64("bl .")), one_in(b, 4) ? new_veneer(b, routine) : routine);
     } else {
         unsigned target = free_register(b);
         *load_target(b, target) = routine;
@@ -305,6 +319,7 @@ static void build_statement(builder *b)
         lost_stack,
         indirect_jump,
         jump_table,
+        far_jump,
         recursion,
         rewriting,
         call_of_a_shared_routine,

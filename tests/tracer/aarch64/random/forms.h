@@ -9,8 +9,7 @@
 #define A64(text)                                                             \
     __extension__({                                                           \
         uint32_t word_;                                                       \
-        __asm__(".arch armv8.6-a+crc+fp16+fp16fml+sve2+f32mm\n"               \
-                ".pushsection .rodata\n.balign 4\n1: " text "\n.popsection\n" \
+        __asm__(".pushsection .rodata\n.balign 4\n1: " text "\n.popsection\n" \
                 "adrp %x0, 1b\nldr %w0, [%x0, :lo12:1b]"                      \
                 : "=r"(word_));                                               \
         word_;                                                                \

@@ -1,6 +1,9 @@
 random_lib = static_library('random-programs',
   'arithmetic.c', 'builder.c', 'context.c', 'flow.c', 'forms.c', 'loops.c', 'plain.c', 'program.c',
   'run.c', 'switch.S', '../../random/common.c', '../../random/handlers.c',
+  # The assembler must know every extension, and the compiler use none.
+  c_args: ['-march=armv8.6-a+fp16+fp16fml+sve2+f32mm', '-fno-tree-vectorize',
+           '-fno-tree-slp-vectorize'],
   dependencies: [core_dep, program_test_dep],
 )
 trace_random = executable('test_trace_random', '../../random/test_random.c',

@@ -7,16 +7,21 @@
 #include <sys/mman.h>
 
 #define ADR_REACH (1UL << 20)
+#define B_REACH (1UL << 27)
 #define ADRP_REACH (1UL << 32)
 
-static bool reserve_at(uint8_t *address, size_t bytes)
-{
-    void *found = mmap(address, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    assert_ptr_not_equal(found, MAP_FAILED);
-    if (found != address)
-        munmap(found, bytes);
-    return found == address;
-}
+typedef struct mapping {
+    void *start;
+    size_t bytes;
+} mapping;
+
+#define MAPPINGS(p)                                                           \
+    {                                                                         \
+        {p->code, CODE_BYTES}, {p->veneers, PAGE}, {p->areas[0], AREA_BYTES}, \
+        {                                                                     \
+            p->areas[1], AREA_BYTES                                           \
+        }                                                                     \
+    }
 
 /* The areas are as far from the code as literal loads reach, or as ADRP does. The space between
  * stays free, since qemu would take long to reserve gigabytes. */
@@ -24,17 +29,23 @@ static bool reserve_around(program *p, uint8_t *code)
 {
     size_t reach = p->options.far ? ADRP_REACH : ADR_REACH;
     p->code = (uint32_t *)code;
+    p->veneers = (uint32_t *)(code + B_REACH - PAGE);
     p->areas[0] = code + CODE_BYTES - reach;
     p->areas[1] = code + reach - AREA_BYTES;
-    if (!reserve_at(code, CODE_BYTES))
+
+    const mapping wanted[] = MAPPINGS(p);
+    for (size_t i = 0; i < LENGTH(wanted); i++) {
+        void *found =
+            mmap(wanted[i].start, wanted[i].bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        assert_ptr_not_equal(found, MAP_FAILED);
+        if (found == wanted[i].start)
+            continue;
+        munmap(found, wanted[i].bytes);
+        while (i-- > 0)
+            munmap(wanted[i].start, wanted[i].bytes);
         return false;
-    if (reserve_at(p->areas[0], AREA_BYTES)) {
-        if (reserve_at(p->areas[1], AREA_BYTES))
-            return true;
-        munmap(p->areas[0], AREA_BYTES);
     }
-    munmap(code, CODE_BYTES);
-    return false;
+    return true;
 }
 
 program *program_create(options chosen)
@@ -63,9 +74,9 @@ program *program_create(options chosen)
 
 void program_destroy(program *p)
 {
-    munmap(p->code, CODE_BYTES);
-    for (size_t i = 0; i < LENGTH(p->areas); i++)
-        munmap(p->areas[i], AREA_BYTES);
+    const mapping mapped[] = MAPPINGS(p);
+    for (size_t i = 0; i < LENGTH(mapped); i++)
+        munmap(mapped[i].start, mapped[i].bytes);
     munmap(p->stack, 2 * STACK_BYTES);
     free(p);
 }
@@ -90,10 +101,13 @@ void program_close(const program *p)
 void program_generate(program *p, uint64_t seed, void (*finish)(void))
 {
     program_open(p);
+    protect(p->veneers, PAGE, PROT_READ | PROT_WRITE);
     memset(p->notes, 0, p->length * sizeof *p->notes);
     p->length = p->exclusive_count = 0;
     p->seed = seed;
     builder b = {.program = p, .seed = seed * 0x9e3779b97f4a7c15};
     build_program(&b, (uintptr_t)finish);
+    __builtin___clear_cache((char *)p->veneers, (char *)(p->veneers + b.veneers));
+    protect(p->veneers, PAGE, PROT_READ | PROT_EXEC);
     program_close(p);
 }

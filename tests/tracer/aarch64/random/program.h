@@ -66,6 +66,8 @@ typedef struct program {
     options options;
     uint64_t seed;
     uint32_t *code;
+    /* A page as far from the code as B reaches. It holds only branches back into the code. */
+    uint32_t *veneers;
     uint8_t *areas[2];
     uint8_t *stack; /* its lowest byte */
     bool guarded;   /* an indirect branch must land on a BTI */
