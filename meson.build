@@ -55,7 +55,7 @@ optional_parts = {
   'hwloc': [hwloc_dep.found(), 'hwloc (libhwloc-dev), to correct the sizes of caches'],
   'dashboard': [has_dashboard, 'd3 (node-d3)'],
   'fortran': [have_fortran, 'gfortran 12 or later, and a native build'],
-  'python': [have_python, 'Python 3.10 or later, and a native build'],
+  'python': [have_python, 'Python 3.10 or later, and in a cross build python_dir'],
 }
 
 if get_option('examples') and not meson.is_subproject()

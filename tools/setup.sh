@@ -2,7 +2,7 @@
 # Installs the Debian packages that are missing from the named groups.
 set -euo pipefail
 
-usage="usage: tools/setup.sh [build|test|bench|ci]...
+usage="usage: tools/setup.sh [build|test|bench|ci|system]...
 Each group includes those before it; the default is build."
 
 # g++ brings gcc's OpenMP runtime with it. PAPI asks for libpfm in static links.
@@ -17,9 +17,10 @@ test=("${build[@]}" libcmocka-dev python3 clang libomp-dev locales libbenchmark-
 bench=("${test[@]}" libopenblas-dev libbenchmark-dev libfftw3-dev valgrind chromium)
 # Each MPI is called by its own names, so it does not matter which of them mpirun and mpicc stand
 # for. hpcc is linked with Open MPI.
-bench+=(openmpi-bin libopenmpi-dev mpich libmpich-dev lammps linux-perf)
+bench+=(openmpi-bin libopenmpi-dev mpich libmpich-dev lammps linux-perf
+    hpcc nodejs luajit default-jdk-headless)
 if [[ $(uname -m) == x86_64 ]]; then
-    bench+=(likwid hpcc nodejs luajit default-jdk-headless)
+    bench+=(likwid)
 fi
 ci=("${bench[@]}" git libclang-rt-dev llvm clang-format clang-tidy shellcheck eslint
     node-typescript mypy)
@@ -106,6 +107,7 @@ for group in "${@:-build}"; do
     test) wanted+=("${test[@]}") ;;
     bench) wanted+=("${bench[@]}") ;;
     ci) wanted+=("${ci[@]}") ;;
+    system) wanted+=("${ci[@]}" qemu-system-arm cpio e2fsprogs xz-utils) ;;
     -h | --help)
         echo "$usage"
         exit 0

@@ -1,7 +1,7 @@
 # The package is plain Python over ctypes. The interpreter found here only says where it goes.
 package_python = find_program('python3', version: '>= 3.10', native: true,
-  required: get_option('python').require(not meson.is_cross_build(),
-    error_message: 'the Python package is not installed in cross builds'))
+  required: get_option('python').require(not meson.is_cross_build() or python_dir != '',
+    error_message: 'a cross build needs python_dir for the Python package'))
 have_python = package_python.found()
 python_variables = []
 if not have_python
