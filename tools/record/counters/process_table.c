@@ -10,7 +10,7 @@
 
 static const char *const obstacles[GFLOPS_OBSTACLE_COUNT] = {
     [GFLOPS_OBSTACLE_NONE] = "the tracer did not start in it",
-    [GFLOPS_OBSTACLE_FOREIGN] = "it is 32-bit, or otherwise not an x86-64 program",
+    [GFLOPS_OBSTACLE_FOREIGN] = "it is 32-bit, or for another CPU",
     [GFLOPS_OBSTACLE_PRIVILEGED] = "it is setuid or setgid, or has capabilities",
     [GFLOPS_OBSTACLE_UNREADABLE] = "its file cannot be read",
     [GFLOPS_OBSTACLE_DEBUGGED] = "it is under a debugger",

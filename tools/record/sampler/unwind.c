@@ -1,6 +1,7 @@
 /* libdw finds the rule for an address, which is slow and so is cached; its expressions are worked
- * out here. Where code has no unwind entry the walk ends: to guess from the frame pointer would
- * invent callers. Files are read and not mapped, since they may be cut short meanwhile. */
+ * out here. Where code has no unwind entry the walk ends, unless a link register tells the caller:
+ * to guess from the frame pointer would invent callers. Files are read and not mapped, since they
+ * may be cut short meanwhile. */
 #include "tools/record/sampler/unwind.h"
 
 #include "tools/record/attribute/store.h"
@@ -9,13 +10,18 @@
 #include <elfutils/libdw.h>
 #include <gelf.h>
 
+#include <signal.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #define RULE_BITS 14
 #define MAX_OPERANDS 8
+/* The length of SVE's vectors, in words. A frame that holds one has its size by that. */
+#define DWARF_VECTOR_GRANULE 46
 
 typedef struct gflops_unwind_table {
     bool tried;
@@ -33,6 +39,7 @@ typedef struct stack_walk {
     const gflops_thread_state *thread;
     uint64_t pc, registers[GFLOPS_DWARF_REGISTERS];
     uint64_t cfa;
+    bool is_interrupted; /* and not in a call, which has overwritten the link register */
 } stack_walk;
 
 void gflops_unwinder_free(gflops_unwinder *unwinder)
@@ -122,6 +129,8 @@ static bool read_stack(const gflops_thread_state *thread, uint64_t address, uint
 /* A stub in the PLT has its frame by the pc, which x86 numbers after the general registers. */
 static uint64_t register_of(const stack_walk *w, uint64_t number)
 {
+    if (number == DWARF_VECTOR_GRANULE)
+        return (prctl(PR_SVE_GET_VL) & PR_SVE_VL_LEN_MASK) / sizeof(uint64_t);
     return number < GFLOPS_DWARF_REGISTERS ? w->registers[number] : w->pc;
 }
 
@@ -147,6 +156,8 @@ static bool combine(uint8_t atom, uint64_t *left, uint64_t right)
 {
     if (atom == DW_OP_plus)
         *left += right;
+    else if (atom == DW_OP_mul)
+        *left *= right;
     else if (atom == DW_OP_and)
         *left &= right;
     else if (atom == DW_OP_shl)
@@ -197,7 +208,7 @@ static step_result recover(const stack_walk *w, Dwarf_Frame *frame, int number, 
         return STEP_FAILED;
     if (count == 0) {
         *value = register_of(w, (uint64_t)number);
-        return ops ? STEP_UNDEFINED : STEP_DONE;
+        return ops ? STEP_UNDEFINED : w->is_interrupted ? STEP_DONE : STEP_FAILED;
     }
     bool is_value = ops[count - 1].atom == DW_OP_stack_value || ops[0].atom == DW_OP_regx;
     return evaluate(w, ops, count, value) && (is_value || read_stack(w->thread, *value, value))
@@ -228,8 +239,45 @@ static step_result step(stack_walk *w, const unwind_rule *rule)
     if (result == STEP_DONE && caller.pc == 0)
         return STEP_UNDEFINED;
     caller.pc = (caller.pc & GFLOPS_RETURN_ADDRESS_MASK) - !is_signal;
+    caller.is_interrupted = is_signal;
     *w = caller;
     return result;
+}
+
+/* On aarch64 the vDSO has no unwind entries, and is a caller only of signal handlers. */
+static step_result step_over_signal(stack_walk *w)
+{
+    uint64_t at = w->registers[GFLOPS_DWARF_SP] + GFLOPS_SIGNAL_FRAME_REGISTERS;
+    for (size_t i = 0; i < GFLOPS_DWARF_REGISTERS; i++, at += sizeof at)
+        read_stack(w->thread, at, &w->registers[i]);
+    w->is_interrupted = true;
+    return read_stack(w->thread, at, &w->pc) ? STEP_DONE : STEP_FAILED;
+}
+
+/* Whether the stack pointer is still that of the call: if so, the caller's unwind entry and its
+ * frame record agree. A record with the pc itself is the callee's. */
+static bool is_frame_of_caller(const stack_walk *w, const unwind_rule *rule)
+{
+    stack_walk outer = *w;
+    uint64_t record = w->registers[GFLOPS_DWARF_FP], fp, link;
+    return step(&outer, rule) == STEP_DONE && outer.pc != w->pc &&
+           read_stack(w->thread, record, &fp) && fp == outer.registers[GFLOPS_DWARF_FP] &&
+           read_stack(w->thread, record + sizeof fp, &link) &&
+           link == outer.registers[GFLOPS_DWARF_LINK];
+}
+
+/* For code without an unwind entry, as aarch64's PLT and vDSO are. Had it made a call, the link
+ * register would point into that code itself. Returns whether the walk can go on. */
+static bool follow_link(gflops_unwinder *unwinder, gflops_attribution *attribution, stack_walk *w,
+                        gflops_frames *frames)
+{
+    w->pc = (w->registers[GFLOPS_DWARF_LINK] & GFLOPS_RETURN_ADDRESS_MASK) - 1;
+    w->is_interrupted = false;
+    gflops_code_address place = gflops_address_space_place(w->thread->space, w->pc, attribution);
+    const unwind_rule *rule = find_rule(unwinder, attribution, place);
+    if (rule->frame)
+        frames->places[frames->depth++] = place;
+    return is_frame_of_caller(w, rule);
 }
 
 void gflops_unwinder_walk(gflops_unwinder *unwinder, gflops_attribution *attribution,
@@ -239,11 +287,19 @@ void gflops_unwinder_walk(gflops_unwinder *unwinder, gflops_attribution *attribu
         unwinder->tables = calloc(GFLOPS_ATTRIBUTE_MAX_MODULES, sizeof *unwinder->tables);
     if (!unwinder->rules)
         unwinder->rules = calloc(1U << RULE_BITS, sizeof *unwinder->rules);
-    stack_walk w = {thread, .pc = thread->pc};
+    stack_walk w = {thread, .pc = thread->pc, .is_interrupted = true};
     memcpy(w.registers, thread->registers, sizeof w.registers);
     while (unwinder->tables && unwinder->rules && frames->depth < GFLOPS_ATTRIBUTE_MAX_DEPTH) {
-        step_result result =
-            step(&w, find_rule(unwinder, attribution, frames->places[frames->depth - 1]));
+        gflops_code_address place = frames->places[frames->depth - 1];
+        const unwind_rule *rule = find_rule(unwinder, attribution, place);
+        if (GFLOPS_DWARF_LINK && !rule->frame && w.is_interrupted) {
+            if (!follow_link(unwinder, attribution, &w, frames))
+                return;
+            continue;
+        }
+        bool is_signal = GFLOPS_SIGNAL_FRAME_REGISTERS && !rule->frame &&
+                         attribution->modules.items[place.module].kind == GFLOPS_MODULE_VDSO;
+        step_result result = is_signal ? step_over_signal(&w) : step(&w, rule);
         if (result != STEP_DONE) {
             frames->cut = result == STEP_FAILED;
             return;

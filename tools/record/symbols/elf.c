@@ -6,8 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define USUAL_STUB_SIZE 16
-
 typedef struct stub {
     uint64_t pointer; /* that it jumps through */
     gflops_address_range range;
@@ -97,20 +95,28 @@ static bool read_tables(gflops_sections *sections, Elf *elf, GElf_Word type)
     return sections->symbol_count > before;
 }
 
+/* A stub lasts from the jump before its own to the next stub. Its size varies with the linker's
+ * options, and on aarch64 the section's header does not tell it. */
 static void list_stubs(stubs *list, const gflops_binary *binary, Elf_Scn *section)
 {
     GElf_Shdr header;
     if (!gelf_getshdr(section, &header))
         return;
-    uint64_t size = header.sh_entsize ? header.sh_entsize : USUAL_STUB_SIZE;
     size_t count;
     gflops_move *moves = gflops_decode_moves(binary, range_of(&header), &count);
+    size_t earlier = list->count;
+    uint64_t start = 0;
     for (size_t i = 0; i < count; i++) {
-        if (moves[i].control != GFLOPS_CONTROL_END || !moves[i].pointer)
-            continue;
-        uint64_t start = moves[i].address - (moves[i].address - header.sh_addr) % size;
-        list->items = gflops_reader_grow(list->items, list->count, sizeof *list->items);
-        list->items[list->count++] = (stub){moves[i].pointer, {start, start + size}};
+        if (!start && moves[i].control != GFLOPS_CONTROL_PADDING)
+            start = moves[i].address;
+        if (moves[i].control == GFLOPS_CONTROL_END && moves[i].pointer) {
+            if (list->count > earlier)
+                list->items[list->count - 1].range.end = start;
+            list->items = gflops_reader_grow(list->items, list->count, sizeof *list->items);
+            list->items[list->count++] = (stub){moves[i].pointer, {start, range_of(&header).end}};
+        }
+        if (!gflops_move_goes_on(&moves[i]))
+            start = 0;
     }
     free(moves);
 }
