@@ -97,8 +97,9 @@ def setUpModule():
     tarball = make_tarball()
 
 
-def has_zydis():
-    return os.uname().machine == "x86_64" and Path("/usr/include/Zydis/Zydis.h").exists()
+def can_build_tracer():
+    needs = {"aarch64": True, "x86_64": Path("/usr/include/Zydis/Zydis.h").exists()}
+    return needs.get(os.uname().machine, False)
 
 
 def options_of(build):
@@ -225,7 +226,7 @@ class FromTheTarball(UsesOfAPrefix, unittest.TestCase):
 
         shutil.rmtree(source)
         cls.prefixes = {spaced: "lib64", staged: MULTIARCH, moved: "lib"}
-        cls.has_tracer = has_zydis()
+        cls.has_tracer = can_build_tracer()
 
     def test_fortran_and_python(self):
         script = "import gflops; print(gflops.__file__, gflops.count_ops(lambda: None).flop)"
@@ -252,7 +253,7 @@ class FromTheTarball(UsesOfAPrefix, unittest.TestCase):
 
     def test_a_missing_loader_is_named(self):
         if not self.has_tracer:
-            self.skipTest("needs x86-64 and Zydis")
+            self.skipTest("this build has no tracer")
         alone = shutil.copy(user.home / "moved here/bin/gflops", user.make_folder("alone"))
         refusal = user.run(alone, "run", "true", succeeds=False)
         self.assertIn(f"cannot find the tracer, {user.home}/first/lib/gflops/", refusal)
@@ -338,7 +339,7 @@ class AsASubproject(unittest.TestCase):
         for link in ["shared", "static"]:
             self.assertRegex(user.run(build / link, "20"), COUNTED)
             self.assertEqual("libgflops" in user.run("ldd", build / link), link == "shared")
-            if has_zydis():
+            if can_build_tracer():
                 self.assertIn("Flop Counter: 1 flop", user.run(build / f"traced-{link}"))
 
     def test_from_a_folder_it_asks_for_no_other_language(self):

@@ -12,6 +12,7 @@ import zipfile
 from pathlib import Path
 
 WHEEL = Path(sys.argv.pop(1))
+MACHINE = os.uname().machine
 # What a manylinux wheel may take from the system.
 SYSTEM = r"(ld-linux.*|lib(c|m|dl|pthread|rt|util|z|gcc_s))\.so\.\d"
 PROGRAM = """import gflops
@@ -68,8 +69,8 @@ class Wheel(unittest.TestCase):
             self.skipTest("bubblewrap cannot make a mount namespace here")
         files = [
             Path("/bin/sh"),
-            *Path("/lib64").iterdir(),
-            *Path("/lib/x86_64-linux-gnu").iterdir(),
+            *Path("/").glob("lib*/ld-linux*"),
+            *Path(f"/lib/{MACHINE}-linux-gnu").iterdir(),
         ]
         kept = [file for file in files if file.name == "sh" or re.fullmatch(SYSTEM, file.name)]
         root = ["bwrap", "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
@@ -89,7 +90,8 @@ class Wheel(unittest.TestCase):
             sources = wheel.read(next(n for n in names if n.endswith("licenses/SOURCES")))
         libraries = [name for name in names if re.match(r"gflops\.libs/.", name)]
         self.assertEqual(len(sources.splitlines()), len(libraries))
-        self.assertLessEqual({"libdw1", "libzydis4.0", "LGPL-3"}, {Path(n).name for n in names})
+        expected = {"libdw1", "LGPL-3"} | ({"libzydis4.0"} if MACHINE == "x86_64" else set())
+        self.assertLessEqual(expected, {Path(n).name for n in names})
 
 
 if __name__ == "__main__":

@@ -29,6 +29,7 @@ mappings_exes = [
 ]
 run_subjects += mappings_exes
 if have_tracer
+  family = host_machine.cpu_family()
   run_subjects += [
     executable('growing', 'programs/growing.c', c_args: subject_args, dependencies: threads_dep,
       override_options: subject_options),
@@ -42,10 +43,10 @@ if have_tracer
       override_options: subject_options),
     executable('stacks', 'programs/stacks.c', c_args: subject_args, dependencies: m_dep,
       override_options: subject_options),
-    executable('loops', 'programs/loops.c', 'programs/loop_kernels.S', c_args: subject_args,
-      dependencies: [gflops_dep, m_dep], override_options: 'optimization=2'),
-    executable('integers', 'programs/integers.c', c_args: subject_args, dependencies: threads_dep,
-      override_options: subject_options),
+    executable('loops', 'programs/loops.c', 'programs/loop_kernels_@0@.S'.format(family),
+      c_args: subject_args, dependencies: [gflops_dep, m_dep], override_options: 'optimization=2'),
+    executable('integers', 'programs/integers_@0@.c'.format(family), c_args: subject_args,
+      dependencies: threads_dep, override_options: subject_options),
     executable('phases', 'programs/phases.c', c_args: subject_args, dependencies: openmp_dep,
       override_options: subject_options),
     executable('calling', 'programs/calling.c', c_args: subject_args,

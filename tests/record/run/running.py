@@ -2,6 +2,7 @@
 sanitizers, and what the tracer needs that this build lacks."""
 
 import os
+import platform
 import struct
 import subprocess
 import sys
@@ -16,8 +17,15 @@ WORKER, OBSERVER, REGIONS = (str(BUILT / name) for name in ("worker", "observer"
 PEAKS = {"GFLOPS_PEAK": "f64=50,f32=100,f80=5"}
 PATIENCE = 120
 
-needs_tracer = unittest.skipIf(OBSTACLE, f"the tracer is not used here: {OBSTACLE}")
+IS_X86 = platform.machine() == "x86_64"
+
 needs_exec = unittest.skipIf(WRAPPER, "an emulated program cannot run another")
+needs_tracer = unittest.skipIf(OBSTACLE, f"the tracer is not used here: {OBSTACLE}")
+needs_tracer = needs_exec if WRAPPER else needs_tracer
+
+
+def needs_x86(reason):
+    return unittest.skipUnless(IS_X86, reason)
 
 
 def system_allows(probe):

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from running import RunTest, main, needs_tracer
+from running import IS_X86, RunTest, main, needs_tracer
 
 SOURCE = Path(__file__).parent / "programs/chained.c"
 ELEMENTS = 8 * 1024
@@ -19,8 +19,9 @@ LINKS = {
     "row_sums": {"add": 1},
     "positive_sum": {"add": 1},
     "nested_roots": {"add": 1, "sqrt64": 1},
-    "long_sum": {"x87": 1},
 }
+# Elsewhere a long double is added by a call.
+LINKS |= {"long_sum": {"x87": 1}} if IS_X86 else {}
 
 
 @needs_tracer
@@ -29,7 +30,9 @@ class Clues(RunTest):
         if not shutil.which(compiler):
             self.skipTest(f"{compiler} is not installed")
         program = self.folder / "chained"
-        subprocess.run([compiler, level, source, "-lm", "-o", program], check=True)
+        subprocess.run(
+            [compiler, level, "-ffp-contract=off", source, "-lm", "-o", program], check=True
+        )
         self.launch("--quiet", *options, program)
         self.stored = json.loads((self.folder / "gflops.json").read_text())
         return {f["name"]: f["sources"]["trace"].get("clues") for f in self.stored["functions"]}

@@ -2,17 +2,18 @@
 
 import subprocess
 
-from running import BUILT, RunTest, main, needs_tracer
+from running import BUILT, RunTest, main, needs_tracer, needs_x86
 
 INTEGERS = str(BUILT / "integers")
 ROUNDS = 100_000
+needs_two_steps = needs_x86("only there has a dot product two steps")
 
 
 @needs_tracer
 class Integers(RunTest):
     def setUp(self):
         super().setUp()
-        self.need("bytes", "this CPU has no SSSE3")
+        self.need("threads", "this CPU has no integer dot product")
 
     def need(self, scene, reason):
         if subprocess.run([INTEGERS, scene, "1"], check=False).returncode == 77:
@@ -21,6 +22,7 @@ class Integers(RunTest):
     def stored_precisions(self, report):
         return {peak["precision"] for peak in report["machine"]["peaks"]}
 
+    @needs_two_steps
     def test_the_second_step_of_a_dot_product_of_bytes_has_no_products(self):
         report = self.profile("--call-paths", INTEGERS, "bytes", str(ROUNDS))
         expected = {
@@ -43,10 +45,12 @@ class Integers(RunTest):
             total["peak_percent"], 100 * total["integer_gops"] / total["peak_integer_gops"]
         )
 
+    @needs_two_steps
     def test_the_second_step_may_be_of_vnni(self):
         self.need("fused", "this CPU has no AVX-512 VNNI")
         self.assertEqual(self.profile(INTEGERS, "fused", "10")["total"]["ops"], {"fmai8": 160})
 
+    @needs_two_steps
     def test_the_search_for_a_first_step_reads_no_unreadable_page(self):
         self.need("edges", "this system runs no code from a memfd")
         self.assertEqual(self.profile(INTEGERS, "edges", "1")["total"]["ops"], {"fmai16": 16})

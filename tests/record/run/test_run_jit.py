@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import unittest
 
-from running import BUILT, RunTest, main, needs_tracer
+from running import BUILT, IS_X86, RunTest, main, needs_tracer
 
 REGISTERING = str(BUILT / "registering")
 VARIABLES = ["ENABLE_GDBLISTENER", "DNNL_JIT_PROFILE", "JITDUMPDIR"]
@@ -18,6 +18,7 @@ SOURCE = """double {name}(long n)
     return x;
 }}
 """
+ADDITION = "addsd %0, %0;" if IS_X86 else "fadd %d0, %d0, %d0;"
 # It writes on both sides of the limit, and waits for the second byte to be dropped.
 GROWING = """set -e  # as python would
 mkdir -p $JITDUMPDIR/.debug/jit/dnnl && cd $JITDUMPDIR/.debug/jit/dnnl
@@ -35,7 +36,7 @@ exit 1
 class Names(RunTest):
     def objects(self, **additions):
         for name, count in additions.items():
-            self.write(f"{name}.c", SOURCE.format(name=name, body="addsd %0, %0;" * count))
+            self.write(f"{name}.c", SOURCE.format(name=name, body=ADDITION * count))
             subprocess.run(["cc", "-O1", "-g", "-c", f"{name}.c"], cwd=self.folder, check=True)
         return [f"{name}.o" for name in additions]
 

@@ -3,7 +3,7 @@
 import resource
 import unittest
 
-from running import BUILT, SANITIZERS, RunTest, main, needs_tracer
+from running import BUILT, SANITIZERS, RunTest, main, needs_tracer, needs_x86
 
 GROWING, IN_SPAN = (str(BUILT / name) for name in ("growing", "growing-in-span"))
 MIB = 1 << 20
@@ -93,6 +93,7 @@ class Limits(RunTest):
         late = self.function(report, "late")
         self.assertEqual((late["flop"], late["incomplete"]), (3 * LATE, []))
 
+    @needs_x86("a program finds its task only there, by gs")
     def test_counters_that_cannot_grow_mark_the_functions_but_not_the_total(self):
         self.launch(GROWING, "in-the-way", "10000")
         report = self.expect_total(flop_of(1, 10000))

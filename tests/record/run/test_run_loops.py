@@ -1,10 +1,12 @@
-"""What a plain run learns of loops whose instructions are known: see programs/loop_kernels.S."""
+"""What a plain run learns of loops whose instructions are known: see programs/loop_kernels_*.S."""
 
 import json
 
-from running import BUILT, RunTest, main, needs_tracer
+from running import BUILT, IS_X86, RunTest, main, needs_tracer
 
 ITERATIONS = 256
+# The instructions that a load adds to the arithmetic which uses it.
+LOAD = 0 if IS_X86 else 1
 
 
 @needs_tracer
@@ -32,12 +34,14 @@ class Loops(RunTest):
             executed = self.loop(name)["executed"]
             self.assertAlmostEqual(executed["iterations"] / ITERATIONS / self.rounds, 1, delta=0.01)
             self.assertAlmostEqual(executed["entries"] / self.rounds, 1, delta=0.01)
-        self.expect("nests", 1, entries=1 / 5, instructions=3)
+        self.expect("nests", 1, entries=1 / 5, instructions=3 + LOAD)
         self.expect("nests", 0, entries=1 / ITERATIONS, instructions=5, delta=0.2)
 
     def test_instructions(self):
-        self.expect("sums", instructions=4, vector_instructions=1, branches=1, inner_branches=0)
-        self.expect("gathers", instructions=5, loads=2, vector_loads=1, stores=0)
+        self.expect(
+            "sums", instructions=4 + LOAD, vector_instructions=1, branches=1, inner_branches=0
+        )
+        self.expect("gathers", instructions=5 + LOAD, loads=2, vector_loads=1, stores=0)
         self.expect("divides", unbranched_divisions=2, invariant_divisions=1)
 
     def test_blocks_that_only_bursts_count(self):
@@ -94,7 +98,8 @@ class Loops(RunTest):
     def test_a_hot_loop_has_its_instructions(self):
         listed = self.function(self.stored, "divides")["instructions"]
         texts = [each["text"] for each in sorted(listed, key=lambda each: each["offset"])]
-        self.assertEqual([text[:3] for text in texts], ["div", "div", "inc", "cmp", "jnz"])
+        expected = "divsd divsd inc cmp jnz" if IS_X86 else "ldr fdiv ldr fdiv add cmp b.ne"
+        self.assertEqual([text.split()[0] for text in texts], expected.split())
 
     def test_regions_have_the_time_of_their_loops(self):
         loop = self.loop("divides")

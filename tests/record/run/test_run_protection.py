@@ -2,9 +2,11 @@
 
 import signal
 
-from running import BUILT, RunTest, main, needs_tracer
+from running import BUILT, IS_X86, RunTest, main, needs_tracer
 
-SCENES = "stores system-calls long-array remapping own-faults blocked sleeper siblings stack"
+SCENES = "stores system-calls remapping own-faults blocked sleeper siblings stack"
+# Its code is also a pollfd, as only x86's can be.
+SCENES += " long-array" if IS_X86 else ""
 
 
 @needs_tracer

@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -9,13 +10,16 @@ import unittest
 from collections import namedtuple
 from pathlib import Path
 
-from support import ProgramTest
+from support import WRAPPER, ProgramTest
 
 FEED = os.environ["GFLOPS_TEST_FEED"]
 HERE = Path(__file__).resolve().parent
 
 Instruction = namedtuple("Instruction", "symbol address offset text")
-ARITHMETIC = re.compile(r"v?(add|sub|mul|div|sqrt|fn?m(add|sub)\d+)[sp][sd]\b")
+IS_X86 = platform.machine() == "x86_64"
+ARITHMETIC = re.compile(
+    r"v?(add|sub|mul|div|sqrt|fn?m(add|sub)\d+)[sp][sd]\b|f(add[ap]?|sub|mul|div|sqrt|madd|mla)\t"
+)
 
 
 def tool(*argv, **options):
@@ -34,7 +38,7 @@ def disassemble(path, *options):
         if header := re.match(r"([0-9a-f]+) <(.*)> \(File Offset: (0x[0-9a-f]+)\):", line):
             symbol, shift = header[2], int(header[1], 16) - int(header[3], 16)
         elif (code := re.match(r" *([0-9a-f]+):\t(.*)", line)) and not re.search(
-            r"\bnop|xchg +%ax,%ax|int3", code[2]
+            r"\bnop|xchg +%ax,%ax|int3|udf", code[2]
         ):
             address = int(code[1], 16)
             found.append(Instruction(symbol, address, address - shift, code[2]))
@@ -102,6 +106,7 @@ def function_named(profile, name):
     return found[0]
 
 
+@unittest.skipIf(WRAPPER, "the specimens would be compiled for this machine")
 class SymbolsTest(ProgramTest):
     maxDiff = None
 
@@ -109,7 +114,7 @@ class SymbolsTest(ProgramTest):
         """Arguments that are not options are specimens, or absolute paths."""
         words = [word if str(word).startswith("-") else HERE / word for word in arguments]
         shared = ["-shared", "-fPIC"] if output.endswith(".so") else []
-        tool(compiler, *shared, *words, "-o", output, cwd=self.folder)
+        tool(compiler, "-ffp-contract=off", *shared, *words, "-o", output, cwd=self.folder)
         return self.folder.resolve() / output
 
     def name(self, path, instructions, **options):

@@ -5,8 +5,7 @@ foreach name : ['sums', 'reader', 'loops']
   test(name, program, env: test_env, suite: 'symbols', timeout: 300)
 endforeach
 
-# These compile their specimens, and read x86-64 code.
-if have_tracer and libdw_dep.found() and not meson.is_cross_build()
+if have_tracer and libdw_dep.found()
   feed = executable('feed', 'feed.c', dependencies: layer_deps['record'])
   feed_env = test_env
   feed_env.set('GFLOPS_TEST_FEED', feed.full_path())

@@ -5,6 +5,7 @@ from collections import Counter
 
 from feeding import (
     HERE,
+    IS_X86,
     Feed,
     SymbolsTest,
     arithmetic,
@@ -76,8 +77,9 @@ class Lines(SymbolsTest):
                 self.assertEqual([each["work"] for each in dispatch["loops"]], [5])
 
     def test_the_compiler_and_the_flags_that_bear_on_speed(self):
-        flags = "-O1", "-g", "-march=x86-64-v2", "-mpopcnt", "-mno-fma", "-fno-math-errno"
-        kept = ["-O1", "-march=x86-64-v2", "-mno-fma", "-fno-math-errno"]
+        target = ["-march=x86-64-v2", "-mno-fma"] if IS_X86 else ["-march=armv8.2-a"]
+        kept = ["-O1", *target, "-fno-math-errno"]
+        flags = *kept, "-g", "-mpopcnt" if IS_X86 else "-moutline-atomics"
         for compiler, more, name, expected in (
             ("gcc", ["-DSECRET=1", "-fdebug-prefix-map=/a=/b"], "GNU C", kept),
             ("clang", ["-DSECRET=1", "-grecord-command-line"], "clang version", kept),
@@ -88,7 +90,7 @@ class Lines(SymbolsTest):
                 profile = self.name(library, arithmetic(disassemble(library)))
                 found = function_named(profile, "gemv")["compiler"]
                 self.assertIn(name, found)
-                self.assertNotRegex(found, "SECRET|/|popcnt")
+                self.assertNotRegex(found, "SECRET|/|popcnt|atomics")
                 self.assertCountEqual(set(found.split()) & set(kept), expected)
 
     def test_every_line_is_as_addr2line_has_it(self):
@@ -104,7 +106,8 @@ class Lines(SymbolsTest):
 
     def test_a_vectorized_kernel_in_an_openmp_body(self):
         source = "specimens/solver.cpp"
-        library = self.build(source, "-O3", "-g", "-mavx2", "-mfma", "-fopenmp", compiler="g++")
+        vectors = "-mavx2" if IS_X86 else "-march=armv8.2-a+sve"
+        library = self.build(source, "-O3", "-g", vectors, "-fopenmp", compiler="g++")
         code = [each for each in arithmetic(disassemble(library)) if "omp_fn" in each.symbol]
         dot = function_named(self.name(library, code), "dot")
         self.assertEqual(dot["work"], len(code))
@@ -124,7 +127,7 @@ class Lines(SymbolsTest):
         library = self.build(KERNELS, "-O1", "-g")
         code = disassemble(library)
         caller = next(each for each in code if each.symbol == "calls_clone")
-        leaf = next(each for each in code if each.symbol == "ratio" and "mulsd" in each.text)
+        leaf = next(each for each in code if each.symbol == "ratio" and "mul" in each.text)
         for call_paths, work in (True, 5), (False, None):
             feed = Feed(self)
             module = feed.module(library)

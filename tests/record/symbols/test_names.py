@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from feeding import (
+    IS_X86,
     Feed,
     SymbolsTest,
     arithmetic,
@@ -30,7 +31,8 @@ class Names(SymbolsTest):
         library = self.build(KERNELS, "-O2")
         code = arithmetic(disassemble(library))
         symbols = Counter(each.symbol for each in code)
-        self.assertIn("with_cold_part.cold", symbols)
+        if IS_X86:
+            self.assertIn("with_cold_part.cold", symbols)
         self.assertNotIn("cloned", symbols)
 
         expected = Counter(re.sub(r"^__|_inside$|\..*", "", each.symbol) for each in code)
@@ -54,7 +56,7 @@ class Names(SymbolsTest):
             self.assertEqual([each["name"] for each in profile["functions"]], ["step", "step"])
 
     def test_stubs(self):
-        for option in "-Wl,-z,lazy", "-Wl,-z,ibtplt":
+        for option in "-Wl,-z,lazy", "-Wl,-z,ibtplt" if IS_X86 else "-Wl,-z,force-bti,-z,pac-plt":
             library = self.build(KERNELS, "-O2", option)
             code = [each for each in disassemble(library) if re.match(r"\w+@plt$", each.symbol)]
             expected = Counter(each.symbol for each in code)

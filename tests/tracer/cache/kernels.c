@@ -3,7 +3,6 @@
  *     kernels KERNEL ELEMENTS WIDTH SWEEPS [KERNEL ...]
  *
  * ELEMENTS is the length of each array. WIDTH is that of a row, and of a plane's other side. */
-#include <immintrin.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdint.h>
@@ -105,6 +104,9 @@ KERNEL void scattered(const problem *p)
     p->a[0] = total;
 }
 
+#ifdef __x86_64__
+#include <immintrin.h>
+
 KERNEL void bypass(const problem *p)
 {
     double *a = p->a;
@@ -127,6 +129,28 @@ __attribute__((target("avx2"))) KERNEL void gather(const problem *p)
         total += _mm256_i32gather_pd(p->b + i, _mm_set_epi32(0, 2, 1, 3), 8);
     _mm256_storeu_pd(p->a, total);
 }
+#else
+#define bypass NULL
+
+KERNEL void string(const problem *p)
+{
+    for (double *to = p->a, *from = p->b; to < p->a + p->n;)
+        __asm__ volatile("ldp q0, q1, [%1], 32; stp q0, q1, [%0], 32"
+                         : "+r"(to), "+r"(from)
+                         :
+                         : "v0", "v1", "memory");
+}
+
+KERNEL void gather(const problem *p)
+{
+    for (size_t i = 0; i < p->n; i += 2)
+        __asm__ volatile(".arch armv8.2-a+sve; ptrue p0.d, vl2; index z0.d, 1, -1;"
+                         "ld1d z0.d, p0/z, [%0, z0.d, lsl 3]; fadd d0, d0, d0"
+                         :
+                         : "r"(p->b + i)
+                         : "v0", "memory");
+}
+#endif
 
 static void *sweep(void *argument)
 {

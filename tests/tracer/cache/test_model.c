@@ -1,6 +1,6 @@
 /* The simulator's caches against a slow twin that keeps every line in the order of its use. */
+#include "arch.h"
 #include "instrument/tracer/cache/model.h"
-#include "instrument/tracer/x86_64/arch/arch.h"
 #include "tests/support.h"
 
 #include <cpuid.h>

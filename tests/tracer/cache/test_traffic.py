@@ -6,13 +6,14 @@ import json
 import unittest
 from pathlib import Path
 
-from record.run.running import BUILT, PEAKS, RunTest, main, needs_tracer
+from record.run.running import BUILT, PEAKS, RunTest, main, needs_tracer, needs_x86
 from tracer.cache.arithmetic import Case
 
 FOLDER = BUILT.parents[1] / "tracer" / "cache"
 KERNELS, MEASURED, COLD = (str(FOLDER / name) for name in ("kernels", "measured", "cold"))
 CACHES = (8 << 10, 64 << 10, 512 << 10)
 GIVEN = {"GFLOPS_CACHES": "8K,64K,512K"}
+FEATURES = set(Path("/proc/cpuinfo").read_text().split())
 LARGE = 1 << 18
 # The target for DRAM, and the error that reports state for the others.
 TOLERANCES = {"L2": 0.3, "L3": 0.3, "DRAM": 0.15}
@@ -84,12 +85,13 @@ class Kernels(TrafficTest):
         """Either one's data would fit."""
         self.check(Case("turns", 36000, 0, 40))
 
+    @needs_x86("elsewhere a store only hints at that")
     def test_stores_that_bypass_the_caches(self):
         function = self.function(self.run_cases(Case("bypass", LARGE, 0, 12)), "bypass")
         size = 12 * 8 * LARGE
         self.expect(function, {"L2": (size, 0), "L3": (size, 0), "DRAM": (size, size)})
 
-    @unittest.skipUnless(" avx2" in Path("/proc/cpuinfo").read_text(), "needs AVX2")
+    @unittest.skipUnless({"avx2", "sve"} & FEATURES, "needs AVX2 or SVE")
     def test_gathers_are_not_covered(self):
         report = self.run_cases(Case("gather", LARGE, 0, 12))
         traffic = self.function(report, "gather")["traffic"]

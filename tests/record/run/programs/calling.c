@@ -93,15 +93,23 @@ static void tree(char **arguments)
 }
 
 /* Returns with its return address at another place than the call put it, as libffi does. */
+#ifdef __aarch64__
+__asm__(".text\n"
+        "displaced: add sp, sp, 16\n"
+        "    ret");
+#define CALL_DISPLACED "sub sp, sp, 16; bl displaced" : : : "x30"
+#else
 __asm__(".text\n"
         "displaced: pop %rax\n"
         "    add $16, %rsp\n"
         "    push %rax\n"
         "    ret");
+#define CALL_DISPLACED "sub $144, %%rsp; call displaced; add $128, %%rsp" : : : "rax", "cc"
+#endif
 
 static void moving(char **arguments)
 {
-    __asm__ volatile("sub $144, %%rsp; call displaced; add $128, %%rsp" : : : "rax", "cc");
+    __asm__ volatile(CALL_DISPLACED);
     words(arguments);
 }
 

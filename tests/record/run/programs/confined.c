@@ -1,6 +1,7 @@
 /* Programs that confine themselves with seccomp. Each makes the additions that its argument says
  * before, and as many after, for long enough that the tracer's timer would fire. */
 #include "filters.h"
+#include "machine_code.h"
 #include "scenes.h"
 
 #include <errno.h>
@@ -13,6 +14,14 @@
 #define SIGNAL_CALLS                                                               \
     SYS_rt_sigprocmask, SYS_rt_sigaction, SYS_rt_sigreturn, SYS_rt_tgsigqueueinfo, \
         SYS_restart_syscall, SYS_getpid, SYS_gettid, SYS_tgkill, SYS_clock_gettime
+
+#ifdef __aarch64__
+#define SYS_pause SYS_ppoll
+#define SYS_fork SYS_clone
+#define SYSCALL_RESULT uc_mcontext.regs[0]
+#else
+#define SYSCALL_RESULT uc_mcontext.gregs[REG_RAX]
+#endif
 
 __attribute__((noinline, weak)) void add(long count)
 {
@@ -35,14 +44,17 @@ static void probe(char **arguments)
     REQUIRE(ALLOW_ONLY(SYS_exit_group));
 }
 
+/* A second argument chooses a last call, among some that the tracer makes too. */
 static void bare(char **arguments)
 {
+    static const long own_calls[] = {SYS_mmap, SYS_rt_sigprocmask, SYS_gettid, SYS_futex,
+                                     SYS_openat};
     add(number(arguments[0]));
     REQUIRE(ALLOW_ONLY(SYS_write, SYS_exit_group));
     add(number(arguments[0]));
     say_done();
     if (arguments[1])
-        syscall(number(arguments[1]), 0L, 0L, 0L, 0L, 0L, 0L);
+        syscall(own_calls[number(arguments[1])], 0L, 0L, 0L, 0L, 0L, 0L);
 }
 
 static void strict(char **arguments)
@@ -113,11 +125,6 @@ static void *confine_only_itself(void *unused)
     return unused;
 }
 
-__attribute__((no_sanitize("undefined"))) static int call_code(void *code)
-{
-    return ((int (*)(void))code)();
-}
-
 /* The main thread makes the calls that another may not. */
 static void one_thread(char **arguments)
 {
@@ -125,12 +132,11 @@ static void one_thread(char **arguments)
     add(number(arguments[0]));
     in_thread(confine_only_itself, 0);
     char *code = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    for (char value = 1; value <= 2; value++) {
-        const char returns_value[] = {'\xb8', value, 0, 0, 0, '\xc3'};
+    for (int divides = 0; divides <= 1; divides++) {
         REQUIRE(mprotect(code, size, PROT_READ | PROT_WRITE) == 0);
-        memcpy(code, returns_value, sizeof returns_value);
+        write_code(code, divides ? dividing : adding, sizeof adding);
         REQUIRE(mprotect(code, size, PROT_READ | PROT_EXEC) == 0);
-        REQUIRE(call_code(code) == value);
+        REQUIRE(run_code(code) == (divides ? 2 : 9));
     }
     in_thread(add_and_end, number(arguments[0]) / 2);
     char half[32];
@@ -220,7 +226,7 @@ static void handler_after(char **arguments)
 static void emulate(int signal_number, siginfo_t *info, void *context)
 {
     (void)signal_number;
-    ((ucontext_t *)context)->uc_mcontext.gregs[REG_RAX] = info->si_syscall;
+    ((ucontext_t *)context)->SYSCALL_RESULT = info->si_syscall;
 }
 
 /* The tracer makes both of these calls for its host, when they are allowed. */

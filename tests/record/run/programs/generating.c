@@ -1,5 +1,6 @@
 /* Runs code in writable memory until the tracer has protected its page, and then does to that page
  * whatever a host may. It prints how many additions and divisions the code has made. */
+#include "machine_code.h"
 #include "scenes.h"
 
 #include <fcntl.h>
@@ -18,16 +19,27 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#define PAGE 4096L
+#define PAGE sysconf(_SC_PAGESIZE)
 #define RWX (PROT_READ | PROT_WRITE | PROT_EXEC)
 #define ROUNDS 6
 #define PATIENCE_MILLISECONDS 20000
 
-enum {
-    ADD = 0x58,
-    DIVIDE = 0x5e,
-    OPCODE_AT = 2,
-};
+/* Two more functions end as `adding` does. The first stores its third argument to that opcode. The
+ * second waits until the byte that this argument points to is set. */
+#ifdef __aarch64__
+#define OPCODE_AT 1
+/* adr x1, . + 29; strb w0, [x1]; dc cvau, x1; dsb ish; ic ivau, x1; dsb ish; isb */
+static const uint32_t changing[] = {0x300000e1, 0x39000020, 0xd50b7b21, 0xd5033b9f,
+                                    0xd50b7521, 0xd5033b9f, 0xd5033fdf};
+/* 1: ldarb w1, [x0]; cbz w1, 1b; isb */
+static const uint32_t waiting[] = {0x08dffc01, 0x34ffffe1, 0xd5033fdf};
+#else
+#define OPCODE_AT 2
+static const uint8_t changing[] = {0x40, 0x88, 0x3d, OPCODE_AT, 0, 0, 0}; /* mov [rip + 2], dil */
+static const uint8_t waiting[] = {0x80, 0x3f, 0, 0x74, 0xfb};             /* 1: cmp byte [rdi], 0; je 1b */
+#endif
+#define ADD (((const uint8_t *)adding)[OPCODE_AT])
+#define DIVIDE (((const uint8_t *)dividing)[OPCODE_AT])
 
 /* The middle one of 17 writable pages. */
 static uint8_t *code;
@@ -52,7 +64,7 @@ static void tally(uint8_t opcode, double result)
 
 static void run(void)
 {
-    tally(code[OPCODE_AT], ((double (*)(double, double))code)(6, 3));
+    tally(code[OPCODE_AT], run_code(code));
 }
 
 static uint8_t other_opcode(void)
@@ -81,19 +93,22 @@ static void run_until_protected(void)
 
 static void rewrite(void)
 {
-    code[OPCODE_AT] = other_opcode();
+    write_code(code + OPCODE_AT, &(uint8_t){other_opcode()}, 1);
     run();
 }
 
-/* The second function's store changes its very next instruction. */
+/* Returns the address of its opcode. */
+static uint8_t *write_second(const void *start, size_t size)
+{
+    write_code(code + 64, start, size);
+    write_code(code + 64 + size, adding, sizeof adding);
+    return code + 64 + size + OPCODE_AT;
+}
+
 static void stores(char **unused)
 {
     (void)unused;
-    static const uint8_t changing[] = {
-        0x40, 0x88, 0x3d, OPCODE_AT, 0,    0, 0, /* mov [rip + ...], dil */
-        0xf2, 0x0f, ADD,  0xc1,      0xc3,
-    };
-    memcpy(code + 64, changing, sizeof changing);
+    write_second(changing, sizeof changing);
     for (int i = 0; i < ROUNDS; i++) {
         run_until_protected();
         rewrite();
@@ -115,14 +130,15 @@ static void system_calls(char **unused)
     for (int way = 0; way < 4; way++) {
         memcpy(message, before, sizeof message);
         message[sizeof message - 1] = other_opcode();
-        REQUIRE(write(ends[0], message, sizeof message) == sizeof message);
+        REQUIRE(write(ends[0], message, sizeof message) == (long)sizeof message);
         run_until_protected();
         long length = way == 0   ? recv(ends[1], before, sizeof message, MSG_DONTWAIT)
                       : way == 1 ? recvmsg(ends[1], &header.msg_hdr, MSG_DONTWAIT)
                       : way == 2
                           ? readv(ends[1], &vector, 1)
                           : recvmmsg(ends[1], &header, 1, MSG_DONTWAIT, NULL) * header.msg_len;
-        REQUIRE(length == sizeof message && code[OPCODE_AT] == message[sizeof message - 1]);
+        REQUIRE(length == (long)sizeof message && code[OPCODE_AT] == message[sizeof message - 1]);
+        __builtin___clear_cache((char *)code, (char *)code + sizeof adding);
         run();
     }
 
@@ -281,10 +297,6 @@ static void sleeper(char **unused)
 }
 
 /* The thread waits for the flag in the very fragment that is changed before the flag is set. */
-static const uint8_t waiting[] = {
-    0x80, 0x3f, 0,   0x74, 0xfb, /* 1: cmp byte [rdi], 0; je 1b */
-    0xf2, 0x0f, ADD, 0xc1, 0xc3,
-};
 static uint8_t *waiting_opcode;
 
 static void *wait_in_code(void *flag)
@@ -300,14 +312,13 @@ static void *wait_in_code(void *flag)
 static void siblings(char **unused)
 {
     (void)unused;
-    memcpy(code + 64, waiting, sizeof waiting);
-    waiting_opcode = code + 64 + 5 + OPCODE_AT;
+    waiting_opcode = write_second(waiting, sizeof waiting);
     for (int i = 0; i < ROUNDS; i++) {
         pthread_t thread;
         atomic_char flag = 0;
         pthread_create(&thread, NULL, wait_in_code, &flag);
         run_until_protected();
-        *waiting_opcode ^= ADD ^ DIVIDE;
+        write_code(waiting_opcode, &(uint8_t){*waiting_opcode ^ ADD ^ DIVIDE}, 1);
         flag = 1;
         pthread_join(thread, NULL);
     }
@@ -327,8 +338,6 @@ static void signal_self(void)
 static void stack(char **unused)
 {
     (void)unused;
-    uint8_t function[8];
-    memcpy(function, code, sizeof function);
     signal(SIGUSR1, on_signal);
     signal_self();
     for (volatile long top = PAGE / 2; top < 2 * PAGE; top += PAGE / 2 + 512) {
@@ -341,7 +350,7 @@ static void stack(char **unused)
         faults = 0;
         swapcontext(&caller, &coroutine);
         REQUIRE(faults == SIGUSR1);
-        memcpy(code, function, sizeof function);
+        write_code(code, adding, sizeof adding);
     }
 }
 
@@ -365,7 +374,7 @@ int main(int argc, char **argv)
     };
     open_maps = fopen("/proc/self/maps", "r");
     code = (uint8_t *)mmap(NULL, 17 * PAGE, RWX, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + 8 * PAGE;
-    memcpy(code, (const uint8_t[]){0xf2, 0x0f, ADD, 0xc1, 0xc3}, 5); /* addsd xmm0, xmm1; ret */
+    write_code(code, adding, sizeof adding);
     play(scenes, argv);
     printf("%ld %ld\n", additions, divisions);
     return 0;

@@ -1,7 +1,7 @@
 /* Programs that outgrow whatever room the tracer begins with, in a span if built with IN_SPAN. */
+#include "machine_code.h"
 #include "scenes.h"
 
-#include <asm/prctl.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -17,6 +17,8 @@
 #define FUNCTION_BYTES 8
 
 static pthread_barrier_t barrier;
+static volatile double one = 1;
+static _Thread_local volatile double sink;
 
 static long mapped_bytes(void)
 {
@@ -35,23 +37,22 @@ static void lower(int resource, long limit)
 APART static void early(void)
 {
     for (int i = 0; i < 100; i++)
-        __asm__ volatile("subsd %%xmm0, %%xmm0" : : : "xmm0");
+        sink = one - 3;
 }
 
 APART static void late(void)
 {
     for (int i = 0; i < 1000; i++)
-        __asm__ volatile("mulsd %%xmm0, %%xmm0" : : : "xmm0");
+        sink = one * 3;
 }
 
-/* Each is addsd %xmm0, %xmm0; ret */
 static char *generate(long count)
 {
     size_t size = (size_t)(count + 1) * FUNCTION_BYTES;
     char *code = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     REQUIRE(code != MAP_FAILED);
     for (long i = 0; i < count; i++)
-        memcpy(code + i * FUNCTION_BYTES, "\xf2\x0f\x58\xc0\xc3\0\0", FUNCTION_BYTES);
+        write_code(code + i * FUNCTION_BYTES, adding, sizeof adding);
     REQUIRE(mprotect(code, size, PROT_READ | PROT_EXEC) == 0);
     return code;
 }
@@ -59,7 +60,7 @@ static char *generate(long count)
 static void run(char *code, long count)
 {
     for (long i = 0; i < count; i++)
-        ((double (*)(double))(code + i * FUNCTION_BYTES))(1);
+        run_code(code + i * FUNCTION_BYTES);
 }
 
 static void *work_twice(void *unused)
@@ -118,6 +119,9 @@ static void confined(char **arguments)
     REQUIRE(!arguments[0]);
 }
 
+#ifdef __x86_64__
+#include <asm/prctl.h>
+
 /* BLOCKS: takes the addresses into which this thread's counters would grow. They lie above its
  * task, which gs points at, and are the first memory there that is shared. */
 static void in_the_way(char **arguments)
@@ -139,6 +143,9 @@ static void in_the_way(char **arguments)
     run(code, number(arguments[0]));
     late();
 }
+#else
+#define in_the_way NULL
+#endif
 
 int main(int argc, char **argv)
 {

@@ -1,5 +1,5 @@
-/* Runs the loops of loop_kernels.S in turns, so that every burst sees them all, and prints how many
- * rounds it made. */
+/* Runs the loops of loop_kernels_*.S in turns, so that every burst sees them all, and prints how
+ * many rounds it made. */
 #include <gflops.h>
 
 #include <math.h>

@@ -1,6 +1,7 @@
 /* Makes many mappings of code and runs each once, in a span if it is built with IN_SPAN; or, given
  * a third argument, in one for each. Prints the bytes that the process has read, and the span's
  * divisions and marks. */
+#include "machine_code.h"
 #include "scenes.h"
 
 #include <dlfcn.h>
@@ -12,12 +13,9 @@
 #include <gflops.h>
 #endif
 
-#define PAGE 4096L
+#define PAGE sysconf(_SC_PAGESIZE)
 #define RW (PROT_READ | PROT_WRITE)
 #define RX (PROT_READ | PROT_EXEC)
-
-/* divsd %xmm0, %xmm0; ret */
-static const unsigned char dividing[] = {0xf2, 0x0f, 0x5e, 0xc0, 0xc3};
 
 #ifdef IN_SPAN
 static bool has_span_for_each;
@@ -36,9 +34,9 @@ static void add_up(gflops_counts counts)
 static void run_at(char *page, size_t offset)
 {
     REQUIRE(mprotect(page, PAGE, RW) == 0);
-    memcpy(page + offset, dividing, sizeof dividing);
+    write_code(page + offset, dividing, sizeof dividing);
     REQUIRE(mprotect(page, PAGE, RX) == 0);
-    RUN(((double (*)(double))(page + offset))(1));
+    RUN(run_code(page + offset));
 }
 
 static char *map(size_t size, int protection)

@@ -3,6 +3,8 @@
  * Each object has one function, `double f(long n)`, in a .text that needs no relocation. Each is
  * loaded at an address of its own, or with REUSE set at the same one; called with 1000; and freed.
  */
+#include "machine_code.h"
+
 #include <elf.h>
 #include <fcntl.h>
 #include <stdint.h>
@@ -13,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define PAGE 4096L
+#define PAGE sysconf(_SC_PAGESIZE)
 
 typedef struct entry {
     struct entry *next, *previous;
@@ -45,7 +47,7 @@ static void register_and_wait(const void *object, size_t size)
     __jit_debug_descriptor.first = NULL;
 }
 
-static void dump(const void *code, size_t size, const char *name)
+static void dump(const void *code, size_t size, const char *name, uint32_t machine)
 {
     static int fd;
     uint32_t pid = (uint32_t)getpid();
@@ -53,7 +55,7 @@ static void dump(const void *code, size_t size, const char *name)
         char path[4096];
         snprintf(path, sizeof path, "%s/jit-%u.dump", getenv("JITDUMPDIR") ?: ".", pid);
         fd = open(path, O_RDWR | O_CREAT, 0600);
-        const uint32_t header[10] = {0x4A695444, 1, sizeof header, EM_X86_64, 0, pid};
+        const uint32_t header[10] = {0x4A695444, 1, sizeof header, machine, 0, pid};
         if (mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0) == MAP_FAILED ||
             write(fd, header, sizeof header) < 0)
             exit(EXIT_FAILURE);
@@ -72,12 +74,12 @@ static void run(const char *way, const char *path, char *code)
     Elf64_Shdr *text = (Elf64_Shdr *)(object + ((Elf64_Ehdr *)object)->e_shoff);
     while (!(text->sh_flags & SHF_EXECINSTR))
         text++;
-    memcpy(code, object + text->sh_offset, text->sh_size);
+    write_code(code, object + text->sh_offset, text->sh_size);
     text->sh_addr = (uintptr_t)code;
     if (strcmp(way, "gdb") == 0)
         register_and_wait(object, (size_t)size);
     else
-        dump(code, text->sh_size, path);
+        dump(code, text->sh_size, path, ((Elf64_Ehdr *)object)->e_machine);
     ((double (*)(long))(void *)code)(1000);
 }
 

@@ -12,11 +12,21 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#define SMALL_BYTES 2048
 #define AUTODISARM INT32_MIN
-#define ARCH_SHSTK_ENABLE 0x5001L
 /* Several periods of the tracer's timer. */
 #define WORK_MILLISECONDS 200
+
+/* The least that the kernel takes for an alternate stack; how glibc asks for a shadow stack, and
+ * the error of a CPU without one. */
+#ifdef __aarch64__
+#define SMALL_BYTES 5120
+#define ENABLE_SHADOW_STACK SYS_prctl, 75L, 1L, 0L, 0L, 0L
+#define NO_SHADOW_STACK EINVAL
+#else
+#define SMALL_BYTES 2048
+#define ENABLE_SHADOW_STACK SYS_arch_prctl, 0x5001L, 1L
+#define NO_SHADOW_STACK EOPNOTSUPP
+#endif
 
 static char memory[1 << 17];
 static volatile long added;
@@ -151,11 +161,11 @@ static void overflow(char **arguments)
     add(1000);
 }
 
-/* As glibc does. Were it granted, the return from syscall() would be fatal. */
+/* Were it granted, the return from syscall() would be fatal. */
 static void shadow(char **arguments)
 {
     (void)arguments;
-    REQUIRE(syscall(SYS_arch_prctl, ARCH_SHSTK_ENABLE, 1L) < 0 && errno == EOPNOTSUPP);
+    REQUIRE(syscall(ENABLE_SHADOW_STACK) < 0 && errno == NO_SHADOW_STACK);
     add(1000);
 }
 

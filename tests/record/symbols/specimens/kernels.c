@@ -1,6 +1,15 @@
 /* Tests find lines by the comments at their ends. */
-#include <emmintrin.h>
 #include <stdlib.h>
+
+#ifdef __aarch64__
+#include <arm_neon.h>
+#define PAIR float64x2_t
+#define DIVIDE_PAIRS vdivq_f64
+#else
+#include <emmintrin.h>
+#define PAIR __m128d
+#define DIVIDE_PAIRS _mm_div_pd
+#endif
 
 #define INLINED static inline __attribute__((always_inline))
 
@@ -35,9 +44,9 @@ double ratio(int n, const double *x, int m, const double *y)
     return norm(n, x) / norm(m, y); /* ratio */
 }
 
-__m128d intrinsic(__m128d a, __m128d b)
+PAIR intrinsic(PAIR a, PAIR b)
 {
-    return _mm_div_pd(a, b); /* intrinsic */
+    return DIVIDE_PAIRS(a, b); /* intrinsic */
 }
 
 double with_cold_part(double x, double y)
