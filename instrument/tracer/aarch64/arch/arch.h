@@ -61,9 +61,6 @@ enum {
     GFLOPS_SP = 31,
 };
 
-/* In pstate: the kind of branch that has just been taken, which BTI checks. */
-#define GFLOPS_BRANCH_TYPE (3U << 10)
-
 typedef struct gflops_registers {
     uint64_t general[32];
     uintptr_t pc;

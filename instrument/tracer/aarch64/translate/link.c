@@ -68,7 +68,7 @@ bool gflops_backend_recover_stub(const gflops_task *task, const gflops_link *lin
         registers->general[X16] = task->cpu.registers.general[X16];
         registers->general[X17] = task->cpu.registers.general[X17];
     }
-    registers->general[GFLOPS_TASK_REGISTER] = task->cpu.registers.general[GFLOPS_TASK_REGISTER];
+    gflops_arch_unbind(&task->cpu, registers);
     return true;
 }
 

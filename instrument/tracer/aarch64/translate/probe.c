@@ -6,6 +6,8 @@
 
 /* A full journal's position has carried into this bit. */
 #define FULL_BIT 16
+/* The CPU ignores the top byte of an address. */
+#define UNTAGGED_BITS 56
 
 /* With an access's address in x16. Until the position is stored, a signal's handler may write over
  * the record. */
@@ -18,8 +20,10 @@ static void emit_record(gflops_emitter *e, const gflops_cold_path *path)
     gflops_emit_access(e, A64_LDR, X14, position);
     gflops_emit(e, a64_operate(A64_ADD, X17, e->state.base, X14));
     gflops_emit_sum(e, X17, X17, (int64_t)GFLOPS_IN_TASK(journal.words) - GFLOPS_JOURNAL_START);
-    if (!probe->is_of_block)
+    if (!probe->is_of_block) {
+        gflops_emit(e, a64_ubfx(X16, X16, 0, UNTAGGED_BITS));
         gflops_emit(e, a64_access(A64_STR, X16, X17, sizeof(uint64_t)));
+    }
     gflops_emit_constant(e, X16, probe->site);
     gflops_emit(e, a64_access(A64_STR, X16, X17, 0));
     gflops_emit(e, a64_add_immediate(X16, X14,

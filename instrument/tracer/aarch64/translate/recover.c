@@ -84,11 +84,11 @@ static void restore(const gflops_cpu *cpu, const gflops_loop *loop, const gflops
     }
     if (point->fixes & GFLOPS_FIX_BASE)
         general[point->base] = cpu->base_spill;
+    /* Every place that an indirect branch leads to has the task in x28. */
     if (!(point->fixes & GFLOPS_FIX_HOSTS_X28))
-        general[GFLOPS_TASK_REGISTER] = cpu->registers.general[GFLOPS_TASK_REGISTER];
+        gflops_arch_unbind(cpu, registers);
     for (unsigned i = 0; point->fixes & GFLOPS_FIX_LOOP && i < loop->register_count; i++)
         general[loop->registers[i]] = cpu->loop_spills[i];
-    registers->flags &= ~(uint64_t)GFLOPS_BRANCH_TYPE;
 }
 
 void gflops_backend_recover(gflops_task *task, const gflops_fragment *fragment,
