@@ -1,3 +1,10 @@
+# It is portable, so that any machine can test it.
+a64_decoder_sources = files(
+  'aarch64/classify/classify.c', 'aarch64/decode/access.c', 'aarch64/decode/base_table.c',
+  'aarch64/decode/decode.c', 'aarch64/decode/memory_table.c', 'aarch64/decode/neon_table.c',
+  'aarch64/decode/sve_table.c',
+)
+
 tracer_family = host_machine.cpu_family()
 tracer_suits_cpu = tracer_family in ['x86_64', 'aarch64']
 tracer_option = get_option('tracer').require(tracer_suits_cpu,

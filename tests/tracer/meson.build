@@ -1,3 +1,10 @@
+decode_words = executable('decode_words', 'a64_decoder/decode_words.c', a64_decoder_sources,
+  files('../../instrument/table.c'),
+  include_directories: [public_includes, private_includes],
+)
+test('a64_decoder', python, args: [files('a64_decoder/test_decoder.py'), decode_words],
+  env: test_env, suite: 'trace', timeout: 120)
+
 if not have_tracer
   subdir_done()
 endif

@@ -3,13 +3,12 @@ decoder_dep = declare_dependency()
 
 # Outline atomics are libgcc's, and are chosen by a constructor. x28 holds the task in C too.
 back_end_args = ['-mno-outline-atomics', '-ffixed-x28']
-back_end_sources = files(
-  # classify
-
+back_end_sources = a64_decoder_sources + files(
   # cpu
   'cpu/calls.c', 'cpu/cpu.c', 'cpu/frames.c', 'cpu/switch.S',
 
   # decode
+  'decode/step.c',
 
   # inspect
   'inspect/flow.c', 'inspect/integer.c', 'inspect/interpret.c', 'inspect/soft_float.c',
