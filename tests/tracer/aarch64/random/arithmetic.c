@@ -11,7 +11,7 @@
 
 #define VV (V0 | V5)
 #define VVV (VV | V16)
-#define FLOATING(text, fields, ...) FORM(FLOATING, text, fields, 0, __VA_ARGS__)
+#define FLOATING(text, fields, work) FORM(FLOATING, text, fields, 0, work)
 
 #define SCALAR(name, operands, fields, op)                                      \
     do {                                                                        \
@@ -62,12 +62,14 @@ static void list_neon(void)
     NEON("ucvtf", TWO, VV, cvt);
     FLOATING("fmls v0.4s, v0.4s, v0.s[3]", VVV, WORK(fma, f32, v128, 4));
     FLOATING("fmul d0, d0, v0.d[1]", VVV, WORK(mul, f64, scalar, 1));
+    FLOATING("fmaxv s0, v0.4s", VV, WORK(max, f32, v128, 3));
+    FLOATING("frecps v0.2d, v0.2d, v0.2d", VVV, WORK(fma, f64, v128, 2));
+    FLOATING("smlal2 v0.4s, v0.8h, v0.8h", VVV, WORK(fma, int16, v128, 4));
     if (has(FHM))
         FLOATING("fmlal v0.4s, v0.4h, v0.4h", VVV, WORK(fma, f16, v128, 4));
     if (has(FCMA)) {
         FLOATING("fcmla v0.4s, v0.4s, v0.4s, 0", VVV | 3 << 11, WORK(fma, f32, v128, 4));
-        FLOATING("fcadd v0.2d, v0.2d, v0.2d, 90", VVV, WORK(add, f64, v128, 1),
-                 WORK(sub, f64, v128, 1));
+        FLOATING("fcadd v0.2d, v0.2d, v0.2d, 90", VVV, WORK(add, f64, v128, 2));
     }
     if (has(BF16)) {
         FLOATING("bfdot v0.4s, v0.8h, v0.8h", VVV, WORK(fma, bf16, v128, 8));
@@ -114,11 +116,13 @@ static void list_sve(void)
     PREDICATED("frinta", MERGING_ONE, VV, other);
     PREDICATED("fcmge", COMPARING, PD | 0xf | V5 | V16, cmp);
     FORM(SCALABLE, "fcvt z0.d, p0/m, z0.s", PG | VV, 8, LANES(cvt, f32, 1));
+    FORM(SCALABLE, "faddv s0, p0, z0.s", PG | VV, 4, LANES(add, f32, 1));
+    FORM(SCALABLE, "mla z0.b, p0/m, z0.b, z0.b", PG | VVV | PREFIXABLE, 1, LANES(fma, int8, 1));
     FORM(SCALABLE, "fadda d0, p0, d0, z0.d", PG | VV, 8, LANES(add, f64, 1));
     FORM(SCALABLE, "fcmla z0.s, p0/m, z0.s, z0.s, 90", PG | VVV | PREFIXABLE, 4,
          LANES(fma, f32, 1));
     /* MOVPRFX also comes before instructions that count nothing, and that name x28. */
-    FORM(SCALABLE, "mov z0.s, p0/m, w0", PG | V0 | R5 | PREFIXABLE, 4, {0});
+    FORM(SCALABLE, "mov z0.s, p0/m, w0", PG | V0 | R5 | PREFIXABLE, 4, moved(0));
     WHOLE("fadd z0.d, z0.d, z0.d", VVV, add, f64, 2);
     WHOLE("fmul z0.h, z0.h, z0.h", VVV, mul, f16, 8);
     WHOLE("fmla z0.s, z0.s, z0.s[1]", VV | 7 << 16, fma, f32, 4);

@@ -104,14 +104,14 @@ static void maybe_lose_the_stack(builder *b)
 void push(builder *b, unsigned first, unsigned second)
 {
     maybe_lose_the_stack(b);
-    append(b, A64("stp x0, x0, [sp, -16]!") | second << 10 | first)->work[0] = moved(16);
+    append(b, A64("stp x0, x0, [sp, -16]!") | second << 10 | first)->work = moved(16);
 }
 
 void pop(builder *b, unsigned first, unsigned second)
 {
     maybe_lose_the_stack(b);
     uint32_t word = A64("ldp x0, xzr, [sp], 16") & ~(31 << 10);
-    append(b, word | second << 10 | first)->work[0] = moved(16);
+    append(b, word | second << 10 | first)->work = moved(16);
 }
 
 void point_at_data(builder *b, unsigned number, bool is_written)

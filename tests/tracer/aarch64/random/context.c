@@ -162,11 +162,9 @@ void stepped_run(const program *p, const state *start, state *end)
 
 static void add_work(const note *done, uint64_t times, uint64_t idle, tally *counts)
 {
-    for (const work *w = done->work; w < done->work + LENGTH(done->work); w++) {
-        counts->of[w->kind] += times * w->count;
-        if (gflops_kind_is_lanes(w->kind))
-            counts->of[gflops_kind_idle(w->kind)] += idle * w->count;
-    }
+    counts->of[done->work.kind] += times * done->work.count;
+    if (gflops_kind_is_lanes(done->work.kind))
+        counts->of[gflops_kind_idle(done->work.kind)] += idle * done->work.count;
 }
 
 static void complete(const program *p, const note *done, ucontext_t *context, tally *counts)

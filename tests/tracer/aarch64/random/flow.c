@@ -68,7 +68,7 @@ static void **load_target(builder *b, unsigned number)
     assert_true(AREA_TARGETS + 8 * (b->targets + 1) <= AREA_CONSTANTS);
     void **slot = (void **)(b->program->areas[0] + AREA_TARGETS) + b->targets++;
     set_address(b, number, slot);
-    EMIT(b, "ldr x0, [x0]", number, number, 0)->work[0] = moved(8);
+    EMIT(b, "ldr x0, [x0]", number, number, 0)->work = moved(8);
     return slot;
 }
 
@@ -286,7 +286,7 @@ static void rewriting(builder *b)
         if (i == 1)
             EMIT(b, "tbz w0, 0, . + 8", counter, 0, 0);
         append_back(b, A64("ldr w0, .") | word, sources + i);
-        notes[here(b) - 1].work[0] = moved(4);
+        notes[here(b) - 1].work = moved(4);
     }
     note *store = EMIT(b, "str w0, [x0]", word, address, 0);
     EMIT(b, "dc cvau, x0", address, 0, 0);
@@ -302,7 +302,7 @@ static void rewriting(builder *b)
 
     aim(b, to_site, &b->program->code[site]);
     note_work(&notes[site], chosen[1]);
-    *store = (note){.is_instruction = true, .work = {moved(4)}, .site = site, .sources = sources};
+    *store = (note){.is_instruction = true, .work = moved(4), .site = site, .sources = sources};
     b->reserved = reserved;
 }
 

@@ -1,14 +1,8 @@
 /* The table of forms, and those in it that are no arithmetic. */
 #include "tests/tracer/aarch64/random/forms.h"
 
-#include <string.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
-
-#define NOTHING \
-    {           \
-        0       \
-    }
 
 static struct {
     form of[256];
@@ -46,10 +40,10 @@ void add_form(form_group group, form added)
 void note_work(note *noted, const form *chosen)
 {
     noted->element = chosen->element;
-    memcpy(noted->work, chosen->work, sizeof noted->work);
+    noted->work = chosen->work;
 }
 
-#define INTEGER(text, fields) FORM(INTEGER, text, fields, 0, NOTHING)
+#define INTEGER(text, fields) FORM(INTEGER, text, fields, 0, moved(0))
 
 static void list_integer(void)
 {
@@ -146,10 +140,10 @@ static void list_memory(void)
     FORM(LITERAL, "ldr s0, .", V0, 0, moved(4));
     FORM(LITERAL, "ldr d0, .", V0, 0, moved(8));
     FORM(LITERAL, "ldr q0, .", V0, 0, moved(16));
-    FORM(LITERAL, "prfm pldl1keep, .", 0, 0, NOTHING);
+    FORM(LITERAL, "prfm pldl1keep, .", 0, 0, moved(0));
 }
 
-#define PREDICATE(text, fields) FORM(PREDICATE, text, PD | 0xf | (fields), 0, NOTHING)
+#define PREDICATE(text, fields) FORM(PREDICATE, text, PD | 0xf | (fields), 0, moved(0))
 #define ELEMENTS(text, fields, element, bytes) \
     FORM(SCALABLE_MEMORY, text, V0 | PG | (fields), element, moved(bytes))
 

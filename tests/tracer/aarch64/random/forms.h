@@ -66,7 +66,7 @@ typedef struct form {
     uint32_t word;
     uint64_t fields;
     uint8_t element; /* as in a note */
-    work work[3];
+    work work;
 } form;
 
 typedef enum form_group {
@@ -84,11 +84,9 @@ typedef enum form_group {
 const form *nth_form(form_group group, unsigned number);
 void note_work(note *noted, const form *chosen);
 
-#define WORK(op, precision, width, count)                                                         \
-    (work)                                                                                        \
-    {                                                                                             \
-        gflops_kind_of(GFLOPS_OP_##op, GFLOPS_PRECISION_##precision, GFLOPS_WIDTH_##width), count \
-    }
+#define WORK(op, precision, width, count)                                                       \
+    ((work){gflops_kind_of(GFLOPS_OP_##op, GFLOPS_PRECISION_##precision, GFLOPS_WIDTH_##width), \
+            count})
 
 static inline work moved(unsigned bytes)
 {
@@ -97,8 +95,8 @@ static inline work moved(unsigned bytes)
 
 /* For the lists. */
 void add_form(form_group group, form added);
-#define FORM(group, text, fields, element, ...) \
-    add_form(FORMS_##group, (form){A64(text), fields, element, {__VA_ARGS__}})
+#define FORM(group, text, fields, element, work) \
+    add_form(FORMS_##group, (form){A64(text), fields, element, work})
 void list_arithmetic(void);
 
 #endif

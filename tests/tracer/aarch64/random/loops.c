@@ -132,7 +132,7 @@ static void walk_memory(builder *b, exits *out)
     set_address(b, limit, area + 16 * any_rounds(b));
     size_t top = here(b);
     plan_remedy(b, REMEDY_REPOINT, pointer);
-    EMIT(b, "ldr q0, [x0], 16", below(b, 32), pointer, 0)->work[0] = moved(16);
+    EMIT(b, "ldr q0, [x0], 16", below(b, 32), pointer, 0)->work = moved(16);
     build_body(b, out);
     EMIT(b, "cmp x0, x0", 0, pointer, limit);
     append_back(b, A64("b.ne ."), top);
@@ -166,7 +166,7 @@ static void change_value(builder *b, unsigned value)
     }
     unsigned vector = below(b, 31);
     EMIT(b, "fmov d0, x0", vector, value, 0);
-    EMIT(b, "fadd d0, d0, d0", vector, vector, vector + 1)->work[0] = WORK(add, f64, scalar, 1);
+    EMIT(b, "fadd d0, d0, d0", vector, vector, vector + 1)->work = WORK(add, f64, scalar, 1);
     EMIT(b, "fmov x0, d0", value, vector, 0);
 }
 
@@ -186,11 +186,11 @@ void build_exclusive(builder *b)
     set_value(b, attempts, UINT64_MAX);
     point_at_data(b, base, true);
     if (compares && one_in(b, 2))
-        EMIT(b, "ldr x0, [x0]", expected, base, 0)->work[0] = moved(8);
+        EMIT(b, "ldr x0, [x0]", expected, base, 0)->work = moved(8);
     size_t top = here(b), exit = 0;
     uint32_t load =
         is_pair ? (A64("ldxp x0, xzr, [x0]") & ~(31 << 10)) | second << 10 : A64("ldxr x0, [x0]");
-    append(b, load | ordered | operands)->work[0] = moved(8 << is_pair);
+    append(b, load | ordered | operands)->work = moved(8 << is_pair);
     add_constant(b, attempts, 1);
     if (compares) {
         EMIT(b, "cmp x0, x0", 0, value, expected);
@@ -200,7 +200,7 @@ void build_exclusive(builder *b)
     uint32_t store =
         is_pair ? A64("stxp w1, x0, x0, [x0]") | second << 10 : A64("stxr w1, x0, [x0]");
     note *stored = append(b, (store & ~(31 << 16)) | status << 16 | ordered | operands);
-    stored->work[0] = moved(8 << is_pair);
+    stored->work = moved(8 << is_pair);
     stored->stand_in =
         (is_pair ? A64("stp x0, x0, [x0]") | second << 10 : A64("str x0, [x0]")) | operands;
     p->exclusives[p->exclusive_count].first = top;
@@ -212,9 +212,9 @@ void build_exclusive(builder *b)
         append(b, A64("clrex"));
 
     set_address(b, status, p->areas[0] + AREA_ATTEMPTS + 8 * p->exclusive_count++);
-    EMIT(b, "ldr x0, [x0]", second, status, 0)->work[0] = moved(8);
+    EMIT(b, "ldr x0, [x0]", second, status, 0)->work = moved(8);
     EMIT(b, "add x0, x0, x0", second, second, attempts);
-    EMIT(b, "str x0, [x0]", second, status, 0)->work[0] = moved(8);
+    EMIT(b, "str x0, [x0]", second, status, 0)->work = moved(8);
     set_value(b, second, 0);
     set_value(b, attempts, 0);
     for (size_t at = top; at < here(b); at++)

@@ -119,7 +119,7 @@ static void use_of_the_stack(builder *b)
     if (b->stack_is_lost)
         return;
     if (one_in(b, 2)) {
-        append(b, A64("ldr q0, [sp]") | below(b, 16) << 10 | below(b, 32))->work[0] = moved(16);
+        append(b, A64("ldr q0, [sp]") | below(b, 16) << 10 | below(b, 32))->work = moved(16);
         return;
     }
     uint32_t reserved = b->reserved;
@@ -141,7 +141,7 @@ static void hidden_registers(builder *b)
     } else if (has(LSE) && is_free(b, one) && is_free(b, one + 1)) {
         unsigned base = free_register(b);
         point_at_data(b, base, true);
-        EMIT(b, "casp x0, x1, x0, x1, [x0]", other, base, one)->work[0] = moved(32);
+        EMIT(b, "casp x0, x1, x0, x1, [x0]", other, base, one)->work = moved(32);
     }
 }
 

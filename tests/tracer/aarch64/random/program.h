@@ -52,7 +52,7 @@ typedef struct note {
     /* If not 0, the work is for each element of so many bytes that the governing predicate has on.
      */
     uint8_t element;
-    work work[3];
+    work work;
     /* In an exclusive sequence: the registers that depend on how often it has failed. */
     uint32_t unsure;
     /* For a store-exclusive, which a step would always make fail: the same store as a plain one. */
