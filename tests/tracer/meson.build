@@ -23,6 +23,9 @@ driver_dep = declare_dependency(
 driven_tests = {
   'timing_loops': files('test_timing_loops.c'),
   'peak_kernels': files('test_peak_kernels.c'),
+  'block_metrics': files('test_block_metrics.c', tracer_family / 'metric_loops.S'),
+  'subnormals': files('test_subnormals.c', tracer_family / 'metric_loops.S'),
+  'soft_float': files('test_soft_float.c'),
 }
 subdir(tracer_family)
 foreach name, sources : driven_tests
@@ -33,6 +36,16 @@ foreach name, sources : driven_tests
   )
   test('trace_' + name, program, depends: trace_module, env: test_env, suite: 'trace', timeout: 300)
 endforeach
+
+# The tracer brings a memcpy of its own, which a sanitizer's runtime must not meet.
+if get_option('b_sanitize') == 'none'
+  program = executable('test_chains', 'test_chains.c', tracer_family / 'chains.c',
+    link_with: trace_lib,
+    include_directories: trace_includes,
+    dependencies: [decoder_dep, program_test_dep],
+  )
+  test('chains', program, env: test_env, suite: 'trace')
+endif
 
 test('seccomp-filter',
   executable('test_seccomp_filter', 'test_seccomp_filter.c', dependencies: [core_dep, cmocka_dep]),

@@ -8,21 +8,8 @@ foreach name : ['classify', 'mnemonics']
   test(name, program, env: test_env, suite: 'trace', timeout: 120)
 endforeach
 
-# The tracer brings a memcpy of its own, which a sanitizer's runtime must not meet.
-if get_option('b_sanitize') == 'none'
-  program = executable('test_chains', 'test_chains.c',
-    link_with: trace_lib,
-    include_directories: trace_includes,
-    dependencies: [decoder_dep, program_test_dep],
-  )
-  test('chains', program, env: test_env, suite: 'trace')
-endif
-
 driven_includes = include_directories('random')
 driven_tests += {
-  'block_metrics': files('test_block_metrics.c', 'metric_loops.S'),
-  'subnormals': files('test_subnormals.c', 'metric_loops.S'),
-  'soft_float': files('test_soft_float.c'),
   'masked': files('test_masked.c'),
   'random': files(
     'random/builder.c', 'random/floating.c', 'random/flow.c', 'random/context.c',

@@ -1,4 +1,4 @@
-/* Floating point in software, as this compiler's runtime and the stripped libm have it. */
+/* Floating point in software, as a compiler's runtime and the stripped libm have it. */
 #include "tests/support.h"
 #include "tests/tracer/driver.h"
 
@@ -12,7 +12,13 @@
     gflops_kind_of(GFLOPS_OP_##op, GFLOPS_PRECISION_##precision, GFLOPS_WIDTH_scalar)
 #define UNCOUNTED gflops_kind_of_metric(GFLOPS_METRIC_soft_float)
 
-static volatile __float128 a, b, result;
+#ifdef __x86_64__
+typedef __float128 quad;
+#else
+typedef long double quad;
+#endif
+
+static volatile quad a, b, result;
 static tally counts;
 
 static void expect_only(gflops_kind kind, uint64_t count)
@@ -41,12 +47,12 @@ static void expect_only(gflops_kind kind, uint64_t count)
 
 /* Any bits at all are mostly far apart in size. So there are zeros, infinities, NaNs, subnormals
  * and numbers near 1 too, which between them raise every exception. */
-static __float128 any_number(uint64_t *seed)
+static quad any_number(uint64_t *seed)
 {
     static const uint16_t exponents[] = {0, 1, 0x3fff, 0x4000, 0x7ffe, 0x7fff};
     union {
         uint16_t words[8];
-        __float128 number;
+        quad number;
     } bits = {0};
     for (size_t i = random_next(seed) % 2 ? 0 : 7; i < 8; i++)
         bits.words[i] = (uint16_t)random_next(seed);
@@ -63,8 +69,13 @@ static void arithmetic_counts_once_whatever_the_operands(void **unused)
     EXPECT(add, f128, result = any_number(&seed) + any_number(&seed));
     EXPECT(mul, f128, result = any_number(&seed) * any_number(&seed));
     EXPECT(div, f128, result = any_number(&seed) / any_number(&seed));
+#ifdef LLVM_ROUTINES
+    /* They subtract by changing a sign and jumping to the addition. */
+    EXPECT(add, f128, result = any_number(&seed) - any_number(&seed));
+#else
     EXPECT(sub, f128, result = any_number(&seed) - any_number(&seed));
     assert_int_equal(fetestexcept(FE_ALL_EXCEPT), FE_ALL_EXCEPT);
+#endif
 }
 
 static void comparisons_and_conversions_are_no_flop(void **unused)
@@ -74,7 +85,6 @@ static void comparisons_and_conversions_are_no_flop(void **unused)
     static volatile unsigned long large;
     static volatile float single;
     static volatile double twice;
-    static volatile long double extended = 3;
     uint64_t seed = 2;
     EXPECT(cmp, f128, whole = any_number(&seed) < any_number(&seed));
     EXPECT(cmp, f128, whole = any_number(&seed) >= any_number(&seed));
@@ -88,15 +98,18 @@ static void comparisons_and_conversions_are_no_flop(void **unused)
     EXPECT(cvt, f128, twice = (double)any_number(&seed));
     EXPECT(cvt, f32, result = single);
     EXPECT(cvt, f64, result = twice);
+#ifdef __x86_64__
+    static volatile long double extended = 3;
     EXPECT(cvt, f80, result = extended);
     EXPECT(cvt, f128, extended = (long double)any_number(&seed));
+#endif
 }
 
 /* Without F16C each operand is widened by a routine, and the result is narrowed by another. */
 static void half_precision_is_computed_in_single(void **unused)
 {
     (void)unused;
-#if defined(__FLT16_MANT_DIG__) && !defined(__F16C__)
+#if defined(__x86_64__) && defined(__FLT16_MANT_DIG__) && !defined(__F16C__)
     static volatile _Float16 x = 3, y = 0.1, z;
     TRACE(N, z = x * y);
     (void)z;
@@ -121,8 +134,8 @@ static void copies_without_symbols_count(void **unused)
 {
     (void)unused;
     void *libm = dlopen("libm.so.6", RTLD_NOW);
-    __float128 (*difference)(__float128, __float128) = dlsym(libm, "fdimf128");
-    __float128 (*root)(__float128) = dlsym(libm, "sqrtf128");
+    quad (*difference)(quad, quad) = dlsym(libm, "fdimf128");
+    quad (*root)(quad) = dlsym(libm, "sqrtf128");
     a = 3;
     b = 0.1;
     TRACE(N, result = difference(a, b));
@@ -136,14 +149,21 @@ static void copies_without_symbols_count(void **unused)
 
 /* The first only jumps to a routine and the second only calls one. The third takes both exponents,
  * as a routine does, and goes on with an instruction that the tracer does not interpret. */
-__float128 jumps_to_add(__float128, __float128), calls_add(__float128, __float128),
-    unheard_of(__float128, __float128);
+quad jumps_to_add(quad, quad), calls_add(quad, quad), unheard_of(quad, quad);
+#ifdef __x86_64__
 __asm__(".pushsection .text\n"
         "jumps_to_add: movaps %xmm0, -24(%rsp); jmp __addtf3@PLT\n"
         "calls_add: sub $24, %rsp; movaps %xmm0, (%rsp); call __addtf3@PLT; add $24, %rsp; ret\n"
         "unheard_of: movaps %xmm0, -24(%rsp); movaps %xmm1, -40(%rsp)\n"
         "movzwl -10(%rsp), %eax; movzwl -26(%rsp), %edx; bswap %eax; ret\n"
         ".popsection");
+#else
+__asm__(".pushsection .text\n"
+        "jumps_to_add: stp q0, q1, [sp, #-32]!; ldp q1, q0, [sp], #32; b __addtf3\n"
+        "calls_add: str x30, [sp, #-32]!; str q0, [sp, #16]; bl __addtf3; ldr x30, [sp], #32; ret\n"
+        "unheard_of: umov w0, v0.h[7]; umov w1, v1.h[7]; rev w0, w0; ret\n"
+        ".popsection");
+#endif
 
 static void a_wrapper_is_not_counted_again(void **unused)
 {

@@ -1,7 +1,7 @@
 /* The block metrics that are exact: a block's sums, and the links and runs of chains. */
 #include "tests/support.h"
 #include "tests/tracer/driver.h"
-#include "tests/tracer/x86_64/metric_loops.h"
+#include "tests/tracer/metric_loops.h"
 
 #define N UINT64_C(1000)
 #define RUNS 3
@@ -51,9 +51,11 @@ static void a_sum_has_a_link_in_each_iteration(void **unused)
     assert_int_equal(all_links(), RUNS * N);
     assert_int_equal(METRIC(chain_runs), RUNS);
 
+#ifdef __x86_64__
     trace(loop_sum_x87);
     assert_int_equal(METRIC(chain_x87), RUNS * N);
     assert_int_equal(METRIC(chain_runs), RUNS);
+#endif
 }
 
 static void a_chain_passes_a_way_that_leaves_it_alone(void **unused)
