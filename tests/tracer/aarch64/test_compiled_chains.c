@@ -2,7 +2,6 @@
 #include "tests/support.h"
 #include "tests/tracer/driver.h"
 
-#include <string.h>
 #include <sys/auxv.h>
 
 #define N 4096
@@ -19,9 +18,7 @@ enum {
     COLUMN
 };
 
-#define X(name) extern compiled_loop name[];
-BUILDS
-#undef X
+extern compiled_loop unoptimized[], optimized[], unrolled[], for_sve[];
 
 static tally counts;
 
@@ -47,16 +44,12 @@ static void assert_one_in_each_iteration(uint64_t links)
     assert_in_range(links, N - 8, N);
 }
 
-static void check(const char *name, compiled_loop *loops)
+static void check(compiled_loop *loops)
 {
     need_tracer();
-    bool uses_sve = strstr(name, "sve");
-    if (uses_sve && !(getauxval(AT_HWCAP) & HWCAP_SVE))
-        SKIP_BECAUSE("the CPU has no SVE");
-
     /* fadda is one link for a whole vector. */
     trace(loops[SUM]);
-    assert_in_range(METRIC(chain_add), uses_sve ? N / 64 : N - 8, N);
+    assert_in_range(METRIC(chain_add), loops == for_sve ? N / 64 : N - 8, N);
     trace(loops[HORNER]);
     assert_one_in_each_iteration(METRIC(chain_fma) + METRIC(chain_mul));
     for (int loop = CELL; loop <= RECURRENCE; loop++) {
@@ -70,18 +63,27 @@ static void check(const char *name, compiled_loop *loops)
     }
 }
 
-#define X(name)                          \
-    static void by_##name(void **unused) \
-    {                                    \
-        (void)unused;                    \
-        check(#name, name);              \
-    }
-BUILDS
-#undef X
+static void without_sve(void **unused)
+{
+    (void)unused;
+    check(unoptimized);
+    check(optimized);
+    check(unrolled);
+}
+
+static void with_sve(void **unused)
+{
+    (void)unused;
+    if (!(getauxval(AT_HWCAP) & HWCAP_SVE))
+        SKIP_BECAUSE("the CPU has no SVE");
+    check(for_sve);
+}
 
 int main(void)
 {
-#define X(name) cmocka_unit_test(by_##name),
-    const struct CMUnitTest tests[] = {BUILDS};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(without_sve),
+        cmocka_unit_test(with_sve),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -68,8 +68,8 @@ static void move_vector(gflops_flow *flow, unsigned number)
     set_copied(flow, flow->memory.size);
 }
 
-static gflops_flow *add_part(gflops_operand_summary *operands, uintptr_t pc,
-                             gflops_reference whole, unsigned part, unsigned size)
+static gflops_flow *add_part(gflops_operand_summary *operands, uintptr_t pc, gflops_reference whole,
+                             unsigned part, unsigned size)
 {
     gflops_flow *flow = add_flow(operands, pc);
     flow->memory = whole;
@@ -85,9 +85,10 @@ static void move_registers(gflops_operand_summary *operands, const gflops_a64_in
     uint32_t word = in->encoding.word;
     gflops_reference whole = reference_of(in);
     unsigned size = whole.size / count;
-    bool is_signed = size == sizeof(int32_t) && (count == 2                                  ? FIELD(30, 1)
-                                                 : in->access.pattern == GFLOPS_A64_LITERAL ? FIELD(31, 1)
-                                                                                            : FIELD(23, 1));
+    bool is_signed =
+        size == sizeof(int32_t) && (count == 2                                 ? FIELD(30, 1)
+                                    : in->access.pattern == GFLOPS_A64_LITERAL ? FIELD(31, 1)
+                                                                               : FIELD(23, 1));
     for (unsigned i = 0; i < count; i++) {
         unsigned part = FIELD(0, 5) == whole.base ? count - 1 - i : i;
         gflops_flow *flow = add_part(operands, pc, whole, part, size);
@@ -146,13 +147,14 @@ static void describe_access(gflops_operand_summary *operands, const gflops_a64_i
 {
     uint32_t word = in->encoding.word;
     const gflops_a64_access *access = &in->access;
-    bool is_atomic = access->moved.read && access->moved.written;
+    bool is_simple = !(access->moved.read && access->moved.written) && access->address.bytes <= 16;
     if (IS(0x3a000000, 0x28000000))
         move_registers(operands, in, pc, 2);
-    else if ((IS(0x3a000000, 0x38000000) && !is_atomic) || access->pattern == GFLOPS_A64_LITERAL)
+    else if ((IS(0x3a000000, 0x38000000) && is_simple) || access->pattern == GFLOPS_A64_LITERAL)
         move_registers(operands, in, pc, 1);
     else if (IS(0xffc0e000, 0x85804000) || IS(0xffc0e000, 0xe5804000)) /* SVE's ldr and str */
-        move_vector(add_part(operands, pc, reference_of(in), 0, gflops_arch_vector_bytes), FIELD(0, 5));
+        move_vector(add_part(operands, pc, reference_of(in), 0, gflops_arch_vector_bytes),
+                    FIELD(0, 5));
     else if (!IS(0xbe000000, 0x0c000000) || !move_structures(operands, in, pc))
         move_unknown(operands, in, pc);
     if (!access->writes_back)
@@ -175,8 +177,8 @@ static void describe_access(gflops_operand_summary *operands, const gflops_a64_i
 /* Whether the second source gives only one element, or integers as to ftsmul. */
 static bool has_partial_source(uint32_t word)
 {
-    return IS(0x9f000400, 0x0f000000) || IS(0xdf000400, 0x5f000000) ||
-           IS(0xff20c000, 0x64200000) || IS(0xff20fc00, 0x65000c00);
+    return IS(0x9f000400, 0x0f000000) || IS(0xdf000400, 0x5f000000) || IS(0xff20c000, 0x64200000) ||
+           IS(0xff20fc00, 0x65000c00);
 }
 
 static void describe_arithmetic(gflops_flow *flow, const gflops_a64_instruction *in)
@@ -184,11 +186,10 @@ static void describe_arithmetic(gflops_flow *flow, const gflops_a64_instruction 
     uint32_t word = in->encoding.word;
     unsigned counter = gflops_kind_counter(in->effect.terms->kind);
     unsigned precision = counter / GFLOPS_OPERATION_COUNT;
-    gflops_flow_set_arithmetic(flow,
-                               precision < GFLOPS_FULL_PRECISION_COUNT
-                                   ? counter % GFLOPS_OPERATION_COUNT
-                                   : GFLOPS_OP_fma,
-                               precision == GFLOPS_PRECISION_f64);
+    gflops_flow_set_arithmetic(
+        flow,
+        precision < GFLOPS_FULL_PRECISION_COUNT ? counter % GFLOPS_OPERATION_COUNT : GFLOPS_OP_fma,
+        precision == GFLOPS_PRECISION_f64);
     for (uint8_t i = 0; i < flow->source_count; i++) {
         bool is_first_source = flow->sources[i] == FIELD(5, 5);
         bool is_addend = flow->sources[i] == in->vectors.addend;
