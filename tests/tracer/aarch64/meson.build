@@ -3,6 +3,7 @@ driven_includes = []
 
 subdir('random')
 subdir('emitted')
+
 clang = find_program('clang', required: false, native: true)
 compilers = {'own': cc.cmd_array()}
 if clang.found()
@@ -32,4 +33,13 @@ if builtins.length() > 0
     dependencies: [core_dep, program_test_dep],
   )
   test('trace_soft_float_llvm', program, depends: trace_module, env: test_env, suite: 'trace')
+endif
+
+if get_option('b_sanitize') == 'none'
+  program = executable('test_integers', 'test_integers.c',
+    link_with: trace_lib,
+    include_directories: trace_includes,
+    dependencies: program_test_dep,
+  )
+  test('integers', program, env: test_env, suite: 'trace')
 endif
