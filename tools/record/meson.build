@@ -33,7 +33,12 @@ if have_tracer
     'counters/process_table.c', 'counters/python_lines.c', 'counters/shared_files.c',
     'sampler/load.c', 'sampler/timer_samples.c',
   )
-  record_sources += tracer_family == 'x86_64' ? files('code/decode_x86_64.c', 'code/usage_x86_64.c') : files('code/decode_none.c')
+  record_sources += files('code' / tracer_family / 'decode.c', 'code' / tracer_family / 'usage.c')
+  if tracer_family == 'aarch64'
+    record_sources += a64_decoder_sources + files(
+      'code/aarch64/listing.c', '../../instrument/tracer/aarch64/inspect/sum.c',
+    )
+  endif
 else
   record_sources += files(
     'traced_none.c',

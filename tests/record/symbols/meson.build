@@ -1,4 +1,5 @@
-foreach name : ['sums', 'reader', 'loops']
+of_family = have_tracer and tracer_family == 'aarch64' ? ['dataflow_aarch64'] : []
+foreach name : ['sums', 'reader', 'loops'] + of_family
   program = executable('test_' + name, 'test_@0@.c'.format(name),
     dependencies: [layer_deps['record'], cmocka_dep],
   )

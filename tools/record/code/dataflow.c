@@ -10,13 +10,14 @@
 #define MAX_MOVES 8192
 #define LOAD_CYCLES 4
 #define VECTOR_LOAD_CYCLES 7
+#define CALL_CYCLES 2
 #define LONGEST_SHORT_STRIDE 2048
 /* An instruction that has this weight is on all paths. */
 #define ALWAYS 0.98
 #define CELLS 4096
 #define LEAST_PASSES 4
 #define MAX_PASSES 256
-#define INTEGER_REGISTERS 16
+#define INTEGER_REGISTERS GFLOPS_FIRST_VECTOR_REGISTER /* at most */
 
 typedef struct value {
     uint64_t number;
@@ -56,6 +57,21 @@ typedef struct machine {
     retirement *retired;
     size_t retired_count, oldest; /* in the window */
 } machine;
+
+gflops_usage gflops_usage_of(const gflops_binary *binary, const gflops_move *move)
+{
+    gflops_usage usage = {.base = GFLOPS_FROM_NOTHING, .index = GFLOPS_FROM_NOTHING};
+    const uint8_t *code = gflops_move_bytes(binary, move);
+    if (code && move->control != GFLOPS_CONTROL_PADDING)
+        gflops_usage_describe(&usage, code, move);
+    /* A call is taken to compute its result from its first floating-point argument. */
+    if (move->control == GFLOPS_CONTROL_CALL) {
+        usage.reads |= UINT64_C(1) << GFLOPS_FIRST_VECTOR_REGISTER;
+        usage.writes |= 1 | UINT64_C(1) << GFLOPS_FIRST_VECTOR_REGISTER;
+        usage.latency = CALL_CYCLES;
+    }
+    return usage;
+}
 
 static uint64_t scramble(uint64_t number)
 {
@@ -132,7 +148,8 @@ static void write_register(machine *m, const place *p, int number, value result)
     uint64_t bit = UINT64_C(1) << number;
     double share = fmin(p->weight, 1);
     result.ready = share * result.ready + (1 - share) * fmin(target->ready, result.ready);
-    bool steps = (usage->step == GFLOPS_INTEGER_ADD || usage->step == GFLOPS_INTEGER_SUBTRACT) &&
+    bool steps = (usage->step == GFLOPS_INTEGER_ADD || usage->step == GFLOPS_INTEGER_SUBTRACT ||
+                  (usage->writes_back && number == usage->base)) &&
                  !(m->written_aside & bit);
     if (p->is_aside && !steps) {
         m->numbers_aside[number] = result.number;
@@ -199,10 +216,42 @@ static uint64_t integer_result(const machine *m, const place *p, uint64_t addres
                       : from == GFLOPS_FROM_MEMORY   ? loaded
                                                      : address;
     }
+    if (usage->step == GFLOPS_INTEGER_MULTIPLY_ADD)
+        return sides[0] * sides[1] * (uint64_t)usage->constant + address;
     return usage->step == GFLOPS_INTEGER_ADD        ? sides[0] + sides[1]
            : usage->step == GFLOPS_INTEGER_SUBTRACT ? sides[0] - sides[1]
            : usage->step == GFLOPS_INTEGER_MULTIPLY ? sides[0] * sides[1]
                                                     : sides[1];
+}
+
+static void store(machine *m, const place *p, uint64_t address, value stored)
+{
+    struct memory_cell *cell = &m->cells[scramble(address) % CELLS];
+    if (!p->is_aside || cell->is_aside || cell->address != address)
+        *cell = (struct memory_cell){address, stored, p->is_aside};
+}
+
+/* What Arm's accesses do besides: move a second register, and step their base. */
+static void finish_access(machine *m, const place *p, value address, bool is_own)
+{
+    const gflops_usage *usage = &m->flows[p->move].usage;
+    value upper = address;
+    upper.number += usage->size / 2;
+    if (usage->is_pair && usage->stores) {
+        store(m, p, upper.number, read_register(m, p, usage->second));
+    } else if (usage->is_pair) {
+        value loaded = load(m, p, &upper);
+        loaded.ready = is_own ? loaded.ready : address.ready;
+        write_register(m, p, usage->second, loaded);
+    }
+    if (!usage->writes_back)
+        return;
+    value base = read_register(m, p, usage->base);
+    base.number += (uint64_t)usage->increment;
+    if (usage->increment_register >= 0)
+        base.number += read_register(m, p, usage->increment_register).number;
+    base.ready = address.ready + is_own;
+    write_register(m, p, usage->base, base);
 }
 
 /* An instruction enters the window when the one so many before it has left. */
@@ -228,6 +277,7 @@ static void run(machine *m, place *p)
     join(&result, usage->loads || usage->stores ? loaded : address);
     for (uint64_t left = usage->reads; left; left &= left - 1) {
         value source = read_register(m, p, __builtin_ctzll(left));
+        source.ready -= usage->addends & left & -left ? usage->addend_delay * share : 0;
         join(&result, source);
         if (usage->stores || !(usage->addends & left & -left))
             m->used_otherwise |= m->pass == 0 ? source.carried : 0;
@@ -248,10 +298,9 @@ static void run(machine *m, place *p)
 
     for (uint64_t left = usage->writes; left; left &= left - 1)
         write_register(m, p, __builtin_ctzll(left), result);
-    struct memory_cell *cell = &m->cells[scramble(address.number) % CELLS];
-    if (usage->stores && usage->size > 0 &&
-        (!p->is_aside || cell->is_aside || cell->address != address.number))
-        *cell = (struct memory_cell){address.number, result, p->is_aside};
+    if (usage->stores && usage->size > 0)
+        store(m, p, address.number, result);
+    finish_access(m, p, address, is_own);
     if (m->pass == 0 && is_own)
         flow->depth = result.ready;
     retirement last = m->retired[m->retired_count - 1];
@@ -307,7 +356,7 @@ static gflops_carried find_carried(const machine *m, uint64_t written)
 static unsigned count_integer_recurrences(const machine *m, uint64_t (*after)[INTEGER_REGISTERS])
 {
     unsigned count = 0;
-    for (unsigned i = 0; i < INTEGER_REGISTERS; i++)
+    for (unsigned i = 0; i < gflops_integer_registers; i++)
         count += m->inherited >> i & 1 && after[3][i] - after[2][i] != after[2][i] - after[1][i];
     return count;
 }
@@ -401,6 +450,9 @@ gflops_carried gflops_dataflow_follow(const gflops_weighed_code *code, uint32_t 
         if (i >= GFLOPS_FIRST_VECTOR_REGISTER)
             m->registers[i].carried = UINT32_C(1) << (i - GFLOPS_FIRST_VECTOR_REGISTER);
     }
+    for (size_t i = 0; i < code->loops->cycles[loop].head; i++)
+        if (code->moves[i].takes_vector_length && flows[i].usage.writes)
+            m->registers[__builtin_ctzll(flows[i].usage.writes)].number = flows[i].usage.constant;
     if (count <= MAX_MOVES)
         carried = follow(m, places, count);
     free(m);

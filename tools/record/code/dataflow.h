@@ -35,6 +35,8 @@ typedef struct gflops_carried {
     unsigned reductions, recurrences;
 } gflops_carried;
 
+gflops_usage gflops_usage_of(const gflops_binary *binary, const gflops_move *move);
+
 /* The flows, one for each move, have their usage. Fills in those of the loop's own moves. Loop 0
  * is the function, as if it were called again and again. */
 gflops_carried gflops_dataflow_follow(const gflops_weighed_code *code, uint32_t loop,

@@ -19,9 +19,10 @@ typedef struct gflops_move {
     uint64_t target;  /* 0 where it is not known */
     uint64_t pointer; /* the address that the target is read from, or 0 */
     gflops_control_flow control;
-    uint8_t length;       /* at least 1 */
-    bool is_glue;         /* a copy or a clearing, as compilers add on their own */
-    bool starts_parallel; /* a call for an OpenMP region, whose loops are in another function */
+    uint8_t length;           /* at least 1 */
+    bool is_glue;             /* a copy or a clearing, as compilers add on their own */
+    bool starts_parallel;     /* a call for an OpenMP region, whose loops are in another function */
+    bool takes_vector_length; /* into a register, in bytes or elements, as SVE's loops step by it */
 } gflops_move;
 
 static inline bool gflops_move_goes_on(const gflops_move *move)
@@ -32,6 +33,13 @@ static inline bool gflops_move_goes_on(const gflops_move *move)
 static inline bool gflops_move_jumps(const gflops_move *move)
 {
     return move->control == GFLOPS_CONTROL_BRANCH || move->control == GFLOPS_CONTROL_JUMP;
+}
+
+/* NULL if the binary lacks them. */
+static inline const uint8_t *gflops_move_bytes(const gflops_binary *binary, const gflops_move *move)
+{
+    return gflops_binary_bytes(binary,
+                               (gflops_address_range){move->address, move->address + move->length});
 }
 
 /* The index of the move that begins at an address; SIZE_MAX if none does. */

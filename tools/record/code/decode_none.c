@@ -9,18 +9,15 @@ gflops_move *gflops_decode_moves(const gflops_binary *binary, gflops_address_ran
     return NULL;
 }
 
-gflops_usage gflops_decode_usage(const gflops_binary *binary, const gflops_move *move)
+const unsigned gflops_integer_registers = 0;
+
+void gflops_usage_describe(gflops_usage *usage, const uint8_t *code, const gflops_move *move)
 {
-    (void)binary;
-    (void)move;
-    return (gflops_usage){.base = GFLOPS_FROM_NOTHING, .index = GFLOPS_FROM_NOTHING};
+    (void)usage, (void)code, (void)move;
 }
 
-void gflops_decode_text(const gflops_binary *binary, const gflops_move *move, char *text,
-                        size_t size)
+void gflops_decode_texts(const gflops_binary *binary, const gflops_move *moves, size_t count,
+                         gflops_move_text *texts)
 {
-    (void)binary;
-    (void)move;
-    (void)size;
-    *text = '\0';
+    (void)binary, (void)moves, (void)count, (void)texts;
 }

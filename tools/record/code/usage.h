@@ -9,6 +9,9 @@
 #define GFLOPS_FIRST_VECTOR_REGISTER 32
 #define GFLOPS_USAGE_REGISTERS 64
 
+/* The first so many are the general registers. */
+extern const unsigned gflops_integer_registers;
+
 /* An integer's source, if it is no register. */
 enum {
     GFLOPS_FROM_NOTHING = -1,
@@ -24,12 +27,14 @@ typedef enum gflops_integer_step {
     GFLOPS_INTEGER_ADD,
     GFLOPS_INTEGER_SUBTRACT,
     GFLOPS_INTEGER_MULTIPLY,
+    GFLOPS_INTEGER_MULTIPLY_ADD, /* left * right * constant + the address */
 } gflops_integer_step;
 
 typedef struct gflops_usage {
     uint64_t reads, writes; /* a bit for each register, but for those that only make the address */
     uint64_t addends;       /* of those read, the ones that a sum or a copy merely passes on */
     uint8_t latency;        /* in cycles on a quick core, without that of a load */
+    uint8_t addend_delay;   /* an addend may come so many cycles after the other operands */
     bool loads, stores;
     bool is_vector; /* it names such a register */
     bool needs_vector_unit, divides_integers;
@@ -37,20 +42,31 @@ typedef struct gflops_usage {
     uint8_t gathered;         /* elements, also of a scatter */
 
     int8_t base, index;
-    uint8_t scale;
     uint16_t size;
-    uint64_t displacement;
+    uint64_t scale, displacement;
+    /* After the access, the base grows by the increment, and by the register if there is one. */
+    bool writes_back;
+    int8_t increment_register;
+    int16_t increment;
+    bool is_pair; /* the upper half of the access is another register's */
+    int8_t second;
 
     gflops_integer_step step;
     int8_t left, right;
     int64_t constant;
 } gflops_usage;
 
-/* All zeros, but for a base and an index of nothing, where it cannot be decoded. */
-gflops_usage gflops_decode_usage(const gflops_binary *binary, const gflops_move *move);
+/* Fills in a usage that is all zeros, but for a base and an index of nothing. It stays so where
+ * the code cannot be decoded. */
+void gflops_usage_describe(gflops_usage *usage, const uint8_t *code, const gflops_move *move);
 
-/* As a disassembler shows it. */
-void gflops_decode_text(const gflops_binary *binary, const gflops_move *move, char *text,
-                        size_t size);
+typedef struct gflops_move_text {
+    char text[128];
+} gflops_move_text;
+
+/* As a disassembler shows them; left alone where they cannot be decoded. There is at least one, and
+ * they are in the order of their addresses. */
+void gflops_decode_texts(const gflops_binary *binary, const gflops_move *moves, size_t count,
+                         gflops_move_text *texts);
 
 #endif

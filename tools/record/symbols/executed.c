@@ -62,8 +62,9 @@ static void follow_sampled_loops(decoding *d)
 {
     bool *is_followed = gflops_reader_allocate(d->code.loops->count + 1, sizeof *is_followed);
     for (size_t i = 0; i < d->code.count; i++)
-        if (d->code.weights[i].executions > 0 || d->homes[i].loop)
-            d->flows[i].usage = gflops_decode_usage(d->body->binary, &d->code.moves[i]);
+        if (d->code.weights[i].executions > 0 || d->homes[i].loop ||
+            d->code.moves[i].takes_vector_length)
+            d->flows[i].usage = gflops_usage_of(d->body->binary, &d->code.moves[i]);
     for (size_t i = 0; i < d->code.count; i++) {
         uint32_t loop = d->code.loops->loop_of_move[i];
         if (d->code.weights[i].observed.seconds > 0)
@@ -164,11 +165,11 @@ static void add_move(counts *sum, const decoding *d, size_t i)
     add_access(sum, flow, weight);
 }
 
-static void send_instruction(const decoding *d, size_t question, size_t i)
+static void send_instruction(const decoding *d, size_t question, size_t i, const char *listed)
 {
     const gflops_move *move = &d->code.moves[i];
     char text[256];
-    gflops_decode_text(d->body->binary, move, text, sizeof text);
+    snprintf(text, sizeof text, "%s", listed);
     const gflops_symbol *callee =
         move->control == GFLOPS_CONTROL_CALL ? gflops_symbol_at(d->sections, move->target) : NULL;
     if (callee)
@@ -187,6 +188,27 @@ static void send_instruction(const decoding *d, size_t question, size_t i)
 static bool share_home(const gflops_move_home *a, const gflops_move_home *b)
 {
     return a->owner == b->owner && a->loop == b->loop;
+}
+
+static void send_listing(const decoding *d, size_t question, const gflops_move_home *home)
+{
+    gflops_move *moves = gflops_reader_allocate(MAX_LISTED, sizeof *moves);
+    size_t count = 0;
+    for (size_t i = 0; i < d->code.count && count < MAX_LISTED; i++) {
+        const gflops_move_weight *weight = &d->code.weights[i];
+        if (share_home(&d->homes[i], home) &&
+            (home->loop || weight->executions > 0 || weight->observed.seconds > 0))
+            moves[count++] = d->code.moves[i];
+    }
+    gflops_move_text *texts = gflops_reader_allocate(count, sizeof *texts);
+    if (count > 0)
+        gflops_decode_texts(d->body->binary, moves, count, texts);
+    for (size_t i = 0; i < count; i++)
+        send_instruction(d, question,
+                         gflops_move_at(d->code.moves, d->code.count, moves[i].address),
+                         texts[i].text);
+    free(texts);
+    free(moves);
 }
 
 static void send_home(const decoding *d, size_t question, const gflops_move_home *home)
@@ -215,16 +237,8 @@ static void send_home(const decoding *d, size_t question, const gflops_move_home
     GFLOPS_EXECUTED_COUNTS(X)
 #undef X
 
-    if (seconds < fmax(LISTED_SECONDS, LISTED_SHARE * d->query->run_seconds))
-        return;
-    for (size_t i = 0, listed = 0; i < d->code.count && listed < MAX_LISTED; i++) {
-        const gflops_move_weight *weight = &d->code.weights[i];
-        if (share_home(&d->homes[i], home) &&
-            (home->loop || weight->executions > 0 || weight->observed.seconds > 0)) {
-            send_instruction(d, question, i);
-            listed++;
-        }
-    }
+    if (seconds >= fmax(LISTED_SECONDS, LISTED_SHARE * d->query->run_seconds))
+        send_listing(d, question, home);
 }
 
 void gflops_executed_send(const gflops_body *body, const gflops_move_home *homes,

@@ -1,6 +1,6 @@
+#include "tools/record/code/usage.h"
 #include "lib/base/array.h"
 #include "lib/model/code/executed.h"
-#include "tools/record/code/usage.h"
 
 #include <Zydis/Zydis.h>
 #include <string.h>
@@ -8,8 +8,9 @@
 #define STACK_POINTER 4
 #define FLAGS 16
 #define FIRST_MASK 17
-#define CALL_CYCLES 2
 #define BIT(number) (UINT64_C(1) << (number))
+
+const unsigned gflops_integer_registers = FLAGS;
 
 typedef struct decoded {
     ZydisDecodedInstruction in;
@@ -57,12 +58,10 @@ static const struct vector_row {
     {"", 1, COMPUTES},
 };
 
-static bool decode(const gflops_binary *binary, const gflops_move *move, decoded *d)
+static bool decode(const uint8_t *code, const gflops_move *move, decoded *d)
 {
     ZydisDecoder decoder;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    const uint8_t *code = gflops_binary_bytes(
-        binary, (gflops_address_range){move->address, move->address + move->length});
     return code &&
            ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code, move->length, &d->in, d->operands));
 }
@@ -208,45 +207,37 @@ static void describe_integer(gflops_usage *usage, const decoded *d)
     }
 }
 
-gflops_usage gflops_decode_usage(const gflops_binary *binary, const gflops_move *move)
+void gflops_usage_describe(gflops_usage *usage, const uint8_t *code, const gflops_move *move)
 {
-    gflops_usage usage = {.base = GFLOPS_FROM_NOTHING, .index = GFLOPS_FROM_NOTHING};
     decoded d;
-    if (move->control == GFLOPS_CONTROL_PADDING || !decode(binary, move, &d))
-        return usage;
+    if (!decode(code, move, &d))
+        return;
     const char *name = ZydisMnemonicGetString(d.in.mnemonic);
     name += *name == 'v';
     for (size_t i = 0; i < d.in.operand_count; i++) {
         const ZydisDecodedOperand *operand = &d.operands[i];
         if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && !strstr(name, "prefetch"))
-            take_memory(&usage, &d, operand, move);
-        usage.reads |= operand->actions & ZYDIS_OPERAND_ACTION_READ ? bit_of(operand) : 0;
-        usage.writes |= operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE ? bit_of(operand) : 0;
+            take_memory(usage, &d, operand, move);
+        usage->reads |= operand->actions & ZYDIS_OPERAND_ACTION_READ ? bit_of(operand) : 0;
+        usage->writes |= operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE ? bit_of(operand) : 0;
     }
     /* A core follows the stack pointer on its own. */
-    usage.writes &= ~BIT(STACK_POINTER);
+    usage->writes &= ~BIT(STACK_POINTER);
 
     const ZydisDecodedOperand *values[ZYDIS_MAX_OPERAND_COUNT];
     size_t count = list_values(&d, values);
-    usage.is_vector = count > 0 && (usage.reads | usage.writes) >> GFLOPS_FIRST_VECTOR_REGISTER;
-    if (usage.is_vector)
-        describe_vector(&usage, name, &d, values, count);
+    usage->is_vector = count > 0 && (usage->reads | usage->writes) >> GFLOPS_FIRST_VECTOR_REGISTER;
+    if (usage->is_vector)
+        describe_vector(usage, name, &d, values, count);
     else
-        describe_integer(&usage, &d);
+        describe_integer(usage, &d);
     if (count > 1 && bit_of(values[count - 1]) == bit_of(values[count - 2]) &&
-        strstr(name, "xor") && !usage.loads)
-        usage.reads = usage.latency = usage.needs_vector_unit = 0;
-    /* A call is taken to compute its result from its first floating-point argument. */
-    if (move->control == GFLOPS_CONTROL_CALL) {
-        usage.reads |= BIT(GFLOPS_FIRST_VECTOR_REGISTER);
-        usage.writes |= BIT(0) | BIT(GFLOPS_FIRST_VECTOR_REGISTER);
-        usage.latency = CALL_CYCLES;
-    }
-    return usage;
+        strstr(name, "xor") && !usage->loads)
+        usage->reads = usage->latency = usage->needs_vector_unit = 0;
 }
 
-void gflops_decode_text(const gflops_binary *binary, const gflops_move *move, char *text,
-                        size_t size)
+void gflops_decode_texts(const gflops_binary *binary, const gflops_move *moves, size_t count,
+                         gflops_move_text *texts)
 {
     static const struct {
         ZydisFormatterProperty property;
@@ -261,9 +252,11 @@ void gflops_decode_text(const gflops_binary *binary, const gflops_move *move, ch
     ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_ATT);
     for (size_t i = 0; i < LENGTH(settings); i++)
         ZydisFormatterSetProperty(&formatter, settings[i].property, settings[i].value);
-    decoded d;
-    if (!decode(binary, move, &d) || !ZYAN_SUCCESS(ZydisFormatterFormatInstruction(
-                                         &formatter, &d.in, d.operands, d.in.operand_count_visible,
-                                         text, size, move->address, NULL)))
-        *text = '\0';
+    for (size_t i = 0; i < count; i++) {
+        decoded d;
+        if (decode(gflops_move_bytes(binary, &moves[i]), &moves[i], &d))
+            ZydisFormatterFormatInstruction(&formatter, &d.in, d.operands,
+                                            d.in.operand_count_visible, texts[i].text,
+                                            sizeof texts->text, moves[i].address, NULL);
+    }
 }

@@ -1,0 +1,187 @@
+/* The latencies are those of Neoverse V1 and V2. */
+#include "tools/record/code/usage.h"
+#include "lib/base/array.h"
+#include "lib/model/code/executed.h"
+#include "tools/record/code/aarch64/instruction.h"
+
+/* There is no number to spare, so the flags have that of sp, which is taken for a constant.
+ * Predicates are not followed. */
+#define FLAGS 31
+#define STACK_ADDRESS INT64_C(0x7ffc00000000)
+#define BIT(number) (UINT64_C(1) << (number))
+#define FIELD gflops_a64_field
+
+const unsigned gflops_integer_registers = FLAGS;
+
+typedef struct pattern {
+    uint32_t mask, bits;
+} pattern;
+
+static const pattern flag_writers[] = {
+    {0x3f800000, 0x31000000},                           /* adds and subs, of an immediate */
+    {0x3f000000, 0x2b000000},                           /* and of a register */
+    {0x7f800000, 0x72000000},                           /* ands, likewise */
+    {0x7f000000, 0x6a000000}, {0x3fe00000, 0x3a400000}, /* ccmp */
+    {0xff203c00, 0x1e202000},                           /* fcmp */
+    {0xff200c00, 0x1e200400},                           /* fccmp */
+    {0xff20e000, 0x25200000},                           /* whilelo and its likes */
+};
+
+static const pattern flag_readers[] = {
+    {0xff000000, 0x54000000}, /* b.cond */
+    {0x1fe00000, 0x1a800000}, /* csel and its likes */
+    {0x3fe00000, 0x3a400000}, /* ccmp */
+    {0xff200400, 0x1e200400}, /* fccmp and fcsel */
+};
+
+static const uint8_t latencies[GFLOPS_OPERATION_COUNT] = {
+    [GFLOPS_OP_add] = GFLOPS_ADD_CYCLES,
+    [GFLOPS_OP_sub] = GFLOPS_ADD_CYCLES,
+    [GFLOPS_OP_mul] = 3,
+    [GFLOPS_OP_fma] = GFLOPS_FMA_CYCLES,
+    [GFLOPS_OP_div] = 12,
+    [GFLOPS_OP_sqrt] = GFLOPS_ROOT_CYCLES,
+    [GFLOPS_OP_cvt] = 3,
+};
+
+static const pattern pair = {0x3a000000, 0x28000000}; /* ldp and stp */
+static const pattern integer_division = {0x7fe0f800, 0x1ac00800};
+static const pattern reversed_division = {0xff3fe000, 0x650c8000}; /* SVE's fdivr */
+
+static bool fits(uint32_t word, pattern wanted)
+{
+    return (word & wanted.mask) == wanted.bits;
+}
+
+static uint64_t flags_if_among(uint32_t word, const pattern *patterns, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (fits(word, patterns[i]))
+            return BIT(FLAGS);
+    return 0;
+}
+
+static void set_base(gflops_usage *usage, int base)
+{
+    usage->base = (int8_t)(base < GFLOPS_A64_SP ? base : GFLOPS_FROM_NOTHING);
+    usage->displacement += base == GFLOPS_A64_SP ? STACK_ADDRESS : 0;
+}
+
+static int8_t source_of(unsigned operand)
+{
+    return (int8_t)(operand < GFLOPS_A64_SP ? (int)operand : GFLOPS_FROM_CONSTANT);
+}
+
+static void describe_access(gflops_usage *usage, const gflops_a64_instruction *in)
+{
+    const gflops_a64_access *access = &in->access;
+    uint32_t word = in->encoding.word;
+    usage->loads = access->moved.read > 0;
+    usage->stores = access->moved.written > 0;
+    usage->size = (uint16_t)(access->moved.read ?: access->moved.written);
+    if (access->pattern == GFLOPS_A64_GATHER && access->element_bytes)
+        usage->gathered = (uint8_t)(usage->size / access->element_bytes);
+    usage->displacement =
+        access->pattern == GFLOPS_A64_LITERAL ? in->target : (uint64_t)access->address.displacement;
+    set_base(usage, access->address.base);
+    usage->index = access->address.index;
+    usage->scale = access->address.scale;
+
+    usage->writes_back = access->writes_back && usage->base >= 0;
+    usage->increment = access->increment;
+    usage->increment_register = access->increment_register;
+    if (usage->writes_back)
+        usage->writes &= ~BIT(usage->base);
+
+    int8_t first = source_of(FIELD(word, 0, 5)), second = source_of(FIELD(word, 10, 5));
+    usage->is_pair = fits(word, pair) && (usage->is_vector || second >= 0);
+    usage->second = (int8_t)(FIELD(word, 10, 5) + usage->is_vector * GFLOPS_FIRST_VECTOR_REGISTER);
+    /* Of the general registers, only those that are stored are read as values. */
+    usage->reads &= ~(uint64_t)UINT32_MAX;
+    if (usage->is_vector)
+        return;
+    usage->step = GFLOPS_INTEGER_COPY;
+    usage->right = (int8_t)(usage->loads ? GFLOPS_FROM_MEMORY : first);
+    if (!usage->loads)
+        usage->reads = (first >= 0 ? BIT(first) : 0) | (usage->is_pair ? BIT(second) : 0);
+}
+
+static void describe_vector(gflops_usage *usage, const gflops_a64_instruction *in)
+{
+    uint32_t word = in->encoding.word;
+    usage->needs_vector_unit = !in->vectors.copied_bytes;
+    usage->latency = usage->needs_vector_unit;
+    usage->addends = usage->needs_vector_unit ? 0 : usage->reads;
+    if (!in->computes)
+        return;
+    gflops_operation operation =
+        gflops_counters[gflops_kind_counter(in->effect.terms->kind)].operation;
+    usage->latency = latencies[operation] ?: 2;
+    usage->takes_root = operation == GFLOPS_OP_sqrt;
+    usage->divides = operation == GFLOPS_OP_div;
+    unsigned divisor = !in->is_sve ? 16 : fits(word, reversed_division) ? 0 : 5;
+    usage->right = (int8_t)(GFLOPS_FIRST_VECTOR_REGISTER + FIELD(word, divisor, 5));
+    if (operation == GFLOPS_OP_add || operation == GFLOPS_OP_sub || operation == GFLOPS_OP_min ||
+        operation == GFLOPS_OP_max)
+        usage->addends = usage->reads;
+    if (in->vectors.addend >= 0) {
+        usage->addends = BIT(GFLOPS_FIRST_VECTOR_REGISTER + in->vectors.addend);
+        usage->addend_delay =
+            usage->latency > GFLOPS_ADD_CYCLES ? usage->latency - GFLOPS_ADD_CYCLES : 0;
+    }
+}
+
+/* A sum with a shift or with sp is taken for an address, as lea has it on x86. */
+static void describe_integer(gflops_usage *usage, uint32_t word, const gflops_sum *sum)
+{
+    bool is_copy = sum->kind == GFLOPS_SUM_COPY, subtracts = sum->kind == GFLOPS_SUM_SUBTRACT;
+    usage->divides_integers = fits(word, integer_division);
+    usage->latency = usage->divides_integers ? 12 : !(is_copy && sum->shift == 0);
+    if (sum->kind == GFLOPS_SUM_UNKNOWN)
+        return;
+    usage->left = source_of(sum->left);
+    usage->right = source_of(sum->right);
+    usage->constant = sum->constant;
+    if (sum->kind == GFLOPS_SUM_ADD_PRODUCT || sum->kind == GFLOPS_SUM_SUBTRACT_PRODUCT) {
+        usage->step = GFLOPS_INTEGER_MULTIPLY_ADD;
+        usage->constant = sum->kind == GFLOPS_SUM_ADD_PRODUCT ? 1 : -1;
+        usage->latency = 2;
+        set_base(usage, sum->addend);
+    } else if (sum->shift == 0 && (is_copy || sum->left != GFLOPS_A64_SP)) {
+        usage->step = is_copy     ? GFLOPS_INTEGER_COPY
+                      : subtracts ? GFLOPS_INTEGER_SUBTRACT
+                                  : GFLOPS_INTEGER_ADD;
+    } else {
+        usage->step = GFLOPS_INTEGER_COPY;
+        usage->displacement = (uint64_t)sum->constant;
+        set_base(usage, is_copy ? GFLOPS_FROM_NOTHING : sum->left);
+        usage->index = (int8_t)(usage->right >= 0 ? usage->right : GFLOPS_FROM_NOTHING);
+        usage->scale = subtracts ? -BIT(sum->shift) : BIT(sum->shift);
+        usage->right = GFLOPS_FROM_ADDRESS;
+    }
+}
+
+static uint64_t registers_of(uint32_t general, uint32_t vectors)
+{
+    return (general & ~BIT(GFLOPS_A64_SP)) | (uint64_t)vectors << GFLOPS_FIRST_VECTOR_REGISTER;
+}
+
+void gflops_usage_describe(gflops_usage *usage, const uint8_t *code, const gflops_move *move)
+{
+    gflops_sum sum;
+    gflops_a64_instruction in = gflops_instruction_at(code, move->address, &sum);
+    uint32_t word = in.encoding.word;
+    if (in.form == GFLOPS_FORM_FOREIGN)
+        return;
+    usage->reads = registers_of(in.encoding.reads, in.vectors.reads) |
+                   flags_if_among(word, flag_readers, LENGTH(flag_readers));
+    usage->writes = registers_of(in.encoding.writes, in.vectors.writes) |
+                    flags_if_among(word, flag_writers, LENGTH(flag_writers));
+    usage->is_vector = in.vectors.reads | in.vectors.writes;
+    if (in.access.pattern != GFLOPS_A64_NO_ACCESS)
+        describe_access(usage, &in);
+    else if (usage->is_vector)
+        describe_vector(usage, &in);
+    else
+        describe_integer(usage, word, &sum);
+}
