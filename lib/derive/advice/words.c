@@ -128,7 +128,7 @@ static gflops_sentence word_action(const gflops_advice *item, const gflops_offer
         return gflops_sentence_of("Build %s with %s.%s", files_of(item).text, flags.text, more);
     case GFLOPS_CURE_vector_math:
         return gflops_sentence_of("Build %s with %s%s.", files_of(item).text, flags.text,
-                                  offer->build.is_arm ? ", against glibc 2.38 or later" : "");
+                                  offer->build.is_arm ? ", against glibc 2.40 or later" : "");
     case GFLOPS_CURE_simd:
     case GFLOPS_CURE_reduction:
         return word_directive(item, offer);
