@@ -33,7 +33,7 @@ static bool parse(const char *text, gflops_maps_line *parsed)
     return true;
 }
 
-bool gflops_maps_each_line(const char *path, gflops_maps_visitor *visit, void *data)
+static bool read_lines(const char *path, gflops_maps_visitor *visit, void *data, bool *has_lines)
 {
     static char buffer[4 * GFLOPS_MIN_PAGE];
     long fd = GFLOPS_SYSCALL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
@@ -45,6 +45,7 @@ bool gflops_maps_each_line(const char *path, gflops_maps_visitor *visit, void *d
         long got = GFLOPS_SYSCALL(read, fd, buffer + held, sizeof buffer - held);
         if (got <= 0)
             break;
+        *has_lines = true;
         char *start = buffer, *end = buffer + held + got;
         for (char *at = start; at < end && go_on; at++) {
             bool is_cut = *at != '\n';
@@ -61,6 +62,15 @@ bool gflops_maps_each_line(const char *path, gflops_maps_visitor *visit, void *d
     }
     GFLOPS_SYSCALL(close, fd);
     return true;
+}
+
+/* The process's file comes first, since qemu-user emulates only that one. */
+bool gflops_maps_each_line(const char *path, gflops_maps_visitor *visit, void *data)
+{
+    bool has_lines = false;
+    if (gflops_text_begins(path, GFLOPS_OWN_MAPS))
+        read_lines("/proc/self/maps", visit, data, &has_lines);
+    return has_lines || read_lines(path, visit, data, &has_lines);
 }
 
 long gflops_maps_ask(long fd, uintptr_t address, uint64_t wanted, gflops_maps_query *query)
