@@ -104,7 +104,7 @@ static gflops_precision accumulator_precision(const gflops_kernel *kernel)
 {
     if (kernel->precision == GFLOPS_PRECISION_int8 && kernel->step == GFLOPS_STEP_pairs)
         return GFLOPS_PRECISION_int16;
-    if (gflops_precision_is_integer(kernel->precision))
+    if (gflops_precision_is_integer(kernel->precision) && kernel->products > 1)
         return kernel->precision == GFLOPS_PRECISION_int16 && kernel->products == 4 ? INT64 : INT32;
     return kernel->products > 1 ? GFLOPS_PRECISION_f32 : kernel->precision;
 }

@@ -35,7 +35,7 @@
     X("neon", neon, bf16, mmla, CHAINS, 4, 4, ARM(BF16)) \
     X("neon", neon, int8, fma, CHAINS, 4, 4, ARM(DOT))   \
     X("neon", neon, int8, mmla, CHAINS, 4, 8, ARM(I8MM)) \
-    X("neon", neon, int16, fma, CHAINS, 4, 1, ARM(BASE))
+    X("neon", neon, int16, fma, CHAINS, 8, 1, ARM(BASE))
 #define SVE_16_BIT(X, isa, bits, length)                                      \
     ALL(X, isa, sve, f16, (bits) / 16, length)                                \
     X(isa, sve, bf16, fma, CHAINS, (bits) / 32, 2, (length) | ARM(SVE_BF16))  \

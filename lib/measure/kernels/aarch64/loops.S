@@ -99,7 +99,7 @@ KERNEL neon_bf16_fma, fma, bfdot, q, 16, v, .4s, .8h
 KERNEL neon_bf16_mmla, mmla, bfmmla, q, 16, v, .4s, .8h
 KERNEL neon_int8_fma, fma, sdot, q, 16, v, .4s, .16b
 KERNEL neon_int8_mmla, mmla, smmla, q, 16, v, .4s, .16b
-KERNEL neon_int16_fma, fma, smlal, q, 16, v, .4s, .4h
+KERNEL neon_int16_fma, fma, mla, q, 16, v, .8h, .8h
 ALL sve_f16, sve_fmla, z, 0, z, .h
 KERNEL sve_bf16_fma, fma, bfdot, z, 0, z, .s, .h
 KERNEL sve_bf16_mmla, mmla, bfmmla, z, 0, z, .s, .h
