@@ -9,9 +9,10 @@ if not have_tracer
   subdir_done()
 endif
 
-test('self_contained', python, args: [files('test_self_contained.py'), '-v'],
+test('self_contained', python, args: [files('test_self_contained.py'), tracer_family, '-v'],
   depends: trace_module, suite: 'trace',
-  env: {'GFLOPS_TEST_TRACER': trace_module.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'})
+  env: {'GFLOPS_TEST_TRACER': trace_module.full_path(), 'PYTHONDONTWRITEBYTECODE': '1',
+        'GFLOPS_TEST_WRAPPER': meson.get_external_property('test_wrapper', '')})
 
 driver_dep = declare_dependency(
   sources: 'driver.c',

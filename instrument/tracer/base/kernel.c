@@ -11,6 +11,7 @@
 #define SPINS 200
 
 size_t gflops_page_size;
+uintptr_t gflops_address_end;
 gflops_mutex gflops_tracer_mutex;
 atomic_uint gflops_mutex_sleepers;
 atomic_bool gflops_mutex_may_sleep = true;
@@ -24,9 +25,11 @@ static atomic_size_t reserve_used;
 
 /* This is ordinary code, and may call libc. A libc that a static program has loaded may not know.
  */
-__attribute__((constructor)) static void find_page_size(void)
+__attribute__((constructor)) static void find_sizes(void)
 {
     gflops_page_size = getauxval(AT_PAGESZ) ?: GFLOPS_ARCH_MAX_PAGE;
+    uintptr_t on_stack = getauxval(AT_RANDOM) ?: (uintptr_t)__builtin_frame_address(0);
+    gflops_address_end = UINT64_C(1) << (64 - __builtin_clzl(on_stack));
 }
 
 long gflops_kernel_call(long number, const long arguments[6])

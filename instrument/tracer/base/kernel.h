@@ -15,8 +15,10 @@
 #include <sys/syscall.h>
 #include <sys/types.h>
 
-/* The kernel's, which is known before any of the tracer runs. */
+/* These two are known before any of the tracer runs. */
 extern size_t gflops_page_size;
+/* Of all that the kernel maps of its own accord: a power of 2, just above the main stack. */
+extern uintptr_t gflops_address_end;
 
 /* No page is smaller, so an aligned range of this size is either all mapped or not at all. */
 #define GFLOPS_MIN_PAGE 4096UL
@@ -34,6 +36,11 @@ extern bool (*_Atomic gflops_kernel_filter)(long number, const long arguments[6]
 static inline bool gflops_kernel_failed(long result)
 {
     return (unsigned long)result > -4096UL;
+}
+
+static inline uintptr_t gflops_untagged(uintptr_t pointer)
+{
+    return pointer & ~GFLOPS_ARCH_TAG_BITS;
 }
 
 static inline uintptr_t gflops_page_down(uintptr_t address)

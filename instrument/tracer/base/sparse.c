@@ -7,7 +7,15 @@
 /* For addresses that another has taken. */
 #define ATTEMPTS 16
 
-static _Atomic uintptr_t lowest = GFLOPS_ARCH_SPARSE_END;
+static atomic_size_t taken;
+
+/* Position-independent programs and their heaps lie above two thirds of the address space, and
+ * mappings come down to them only once a third is full. Sanitizers leave the first 340 GiB below
+ * them to the program. */
+static uintptr_t top(void)
+{
+    return gflops_address_end / 3 * 2 & -(UINT64_C(1) << 32);
+}
 
 /* A kernel that does not know the flag takes the address as a hint. */
 static long map_at(uintptr_t address, size_t size)
@@ -25,12 +33,12 @@ void *gflops_sparse_new(size_t size, size_t fixed_bytes)
 {
     size = (size + GFLOPS_ARCH_MAX_PAGE - 1) & -GFLOPS_ARCH_MAX_PAGE;
     for (int i = 0; i < ATTEMPTS; i++) {
-        uintptr_t address = atomic_fetch_sub(&lowest, size << i) - (size << i);
-        long mapped = map_at(address, fixed_bytes);
+        size_t depth = taken += size << i;
+        long mapped = map_at(top() - depth, fixed_bytes);
         if (!gflops_kernel_failed(mapped))
             return (void *)mapped;
         if (mapped != -EEXIST) {
-            atomic_compare_exchange_strong(&lowest, &address, address + (size << i));
+            atomic_compare_exchange_strong(&taken, &depth, depth - (size << i));
             break;
         }
     }

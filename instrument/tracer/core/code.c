@@ -17,7 +17,7 @@
 #define MAX_ZONES 256
 #define BUCKETS (1UL << 17)
 /* Above this, the free space over a module is what the main stack grows into. */
-#define STACK_AREA (0x7eUL << 40)
+#define STACK_AREA (gflops_address_end / 64 * 63)
 
 typedef struct generation {
     uint64_t number;

@@ -306,7 +306,7 @@ static bool explains(gflops_task *task, uintptr_t start, uintptr_t end)
 
 bool gflops_protection_explains_signal(gflops_task *task, const siginfo_t *info)
 {
-    uintptr_t address = (uintptr_t)info->si_addr;
+    uintptr_t address = gflops_untagged((uintptr_t)info->si_addr);
     return task->faults.are_taken && info->si_signo == SIGSEGV && info->si_code == SEGV_ACCERR &&
            explains(task, address, address + 1);
 }

@@ -32,15 +32,14 @@ static bool answer(const call *c, long result)
 
 static uintptr_t end_of(long start, long size)
 {
-    uintptr_t end = (uintptr_t)start + (uintptr_t)size;
+    uintptr_t end = gflops_page_up((uintptr_t)start + (uintptr_t)size);
     return end < (uintptr_t)start ? (uintptr_t)start : end;
 }
 
 static void note_change(const call *c, long result)
 {
     const long *arguments = c->arguments;
-    uintptr_t start = (uintptr_t)arguments[0],
-              end = gflops_page_up(end_of(arguments[0], arguments[1]));
+    uintptr_t start = (uintptr_t)arguments[0], end = end_of(arguments[0], arguments[1]);
     bool names_range = c->number != SYS_mmap || (arguments[3] & MAP_FIXED);
     if (names_range)
         gflops_pages_drop(start, end);
@@ -63,8 +62,10 @@ static void note_change(const call *c, long result)
 
 /* The mutex keeps other threads from translating the range while it changes. A call that may take
  * long goes without, unless it meets code; what it leaves, and where, is then not known. */
-static bool change_memory(const call *c, bool may_take_long)
+static bool change_memory(call *c, bool may_take_long)
 {
+    if (c->number != SYS_mmap)
+        c->arguments[0] = (long)gflops_untagged((uintptr_t)c->arguments[0]);
     uintptr_t start = (uintptr_t)c->arguments[0], end = end_of(c->arguments[0], c->arguments[1]);
     if (c->number == SYS_mmap && !(c->arguments[3] & MAP_FIXED))
         end = start = 0;
@@ -75,7 +76,7 @@ static bool change_memory(const call *c, bool may_take_long)
         note_change(c, result);
         answer(c, result);
     } else if (c->number == SYS_munmap) {
-        gflops_maps_forget(start, gflops_page_up(end));
+        gflops_maps_forget(start, end);
     } else if (c->number == SYS_mmap) {
         gflops_maps_forget(0, UINTPTR_MAX);
     }

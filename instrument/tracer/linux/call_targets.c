@@ -60,6 +60,7 @@ typedef struct visitor {
 
 static bool visit_buffer(visitor v, uintptr_t start, size_t size)
 {
+    start = gflops_untagged(start);
     return size == 0 || v.visit(start, start + size < start ? UINTPTR_MAX : start + size, v.data);
 }
 

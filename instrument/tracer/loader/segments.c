@@ -5,12 +5,12 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#define MAX_ADDRESS (UINT64_C(1) << 47)
 #define MAX_ALIGNMENT (UINT64_C(1) << 30)
 
 static bool is_sound(const Elf64_Phdr *s, uint64_t file_size)
 {
-    return s->p_vaddr < MAX_ADDRESS && s->p_memsz < MAX_ADDRESS && s->p_filesz <= s->p_memsz &&
+    return s->p_vaddr < gflops_address_end && s->p_memsz < gflops_address_end &&
+           s->p_filesz <= s->p_memsz &&
            (s->p_filesz == 0 ||
             (s->p_offset <= file_size && s->p_filesz <= file_size - s->p_offset &&
              (s->p_vaddr - s->p_offset) % gflops_page_size == 0));

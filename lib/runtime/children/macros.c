@@ -42,11 +42,22 @@ static bool peek_counters(pid_t pid, const gflops_live *counters, gflops_work *w
     return peek(pid, &counters->work, work, sizeof *work);
 }
 
+/* Nothing that is read before or after this is read across it. */
+static bool peek_removals(pid_t pid, const struct gflops_world *world, unsigned *removals)
+{
+    __sync_synchronize();
+    bool is_known = peek(pid, &world->removals, removals, sizeof *removals);
+    __sync_synchronize();
+    return is_known;
+}
+
 static bool sum_threads(pid_t pid, const gflops_descendant *slot, const struct gflops_world *world,
                         gflops_work *sum, uint32_t *workers)
 {
     struct gflops_world copy;
-    if (!peek(pid, world, &copy, sizeof copy) || copy.cookie != slot->cookie || copy.removals % 2)
+    unsigned before, after;
+    if (!peek_removals(pid, world, &before) || before % 2 ||
+        !peek(pid, world, &copy, sizeof copy) || copy.cookie != slot->cookie)
         return false;
     *sum = copy.retired;
     *workers = 0;
@@ -61,8 +72,7 @@ static bool sum_threads(pid_t pid, const gflops_descendant *slot, const struct g
         gflops_work_add(sum, &work);
         *workers += gflops_work_sum(&work) != 0;
     }
-    unsigned removals;
-    return peek(pid, &world->removals, &removals, sizeof removals) && removals == copy.removals;
+    return peek_removals(pid, world, &after) && after == before;
 }
 
 static void raise_total(gflops_descendant *slot, const gflops_work *total, uint32_t workers)

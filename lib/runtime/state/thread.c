@@ -172,6 +172,7 @@ void gflops_thread_remove(gflops_thread *thread)
 {
     gflops_thread_set_engaged(thread, false);
     gflops_world.removals++;
+    __sync_synchronize();
     gflops_work_add(&gflops_world.retired, &thread->cursor.work);
     thread->counters = NULL;
     thread->depth = 0;

@@ -43,3 +43,5 @@ if get_option('b_sanitize') == 'none'
   )
   test('integers', program, env: test_env, suite: 'trace')
 endif
+
+family_spans = files('spans.c', 'hold_registers.S')

@@ -1,5 +1,6 @@
 /* Threads that are asleep as a span begins. They are taken over if their call can go on unchanged,
  * and else left alone. */
+#include "family.h"
 #include "tests/tracer/spans/expect.h"
 
 #include <linux/futex.h>
@@ -139,10 +140,10 @@ TEST(work_after_a_sleep_is_counted)
     const struct {
         sleep_call *call;
         long number;
-    } sleeps[] = {{in_poll, SYS_poll},
-                  {in_timed_poll, SYS_poll},
+    } sleeps[] = {{in_poll, POLL_CALL},
+                  {in_timed_poll, POLL_CALL},
                   {in_select, SYS_pselect6},
-                  {in_epoll, SYS_epoll_wait},
+                  {in_epoll, EPOLL_CALL},
                   {in_read, SYS_read}};
     for (size_t i = 0; i < LENGTH(sleeps); i++) {
         wake_up(put_to_sleep(sleeps[i].call, sleeps[i].number));
@@ -183,7 +184,7 @@ TEST(a_timeout_ends_neither_early_nor_never)
     const struct {
         sleep_call *call;
         long number;
-    } naps[] = {{nap_in_poll, SYS_poll},
+    } naps[] = {{nap_in_poll, POLL_CALL},
                 {nap_in_nanosleep, SYS_clock_nanosleep},
                 {nap_in_futex, SYS_futex}};
     for (size_t i = 0; i < LENGTH(naps); i++) {
@@ -259,7 +260,7 @@ TEST(a_thread_that_a_handler_took_out_of_a_traced_sleep_is_watched)
 {
     pthread_t thread;
     signal(SIGUSR1, jump_away);
-    COUNT_OPS_AUTO(thread = start(in_pause_and_then_recv, SYS_pause));
+    COUNT_OPS_AUTO(thread = start(in_pause_and_then_recv, PAUSE_CALL));
     pthread_kill(thread, SIGUSR1);
     await_sleep_in(SYS_recvfrom);
     EXPECT_ADDS(COUNT_OPS_AUTO(wake_up(thread)), 0, GFLOPS_INCOMPLETE_THREAD_UNTRACED);

@@ -5,6 +5,14 @@
 #include "tests/support.h"
 
 #include <gflops.h>
+#include <stdlib.h>
+
+/* Whether qemu-user runs the test, as in a cross build. */
+static inline bool is_emulated(void)
+{
+    const char *emulator = getenv("GFLOPS_TEST_WRAPPER");
+    return emulator && *emulator;
+}
 
 /* Exactly n scalar additions, whatever the compiler. */
 __attribute__((noinline, unused)) static double add(uint64_t n)

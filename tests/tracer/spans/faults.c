@@ -1,4 +1,5 @@
 /* Faults whose handlers read and change the context. */
+#include "family.h"
 #include "tests/tracer/spans/expect.h"
 
 #include <fenv.h>
@@ -10,20 +11,15 @@
 
 /* Two additions, a load from the argument, three more additions. Returns what was loaded. */
 long load_among_adds(const long *from);
-extern const char the_load[], after_the_load[];
+extern __attribute__((visibility("hidden"))) const char the_load[], after_the_load[];
 __asm__(".pushsection .text\n"
-        "load_among_adds:\n"
-        "pxor %xmm0, %xmm0\n"
-        ".rept 2\n addsd %xmm0, %xmm0\n .endr\n"
-        "the_load: mov (%rdi), %rax\n"
-        "after_the_load:\n"
-        ".rept 3\n addsd %xmm0, %xmm0\n .endr\n"
-        "ret\n"
+        "load_among_adds:\n" CLEAR_DOUBLE DOUBLE_DOUBLE DOUBLE_DOUBLE "the_load:" LOAD_RESULT
+        "after_the_load:" DOUBLE_DOUBLE DOUBLE_DOUBLE DOUBLE_DOUBLE "ret\n"
         ".popsection");
 
 static long *page;
 static sigjmp_buf target;
-static volatile greg_t faulted_at;
+static volatile uintptr_t faulted_at;
 static void *volatile faulted_on;
 
 static void handle(int number, void (*handler)(int, siginfo_t *, void *), int flags)
@@ -34,13 +30,11 @@ static void handle(int number, void (*handler)(int, siginfo_t *, void *), int fl
         page = mmap(NULL, PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
-static greg_t *note_fault(int number, const siginfo_t *info, void *context)
+static void note_fault(int number, const siginfo_t *info, void *context)
 {
-    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
-    faulted_at = registers[REG_RIP];
+    faulted_at = (uintptr_t)PC_OF(context);
     faulted_on = number == SIGSEGV ? info->si_addr : NULL;
     add(10);
-    return registers;
 }
 
 static void load_and_expect(long value)
@@ -48,7 +42,7 @@ static void load_and_expect(long value)
     faulted_at = 0;
     mprotect(page, PAGE, PROT_NONE);
     assert_int_equal(load_among_adds(page), value);
-    assert_int_equal(faulted_at, (greg_t)the_load);
+    assert_int_equal(faulted_at, (uintptr_t)the_load);
     assert_ptr_equal(faulted_on, page);
 }
 
@@ -66,9 +60,9 @@ TEST(the_instruction_is_tried_again)
 
 static void emulate_the_load(int number, siginfo_t *info, void *context)
 {
-    greg_t *registers = note_fault(number, info, context);
-    registers[REG_RAX] = 42;
-    registers[REG_RIP] = (greg_t)after_the_load;
+    note_fault(number, info, context);
+    RESULT_OF(context) = 42;
+    PC_OF(context) += after_the_load - the_load;
 }
 
 TEST(the_handler_changes_the_context_on_its_own_stack)
@@ -108,6 +102,9 @@ static void trap_a_division(void)
 
 TEST(a_floating_point_trap)
 {
+    if (feenableexcept(FE_DIVBYZERO) < 0)
+        SKIP_BECAUSE("this CPU does not trap floating-point exceptions");
+    fesetenv(FE_DFL_ENV);
     handle(SIGFPE, jump_away, 0);
     EXPECT_SAME_TRACED(10, trap_a_division());
 }

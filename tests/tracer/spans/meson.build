@@ -1,5 +1,5 @@
-if host_machine.cpu_family() != 'x86_64'
-  obstacle = 'x86-64'
+if not tracer_suits_cpu
+  obstacle = 'x86-64 and aarch64'
 elif sanitizes_threads
   obstacle = 'ThreadSanitizer'
 else
@@ -45,6 +45,7 @@ endif
 auto_tests = {
   'exceptions': ['exceptions.cpp', {}],
   'cancellation-unwound': ['cancellation.c', {'c_args': '-fexceptions'}],
+  'cpu-family': [family_spans, {}],
   'modules': ['modules.c', {'c_args': plugin_paths}],
   'openmp': ['libraries/openmp.c', {'dependencies': openmp_dep}],
 }
@@ -75,6 +76,7 @@ endif
 
 foreach name, parts : auto_tests
   needed = [gflops_dep, program_test_dep, parts[1].get('dependencies', [])]
-  test(name, executable(name, parts[0], kwargs: parts[1] + {'dependencies': needed}),
+  test(name, executable(name, parts[0], kwargs: parts[1] + {'dependencies': needed},
+      include_directories: '..' / tracer_family),
     depends: [tracer_module, adding, dividing], suite: 'auto', env: test_env, timeout: 120)
 endforeach

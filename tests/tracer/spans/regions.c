@@ -1,10 +1,6 @@
 /* COUNT_OPS_AUTO as a region: its value, the ways out of it, and regions inside and around it. */
 #include "tests/tracer/spans/expect.h"
 
-#include <immintrin.h>
-#include <stdlib.h>
-#include <string.h>
-
 static void add_by_macro(int n)
 {
     volatile double sum = 0;
@@ -29,38 +25,6 @@ TEST(kept_arithmetic_on_locals_stays_inside)
     gflops_counts c = COUNT_OPS_AUTO(GFLOPS_KEEP(x); y = x / (x + 1); GFLOPS_KEEP(y));
     assert_true(y == 0.75);
     assert_true(c.div64 == 1 && c.add64 == 1 && gflops_flop(&c) == 2);
-}
-
-__attribute__((target("avx"), noinline)) static void one_of_each_width(void)
-{
-    __m256 wide = _mm256_set1_ps(2);
-    __m128d narrow = _mm_set1_pd(2);
-    GFLOPS_KEEP(wide);
-    GFLOPS_KEEP(narrow);
-    wide = _mm256_mul_ps(wide, wide);
-    narrow = _mm_sqrt_pd(narrow);
-    GFLOPS_KEEP(wide);
-    GFLOPS_KEEP(narrow);
-    add(1);
-}
-
-TEST(widths_are_counted_printed_and_combined)
-{
-    if (!__builtin_cpu_supports("avx"))
-        SKIP_BECAUSE("the CPU has no AVX");
-    gflops_counts c = COUNT_OPS_AUTO(one_of_each_width());
-    assert_true(c.mul32 == 8 && c.sqrt64 == 2 && c.add64 == 1);
-    gflops_counts triple = gflops_counts_scale(&c, 3), twice = gflops_counts_sub(&triple, &c);
-    assert_true(twice.flop_v256 == 16 && twice.flop_v128 == 4 && twice.flop_scalar == 2);
-
-    char *text;
-    size_t size;
-    FILE *file = open_memstream(&text, &size);
-    c.idle_flop = 5;
-    assert_int_equal(gflops_counts_print(file, &c), 0);
-    fclose(file);
-    assert_non_null(strstr(text, "Flop by width: 1 scalar, 2 128-bit, 8 256-bit\nIssued: 16 flop"));
-    free(text);
 }
 
 TEST(macros_count_beside_the_tracer)
@@ -201,9 +165,8 @@ TEST(a_reset_inside_starts_the_profile_again)
 }
 
 RUN(CASE(statements_run_once_and_are_counted_exactly), CASE(kept_arithmetic_on_locals_stays_inside),
-    CASE(widths_are_counted_printed_and_combined), CASE(macros_count_beside_the_tracer),
-    CASE(regions_inside_get_traced_counts), CASE(a_region_traced_in_part_says_so),
-    CASE(macros_outside_the_span_keep_the_region_theirs),
+    CASE(macros_count_beside_the_tracer), CASE(regions_inside_get_traced_counts),
+    CASE(a_region_traced_in_part_says_so), CASE(macros_outside_the_span_keep_the_region_theirs),
     CASE(a_name_used_inside_and_outside_is_partly_traced), CASE(recursion),
     CASE(return_break_and_goto_end_the_span), CASE(an_end_among_the_statements_is_marked),
     CASE(the_librarys_own_arithmetic_is_not_counted), CASE(a_reset_inside_starts_the_profile_again))

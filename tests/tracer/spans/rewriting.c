@@ -1,4 +1,5 @@
 /* Code that is rewritten in place, as a JIT's is. Stale code would give the other result. */
+#include "family.h"
 #include "tests/tracer/spans/expect.h"
 
 #include <dlfcn.h>
@@ -8,7 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define PAGE 4096
+#define PAGE GFLOPS_ARCH_MAX_PAGE
 #define RW (PROT_READ | PROT_WRITE)
 #define RX (PROT_READ | PROT_EXEC)
 #define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS)
@@ -17,15 +18,18 @@
 typedef void writer(bool adding);
 static char *code, *alias;
 
-/* addsd or divsd %xmm1, %xmm0; ret */
+__asm__(".pushsection .text; caller:" CALL_ARGUMENT "adder:" ADDER "divider:" DIVIDER
+        ".popsection");
+extern __attribute__((visibility("hidden"))) const char caller[], adder[], divider[];
+
 static void emit(char *to, bool adding)
 {
-    const uint8_t bytes[] = {0xf2, 0x0f, adding ? 0x58 : 0x5e, 0xc1, 0xc3};
-    memcpy(to, bytes, sizeof bytes);
+    memcpy(to, adding ? adder : divider, ADDER_BYTES);
 }
 
 static void run(bool adding)
 {
+    __builtin___clear_cache(code, code + ADDER_BYTES);
     assert_true(((double (*)(double, double))code)(6, 3) == (adding ? 9 : 2));
 }
 
@@ -92,7 +96,7 @@ TEST(between_raw_system_calls)
 
 static int file_of_code(bool adding)
 {
-    char bytes[PAGE] = {0};
+    static char bytes[PAGE];
     emit(bytes, adding);
     int fd = memfd_create("code", 0);
     assert_int_equal(write(fd, bytes, PAGE), PAGE);
@@ -127,8 +131,8 @@ TEST(through_a_second_mapping)
 }
 
 /* The same as emit's, in a page of the program's own file. */
-__asm__(".pushsection .text; .balign 4096; own_code: addsd %xmm1, %xmm0; ret; .balign 4096;"
-        "ret; .balign 4096; .popsection");
+__asm__(".pushsection .text; .balign 65536; own_code:" ADDER ".balign 65536;"
+        "ret; .balign 65536; .popsection");
 extern char own_code[] __attribute__((visibility("hidden")));
 
 TEST(in_a_module_that_was_made_writable_just_before)
@@ -159,37 +163,39 @@ TEST(in_a_module_whose_pages_have_swapped_protections)
     assert_int_equal(mprotect(code, PAGE, RX), 0);
 }
 
+static char *page;
 static writer *callee;
 static bool callee_adds;
 
 static void rewrite_caller(void)
 {
     callee(callee_adds);
+    __builtin___clear_cache(page, code + ADDER_BYTES);
 }
 
 static void call_and_compute(void)
 {
     for (int i = 0; i < ROUNDS; i++) {
         callee_adds = i % 3;
-        ((void (*)(void (*)(void)))(code - 4))(rewrite_caller);
+        ((void (*)(void (*)(void)))page)(rewrite_caller);
     }
 }
 
 static void unprotect_whole(bool adding)
 {
-    mprotect(code - 4, PAGE, RW);
+    mprotect(page, PAGE, RW);
     emit(code, adding);
-    mprotect(code - 4, PAGE, RX);
+    mprotect(page, PAGE, RX);
 }
 
 TEST(by_the_function_that_it_has_called)
 {
-    static const uint8_t caller[] = {0x50, 0xff, 0xd7, 0x58}; /* push rax; call rdi; pop rax */
     for (int is_writable = 0; is_writable < 2; is_writable++) {
-        char *page = mmap(NULL, PAGE, RW | PROT_EXEC, ANONYMOUS, -1, 0);
-        code = (char *)memcpy(page, caller, sizeof caller) + sizeof caller;
+        page = mmap(NULL, PAGE, RW | PROT_EXEC, ANONYMOUS, -1, 0);
+        code = (char *)memcpy(page, caller, (size_t)(adder - caller)) + (adder - caller);
         callee = is_writable ? store : unprotect_whole;
-        callee(true);
+        callee_adds = true;
+        rewrite_caller();
         gflops_counts c = COUNT_OPS_AUTO(call_and_compute());
         assert_int_equal(c.div64, (ROUNDS + 2) / 3);
         assert_int_equal(c.add64, ROUNDS - c.div64);
@@ -202,14 +208,14 @@ static off_t offset;
 
 static void write_at_offset(bool adding)
 {
-    char bytes[5];
+    char bytes[ADDER_BYTES];
     emit(bytes, adding);
     assert_int_equal(pwrite(descriptor, bytes, sizeof bytes, offset), sizeof bytes);
 }
 
 static void seek_and_write(bool adding)
 {
-    char bytes[5];
+    char bytes[ADDER_BYTES];
     emit(bytes, adding);
     lseek(descriptor, offset, SEEK_SET);
     assert_int_equal(write(descriptor, bytes, sizeof bytes), sizeof bytes);

@@ -1,4 +1,5 @@
 /* Other threads whose loops are running as a region begins or ends. */
+#include "family.h"
 #include "tests/tracer/spans/expect.h"
 
 #include <pthread.h>
@@ -11,16 +12,10 @@
 static _Atomic uint64_t done, limit;
 static sem_t order;
 
-/* One block with a register that moves by a constant, which is counted only as it ends. */
 static void *add_in_one_block(void *unused)
 {
-    double sum = 0;
-    uint64_t i = 0;
     sem_wait(&order);
-    __asm__ volatile("1: addsd %0, %0; add $1, %1; mov %1, %2; cmp %3, %1; jb 1b"
-                     : "+x"(sum), "+r"(i), "=m"(done)
-                     : "m"(limit)
-                     : "cc");
+    add_until(&done, &limit);
     return unused;
 }
 

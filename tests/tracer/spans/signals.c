@@ -1,4 +1,5 @@
 /* Asynchronous signals, and the host's handlers. */
+#include "family.h"
 #include "tests/tracer/spans/expect.h"
 
 #include <dlfcn.h>
@@ -47,13 +48,10 @@ TEST(handlers_are_counted_whenever_they_were_set)
 /* As Go's runtime does, past anything that a library could intercept. */
 static void copy_action_by_inline_call(long from, long to)
 {
-    long action[4], result = SYS_rt_sigaction;
+    long action[4];
     syscall(SYS_rt_sigaction, from, NULL, action, sizeof(long));
-    register long mask_size __asm__("r10") = sizeof(long);
-    __asm__ volatile("syscall"
-                     : "+a"(result)
-                     : "D"(to), "S"(action), "d"(NULL), "r"(mask_size)
-                     : "rcx", "r11", "memory");
+    long result =
+        gflops_arch_syscall(SYS_rt_sigaction, (const long[6]){to, (long)action, 0, sizeof(long)});
     assert_int_equal(result, 0);
 }
 
@@ -91,7 +89,7 @@ static void on_tick(int number, siginfo_t *info, void *context)
 {
     (void)info;
     if (handled < WANTED_TICKS)
-        interrupted_at[handled] = (void *)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+        interrupted_at[handled] = (void *)PC_OF(context);
     add_three(number);
 }
 

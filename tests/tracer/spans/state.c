@@ -1,13 +1,10 @@
 /* The host's errno and floating-point state pass through both ends of a span, and libm's bits. */
+#include "family.h"
 #include "tests/tracer/spans/expect.h"
 
-#include <asm/prctl.h>
 #include <execinfo.h>
 #include <fenv.h>
 #include <math.h>
-#include <pthread.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 TEST(errno_and_the_rounding_mode)
 {
@@ -76,49 +73,18 @@ TEST(the_stack_holds_the_programs_addresses)
     EXPECT_SAME_TRACED(0, assert_ptr_equal(outermost_caller(), native));
 }
 
-/* A far return to the next instruction, in the same segment. */
-void return_far(void);
-__asm__(".pushsection .text\n"
-        "return_far: mov %cs, %eax\n"
-        "push %rax\n"
-        "lea 1f(%rip), %rax\n"
-        "push %rax\n"
-        "lretq\n"
-        "1: ret\n"
-        ".popsection");
+void lose_the_tracer(void);
+__asm__(".pushsection .text; lose_the_tracer:" UNFOLLOWED "ret; .popsection");
 
 TEST(code_that_cannot_be_followed_runs_and_is_owned_up_to)
 {
     double sum;
-    gflops_counts c = COUNT_OPS_AUTO(add(3); return_far(); sum = add(5));
+    gflops_counts c = COUNT_OPS_AUTO(add(3); lose_the_tracer(); sum = add(5));
     assert_true(sum == 5 && c.add64 >= 3);
     assert_int_equal(c.incomplete, GFLOPS_INCOMPLETE_UNFOLLOWED);
     expect_tracing_is_off();
 }
 
-static void *count_with_gs_in_use(void *counts)
-{
-    static char segment[4096];
-    syscall(SYS_arch_prctl, (long)ARCH_SET_GS, segment);
-    int runs = 0;
-    *(gflops_counts *)counts = COUNT_OPS_AUTO(runs++; add(1));
-    char *base = NULL;
-    syscall(SYS_arch_prctl, (long)ARCH_GET_GS, &base);
-    return runs == 1 && base == segment ? counts : NULL;
-}
-
-TEST(a_thread_that_uses_gs_is_refused)
-{
-    pthread_t thread;
-    gflops_counts c;
-    void *intact;
-    assert_int_equal(pthread_create(&thread, NULL, count_with_gs_in_use, &c), 0);
-    pthread_join(thread, &intact);
-    assert_non_null(intact);
-    EXPECT_ADDS(c, 0, GFLOPS_INCOMPLETE_NO_TRACER);
-}
-
 RUN(CASE(errno_and_the_rounding_mode), CASE(libm_gives_the_same_bits_and_repeats_its_count),
     CASE(libms_square_root_is_one_instruction), CASE(the_stack_holds_the_programs_addresses),
-    CASE(code_that_cannot_be_followed_runs_and_is_owned_up_to),
-    CASE(a_thread_that_uses_gs_is_refused))
+    CASE(code_that_cannot_be_followed_runs_and_is_owned_up_to))

@@ -1,5 +1,6 @@
 /* What a thread does in the moment before it is taken over. It makes that moment last by blocking
  * the tracer's signal, which only a raw system call can do. */
+#include "family.h"
 #include "tests/tracer/spans/expect.h"
 
 #include <gnu/libc-version.h>
@@ -47,9 +48,8 @@ static uint8_t *code, version;
 
 static int write_next_version(void)
 {
-    const uint8_t return_version[] = {0xb8, ++version, 0, 0, 0, 0xc3};
     mprotect(code, PAGE, PROT_READ | PROT_WRITE);
-    memcpy(code, return_version, sizeof return_version);
+    write_return_of(code, ++version);
     return mprotect(code, PAGE, PROT_READ | PROT_EXEC);
 }
 
@@ -133,13 +133,10 @@ TEST(it_is_woken_by_another_signal_too)
     assert_int_equal(answer, EINTR);
 }
 
-/* The least that the kernel takes, and less than a frame with AVX-512's registers. */
-#define SMALL_STACK_BYTES 2048
-
 static void *wait_beside_a_small_stack(void *stack)
 {
     stack_t before;
-    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = SMALL_STACK_BYTES}, &before);
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = LEAST_SIGNAL_STACK_BYTES}, &before);
     sem_post(&ready);
     if (read(wake[0], &(char){0}, 1) == 1)
         add(7);
@@ -149,7 +146,7 @@ static void *wait_beside_a_small_stack(void *stack)
 
 TEST(it_has_a_small_alternate_stack)
 {
-    static char stack[SMALL_STACK_BYTES];
+    static char stack[LEAST_SIGNAL_STACK_BYTES];
     pthread_t thread;
     sem_init(&ready, 0, 0);
     assert_int_equal(pipe(wake), 0);
@@ -158,7 +155,7 @@ TEST(it_has_a_small_alternate_stack)
     EXPECT_ADDS(
         COUNT_OPS_AUTO(assert_int_equal(write(wake[1], "", 1), 1); pthread_join(thread, NULL)), 7,
         0);
-    assert_memory_equal(stack, (char[SMALL_STACK_BYTES]){0}, sizeof stack);
+    assert_memory_equal(stack, (char[LEAST_SIGNAL_STACK_BYTES]){0}, sizeof stack);
 }
 
 RUN(CASE(it_rewrites_code), CASE(it_has_a_small_alternate_stack), CASE(it_sets_a_handler),

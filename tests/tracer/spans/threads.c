@@ -1,4 +1,5 @@
 /* Threads that start inside a span, pools that already run, and spans on several threads. */
+#include "family.h"
 #include "tests/tracer/spans/expect.h"
 
 #include <pthread.h>
@@ -118,14 +119,10 @@ TEST(a_worker_that_spins)
 
 static atomic_bool unbidden;
 
-/* The block that does nothing but add is counted as it begins. */
 static void *add_unbidden_then_serve(void *unused)
 {
     while (unbidden)
-        __asm__ volatile("xor %%eax, %%eax; .rept 40; addsd %%xmm1, %%xmm1; .endr"
-                         :
-                         :
-                         : "rax", "xmm1", "cc");
+        add_forty();
     return serve_by_spinning(unused);
 }
 

@@ -17,3 +17,5 @@ driven_tests += {
     '../random/common.c', '../random/handlers.c', '../random/test_random.c',
   ),
 }
+
+family_spans = files('spans.c')

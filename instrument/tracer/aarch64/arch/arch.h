@@ -20,8 +20,8 @@
 #define GFLOPS_ARCH_STUB_BYTES 28
 /* The most that a fragment takes of its zone, links included. */
 #define GFLOPS_ARCH_FRAGMENT_BYTES (128UL << 10)
-#define GFLOPS_ARCH_SPARSE_END 0x555500000000UL
-#define GFLOPS_ARCH_MAX_PAGE 65536UL /* the largest page size that a kernel may have */
+#define GFLOPS_ARCH_MAX_PAGE 65536UL        /* the largest page size that a kernel may have */
+#define GFLOPS_ARCH_TAG_BITS (0xffUL << 56) /* of a pointer, that loads and stores pass over */
 #define GFLOPS_ARCH_RED_ZONE 0
 #define GFLOPS_ARCH_FRAME_ALIGNMENT 16 /* of a signal's frame */
 #define GFLOPS_ARCH_ELF_MACHINE 183

@@ -1,8 +1,10 @@
 #include "instrument/tracer/aarch64/translate/run.h"
 
+#include "instrument/tracer/aarch64/decode/decode.h"
 #include "instrument/tracer/aarch64/translate/borrow.h"
 #include "instrument/tracer/block/soft_float.h"
 #include "instrument/tracer/core/slots.h"
+#include "instrument/tracer/linux/restartable.h"
 
 /* What follows a conditional branch is translated before it is known to run. More branches mean
  * fewer jumps in hot code, and more time spent on cold code. */
@@ -25,6 +27,21 @@ typedef struct search {
     size_t loop_length;
 } search;
 
+/* By adrp, add and str. The store begins a fragment of its own, so it is known by what lies before
+ * it, and not by earlier steps. */
+static bool begins_restartable_sequence(const gflops_step *store, const gflops_mapping *source)
+{
+    const uint32_t *at = (const uint32_t *)store->pc, reg = store->arch.word & 31;
+    if ((store->arch.word & 0xfec00000) != 0xf8000000 || (uintptr_t)(at - 2) < source->start ||
+        (at[-2] & 0x9f00001f) != (0x90000000 | reg) ||
+        (at[-1] & 0xffc003ff) != (0x91000000 | reg << 5 | reg))
+        return false;
+    gflops_a64_instruction page;
+    gflops_a64_decode(&page, at[-2], (uintptr_t)(at - 2), 0);
+    return gflops_restartable_sequence_begins(gflops_step_end(store),
+                                              page.target + gflops_a64_field(at[-1], 10, 12));
+}
+
 static gflops_step *next_step(search *s)
 {
     size_t offset = s->run->count * GFLOPS_ARCH_INSTRUCTION_BYTES;
@@ -32,6 +49,8 @@ static gflops_step *next_step(search *s)
         return NULL;
     gflops_step *step = &s->run->steps[s->run->count++];
     gflops_backend_decode_step(step, s->pc + offset, s->run->source + offset, s->source);
+    if (begins_restartable_sequence(step, s->source))
+        step->form = GFLOPS_FORM_FOREIGN;
     return step;
 }
 

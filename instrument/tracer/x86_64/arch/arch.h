@@ -14,10 +14,8 @@
 #define GFLOPS_ARCH_STUB_BYTES 28
 /* The most that a fragment takes of its zone, links included. */
 #define GFLOPS_ARCH_FRAGMENT_BYTES (256UL << 10)
-/* For sparse.h. Position-independent programs and their heaps lie above this, and mappings come
- * down to it only after 40 TiB. Sanitizers leave the first 340 GiB below it to the program. */
-#define GFLOPS_ARCH_SPARSE_END 0x555500000000UL
 #define GFLOPS_ARCH_MAX_PAGE 4096UL /* the largest page size that a kernel may have */
+#define GFLOPS_ARCH_TAG_BITS 0UL    /* of a pointer, that loads and stores pass over */
 #define GFLOPS_ARCH_RED_ZONE 128
 #define GFLOPS_ARCH_FRAME_ALIGNMENT 64 /* of a signal's frame */
 #define GFLOPS_ARCH_ELF_MACHINE 62

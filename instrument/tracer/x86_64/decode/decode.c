@@ -3,14 +3,13 @@
 #include "instrument/tracer/base/program.h"
 #include "instrument/tracer/block/soft_float.h"
 #include "instrument/tracer/core/slots.h"
+#include "instrument/tracer/linux/restartable.h"
 #include "instrument/tracer/x86_64/classify/isa_sets.h"
 #include "instrument/tracer/x86_64/cpu/cpu.h"
 #include "instrument/tracer/x86_64/decode/address.h"
 #include "instrument/tracer/x86_64/decode/memo.h"
 #include "instrument/tracer/x86_64/decode/soft_float.h"
 #include "instrument/tracer/x86_64/decode/widening.h"
-
-#include <linux/rseq.h>
 
 /* What follows a conditional branch is translated before it is known to run. More branches mean
  * fewer jumps in hot code, and more time spent on cold code. */
@@ -311,19 +310,12 @@ static void describe_memory(gflops_step *step, const ZydisDecodedInstruction *in
         step->reach = GFLOPS_REACH_UNSEEN;
 }
 
-/* The kernel restarts such a sequence by its address, which a copy does not have. It begins by
- * storing the address of a descriptor that points just ahead. */
 static bool begins_restartable_sequence(const gflops_step *lea, const gflops_step *store)
 {
-    const uintptr_t nearby = 64;
-    struct rseq_cs descriptor = {0};
     return lea->arch.relative && lea->bytes[lea->arch.modrm_at - 1] == 0x8d &&
-           lea->target % _Alignof(struct rseq_cs) == 0 && store->arch.modrm_at > 0 &&
-           store->bytes[store->arch.modrm_at - 1] == 0x89 &&
+           store->arch.modrm_at > 0 && store->bytes[store->arch.modrm_at - 1] == 0x89 &&
            store->bytes[store->arch.modrm_at] < 0xc0 &&
-           gflops_kernel_read(&descriptor, lea->target, sizeof descriptor) &&
-           descriptor.version == 0 && descriptor.start_ip - gflops_step_end(store) < nearby &&
-           descriptor.post_commit_offset < GFLOPS_MIN_PAGE;
+           gflops_restartable_sequence_begins(gflops_step_end(store), lea->target);
 }
 
 static void decode_afresh(gflops_step *step, size_t available, bool count_bytes, bool is_mutable)
@@ -385,7 +377,7 @@ static void decode_run(gflops_run *run, uintptr_t pc, const gflops_mapping *sour
         uint8_t *copy = run->source + (at - pc);
         gflops_backend_decode_step(step, at, copy, source);
         bool goes_on = step->form < GFLOPS_FORM_JUMP && !step->ends_code;
-        if (run->count > 1 && !gflops_program && begins_restartable_sequence(step - 1, step)) {
+        if (run->count > 1 && begins_restartable_sequence(step - 1, step)) {
             step->form = GFLOPS_FORM_FOREIGN;
             return;
         }
