@@ -112,6 +112,7 @@ save:
     each_of_sve str
     rdffr p0.b
     str p0, [x0, #16, mul vl]
+    ldr p0, [x0] /* not every way out loads them all */
 
 /* With the reason in x19. Once the thread is off its alternate stack, the kernel would build the
  * next frame over the one that is live there. */
