@@ -37,9 +37,8 @@ static struct {
     size_t host_code_count;
 } storm;
 
-static void oracle_arrive(const ucontext_t *context)
+static void oracle_learn(const ucontext_t *context)
 {
-    step_begin(watched, context);
     if (oracle.context_count == MAX_CONTEXTS)
         abort();
     if (context_is_inside(watched, context))
@@ -64,6 +63,8 @@ void oracle_run(const state *start, tally *counts, state *end)
 
 static void remedy_fault(int number, uintptr_t address, ucontext_t *context)
 {
+    if (oracle.counts)
+        oracle_learn(context);
     seen.faults++;
     seen.fault_digest =
         mix(mix(mix(seen.fault_digest, number), address), context_digest(watched, context, true));
@@ -79,8 +80,10 @@ static void on_fault(int number, siginfo_t *info, void *context)
 {
     if (!oracle.counts || !step_end(watched, number, context, oracle.counts))
         remedy_fault(number, (uintptr_t)info->si_addr, context);
-    if (oracle.counts)
-        oracle_arrive(context);
+    if (oracle.counts) {
+        step_begin(watched, context);
+        oracle_learn(context);
+    }
 }
 
 static void set_timer(long nanoseconds)
