@@ -41,7 +41,7 @@ if get_option('b_sanitize') == 'none'
     include_directories: trace_includes,
     dependencies: program_test_dep,
   )
-  test('integers', program, env: test_env, suite: 'trace')
+  test('integer_instructions', program, env: test_env, suite: 'trace')
 endif
 
 family_spans = files('spans.c', 'hold_registers.S')
