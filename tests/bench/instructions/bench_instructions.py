@@ -14,6 +14,7 @@ QEMU = shlex.split(os.environ["GFLOPS_TEST_WRAPPER"])
 # As Graviton 3 has them. OpenBLAS picks its kernel by the CPU's name, so it gets Graviton 2.
 CPU = "max,pauth-impdef=on,sve-default-vector-length=32"
 BLAS_CPU = "neoverse-n1"
+ROUNDS = 4  # as in main.c; the last counts
 
 
 def main(counter, *programs):
@@ -28,7 +29,8 @@ def main(counter, *programs):
         )
         if done.returncode != 0:
             sys.exit(f"{program} failed: {done.stdout}{done.stderr}")
-        counts = map(int, re.findall(r"^executed (\d+)", done.stderr, re.M))
+        rounds = re.findall(r"^executed (\d+)", done.stderr, re.M)
+        counts = map(int, rounds[ROUNDS - 1 :: ROUNDS])
         for name in done.stdout.split():
             native, traced, with_bytes = next(counts), next(counts), next(counts)
             verdict = "met   " if traced <= target * native else "MISSED"

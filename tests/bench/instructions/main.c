@@ -1,5 +1,5 @@
 /* Runs each workload natively, traced, and traced with bytes, and prints its name. Markers tell
- * qemu which instructions to count: those of the last of several rounds. */
+ * qemu which instructions to count: those of each round. */
 #include "workloads.h"
 
 #include "tests/tracer/aarch64/emitted/markers.h"
@@ -7,17 +7,16 @@
 
 #include <stdio.h>
 
-/* The tracer inspects a new loop often at first. */
-#define WARMING_ROUNDS 3
+/* The tracer translates in the first, and inspects a new loop often. */
+#define ROUNDS 4
 
 static void run_rounds(const workload *w)
 {
-    for (int round = 0; round <= WARMING_ROUNDS; round++) {
+    for (int round = 0; round < ROUNDS; round++) {
         MARK(MARKER_BEGIN);
         for (int call = 0; call < w->calls; call++)
             w->run();
-        if (round == WARMING_ROUNDS)
-            MARK(MARKER_END);
+        MARK(MARKER_END);
     }
 }
 
