@@ -13,7 +13,7 @@ if [[ $(uname -m) == x86_64 ]]; then
 fi
 test=("${build[@]}" libcmocka-dev python3 clang libomp-dev locales libbenchmark-tools
     python3-scipy cmake man-db bash-completion zsh fish libeigen3-dev gfortran python3-numpy
-    python3-pandas python3-greenlet)
+    python3-pandas python3-greenlet binutils-aarch64-linux-gnu)
 bench=("${test[@]}" libopenblas-dev libbenchmark-dev libfftw3-dev valgrind chromium)
 # Each MPI is called by its own names, so it does not matter which of them mpirun and mpicc stand
 # for. hpcc is linked with Open MPI.

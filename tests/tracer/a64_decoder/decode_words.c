@@ -30,7 +30,7 @@ int main(int argc, char **argv)
             access->pattern, access->moved.read, access->moved.written, access->element_bytes,
             access->address.base, access->address.index, access->address.scale,
             access->address.index_width, access->address.displacement,
-            access->increment, access->increment_register, access->is_non_temporal,
+            access->increment, access->increment_register,
             gflops_a64_reach(&in), (int64_t)probe_count,
             probe_count ? probes[probe_count - 1].displacement : 0,
         };

@@ -47,7 +47,7 @@ NO_DESTINATION = (
     r"st(?!l?x|64bv).*|prf.*|f?ccm[pn]e?|fcmpe?|[ct]bn?z|bl?r(a[ab]z?)?|ret|msr|sys|rmif|setf.*"
     r"|cterm..|wf[ei]t|ptest|wrffr|dc|ic"
 )
-UPDATES_GENERAL = "movk|bfm|(pac|aut)[id]z?[ab]|xpac.|ldg|(sq|uq)?(inc|dec)[bhwdp]|cas.*"
+UPDATES_GENERAL = "movk|bfm|chkfeat|(pac|aut)[id]z?[ab]|xpac.|ldg|(sq|uq)?(inc|dec)[bhwdp]|cas.*"
 ADDS_TO_DESTINATION = f"fn?ml[as]|fcmla|b?fml[as]l.*|bfdot|b?fmmla|(?!mad|msb)({INTEGER_PRODUCTS})"
 UPDATES_VECTOR = (
     r"bsl|bi[tf]|[su]aba.*|[su]adalp|(su|us)qadd|[su]r?sra|s[rl]i|tbx|insr|(sq|uq)?(inc|dec).|"
@@ -87,7 +87,7 @@ def general(operand):
 def vectors(operand):
     numbers = [int(number) for number in VECTOR.findall(operand)]
     if operand[0] == "{" and "-" in operand:
-        numbers = range(numbers[0], numbers[1] + 1)
+        numbers = [(numbers[0] + i) % 32 for i in range((numbers[1] - numbers[0]) % 32 + 1)]
     return sum({1 << number for number in numbers})
 
 
@@ -292,7 +292,7 @@ def access(mnemonic, operands, vector_bytes):
     if vectors(operands[-1]):
         return expected | {"pattern": "gather", "reach": "unseen", "probes": 0}
     expected |= address(operands, total // (vectors(operands[0]).bit_count() or 1))
-    expected |= {"pattern": "contiguous", "is_non_temporal": named("(ld|st)n(p|t1.)", mnemonic)}
+    expected |= {"pattern": "contiguous"}
     # An address every 64 bytes, and the last byte of a wide access.
     offsets = {0} if total < 32 else {*range(0, total, 64), total - 1}
     if expected["base"] in (29, 31) and expected["index"] < 0:

@@ -1,7 +1,7 @@
 """The A64 decoder agrees with binutils' disassembler, on any machine that has it.
 
 Usage: test_decoder.py DECODE_WORDS [PATTERN...]. A pattern such as those below is walked in their
-place; 22 stars and 10 dots take some minutes.
+place; 22 stars and 10 dots take about a minute.
 """
 
 import os
@@ -35,7 +35,7 @@ FIELDS = """
     form role target loads_sp ends_code reads writes predicates_written predicate element_size
     vector_reads vector_writes addend copied_bytes computes operation precision width count lanes
     masked pattern read written element_bytes base index scale index_width displacement increment
-    increment_register is_non_temporal reach probes last_probe""".split()
+    increment_register reach probes last_probe""".split()
 NAMES = {
     "form": """plain branch short_branch call indirect_call jump indirect_jump return transaction
         syscall foreign""".split(),

@@ -55,6 +55,7 @@ static void extend_general_list(gflops_encoding *encoding, const gflops_a64_row 
     uint32_t list = gflops_a64_list(first, 1U + row->memory.more) & ~(1U << GFLOPS_A64_SP);
     char letter = gflops_a64_letter(row, low + 1);
     encoding->reads |= letter == 'x' || letter == 'Y' ? list : 0;
+    /* The status of st64bv, at bit 16, is one register. */
     encoding->writes |= (letter == 'X' && low == 0) || letter == 'Y' ? list : 0;
 }
 
@@ -113,10 +114,8 @@ static unsigned sve_access(gflops_a64_instruction *in, const gflops_a64_row *row
     uint32_t word = in->encoding.word;
     unsigned element, bytes, count = 1 + (unsigned)gflops_a64_lettered(row, word, 'n');
     sve_sizes(row, word, &size, &element);
-    if (gflops_a64_letter(row, 21) == 'n') {
+    if (gflops_a64_letter(row, 21) == 'n')
         element = size;
-        access->is_non_temporal = count == 1;
-    }
 
     if (row->memory.mode == GFLOPS_A64_AT_SCALED) {
         access->address.displacement = gflops_a64_lettered(row, word, 'u') << size;
@@ -168,7 +167,6 @@ static unsigned scalar_access(gflops_a64_instruction *in, const gflops_a64_row *
         set_offset(access,
                    gflops_a64_signed_field(word, 15, 7) * (1 << (size + row->memory.element)),
                    gflops_a64_field(word, 23, 2));
-        access->is_non_temporal = gflops_a64_field(word, 23, 2) == 0;
         break;
     case GFLOPS_A64_AT_AUTHENTICATED:
         set_offset(access, gflops_a64_lettered(row, word, 'i') * 8,

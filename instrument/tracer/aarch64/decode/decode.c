@@ -1,3 +1,4 @@
+/* Finds a word's row in the tables, and reads the fields that the row names. */
 #include "instrument/tracer/aarch64/decode/row.h"
 
 #define ZERO_REGISTER 31
@@ -118,6 +119,7 @@ static bool add_register(gflops_a64_instruction *in, const gflops_a64_row *row, 
     unsigned bits = 5;
     while (bits > 3 && gflops_a64_letter(row, low + bits - 1) != letter)
         bits--;
+    /* A field of 3 or 4 bits leaves the others to an element's index. */
     if (letter == 'm' && gflops_a64_field(word, 22, 2) < (in->is_sve ? 3U : 2U))
         bits--;
     unsigned number = gflops_a64_field(word, low, bits);

@@ -29,7 +29,6 @@ typedef struct gflops_a64_access {
     gflops_bytes_moved moved; /* if all elements are active */
     uint16_t element_bytes;   /* moved for each active element; 0 if no predicate picks them */
     uint8_t pattern;
-    bool is_non_temporal;
 
     /* Writeback adds the increment to the base, and the register if there is one. */
     bool writes_back;
