@@ -2,6 +2,7 @@
 
 #include "instrument/tracer/linux/actions.h"
 
+#include <limits.h>
 #include <linux/futex.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -56,9 +57,19 @@ static bool save_remainder(gflops_sleep *sleep, long address)
            gflops_kernel_read(&sleep->unwritten, sleep->remainder, sizeof sleep->unwritten);
 }
 
+/* Under qemu-user, /proc shows the emulator's own calls. Where idle threads of a pool wait, that is
+ * a futex without a timeout, by x86-64's number. On Arm it is accept's, which takes no address. */
+static bool is_emulated_wait(const gflops_sleep *sleep)
+{
+    const long x86_futex = 202;
+    return sleep->number == x86_futex && sleep->arguments[0] > INT_MAX && !sleep->arguments[3];
+}
+
 bool gflops_sleep_may_be_interrupted(gflops_sleep *sleep, bool host_retries_epoll)
 {
     const long *arguments = sleep->arguments;
+    if (is_emulated_wait(sleep))
+        return true;
     switch (sleep->number) {
     case SYS_nanosleep:
         return save_remainder(sleep, arguments[1]);

@@ -242,6 +242,7 @@ static int rewrite_and_call(uint8_t *code, uint8_t value)
 
 TEST(code_that_changes_through_a_tagged_pointer)
 {
+    skip_under_emulator("qemu-user takes no tagged pointer in mprotect");
     uint8_t *code = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     EXPECT_SAME_TRACED(0, for (uint8_t i = 1; i < 4; i++)
                               assert_int_equal(rewrite_and_call(code, i), i));

@@ -17,6 +17,7 @@
 
 #define NAP_MILLISECONDS 300
 #define LONG_MILLISECONDS 1000000
+#define SHOWS_OWN_CALLS "/proc shows the calls of qemu-user, and not those of its threads"
 
 /* Returns whether the call ended as it should. */
 typedef bool sleep_call(void);
@@ -104,6 +105,7 @@ static void await_sleep_in(long number)
 
 static pthread_t start(sleep_call *call, long number)
 {
+    skip_under_emulator(SHOWS_OWN_CALLS);
     pthread_t thread;
     sleeper = 0;
     woken = false;
@@ -259,6 +261,7 @@ static bool in_pause_and_then_recv(void)
 TEST(a_thread_that_a_handler_took_out_of_a_traced_sleep_is_watched)
 {
     pthread_t thread;
+    skip_under_emulator(SHOWS_OWN_CALLS);
     signal(SIGUSR1, jump_away);
     COUNT_OPS_AUTO(thread = start(in_pause_and_then_recv, PAUSE_CALL));
     pthread_kill(thread, SIGUSR1);

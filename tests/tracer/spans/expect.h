@@ -7,11 +7,17 @@
 #include <gflops.h>
 #include <stdlib.h>
 
-/* Whether qemu-user runs the test, as in a cross build. */
+/* qemu-user runs the tests of a cross build. */
 static inline bool is_emulated(void)
 {
     const char *emulator = getenv("GFLOPS_TEST_WRAPPER");
     return emulator && *emulator;
+}
+
+static inline void skip_under_emulator(const char *because)
+{
+    if (is_emulated())
+        SKIP_BECAUSE(because);
 }
 
 /* Exactly n scalar additions, whatever the compiler. */

@@ -14,6 +14,7 @@
 #define RX (PROT_READ | PROT_EXEC)
 #define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS)
 #define ROUNDS 20
+#define MISSES_CHANGES "qemu-user sees code change only by a store to its own address"
 
 typedef void writer(bool adding);
 static char *code, *alias;
@@ -123,6 +124,7 @@ static void store_in_alias(bool adding)
 
 TEST(through_a_second_mapping)
 {
+    skip_under_emulator(MISSES_CHANGES);
     int fd = file_of_code(true);
     alias = mmap(NULL, PAGE, RW, MAP_SHARED, fd, 0);
     code = mmap(NULL, PAGE, RX, MAP_SHARED, fd, 0);
@@ -225,6 +227,7 @@ static writer *const file_writers[] = {write_at_offset, seek_and_write, store_in
 
 TEST(through_the_file_of_its_memory)
 {
+    skip_under_emulator(MISSES_CHANGES);
     for (size_t i = 0; i < 2; i++) {
         code = mmap(NULL, PAGE, RX, ANONYMOUS, -1, 0);
         offset = (off_t)code;
@@ -260,6 +263,7 @@ static void check_file(const void *first_page, writer *rewrite)
 
 TEST(through_the_file_behind_a_private_mapping)
 {
+    skip_under_emulator(MISSES_CHANGES);
     extern const char __ehdr_start[];
     static const char zeros[PAGE];
     for (size_t i = 0; i < LENGTH(file_writers); i++) {

@@ -80,6 +80,7 @@ TEST(a_thread_starts_though_it_cannot_be_traced)
 {
     if (dlsym(RTLD_DEFAULT, "__asan_init"))
         SKIP_BECAUSE("AddressSanitizer ends a process that is out of address space");
+    skip_under_emulator("qemu-user sets no limit on address space");
     int started;
     gflops_counts c = COUNT_OPS_AUTO(started = run_team_in_little_room());
     assert_int_equal(started, TEAM);

@@ -60,7 +60,7 @@ TEST(handlers_are_counted_however_they_were_set)
     int (*looked_up)(int, const struct sigaction *, struct sigaction *) =
         dlsym(RTLD_DEFAULT, "sigaction");
     signal(SIGUSR1, add_three);
-    for (int number = SIGRTMAX - 8; number < SIGRTMAX; number++) {
+    for (int number = SIGRTMIN + 1; number <= SIGRTMIN + 8; number++) {
         EXPECT_ADDS(COUNT_OPS_AUTO(add(1)), 1, 0);
         if (number % 2)
             looked_up(number, &(struct sigaction){.sa_handler = add_three}, NULL);

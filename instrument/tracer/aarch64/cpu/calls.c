@@ -142,7 +142,8 @@ ucontext_t *gflops_backend_sleeping_frame(const gflops_registers *registers, boo
                           gflops_aarch64_sleep_blocked))
         return NULL;
     ucontext_t *frame = (ucontext_t *)(gflops_sp(registers) + GFLOPS_INFO_BYTES);
-    if (registers->pc == (uintptr_t)gflops_aarch64_sleep_over)
+    if (gflops_is_inside(registers->pc, gflops_aarch64_sleep_over, gflops_aarch64_sleep_stored) &&
+        (long)registers->general[0] != -ENOSYS)
         frame->uc_mcontext.regs[0] = registers->general[0];
     *over = (long)frame->uc_mcontext.regs[0] != -EINTR;
     return frame;

@@ -12,6 +12,8 @@
 #include "instrument/tracer/aarch64/arch/offsets.h"
 #include "instrument/tracer/base/routines.inc"
 
+#include <asm/errno.h>
+
     .arch armv8.2-a+sve
 
 #define TASK(offset) [x28, offset]
@@ -394,7 +396,10 @@ place gflops_aarch64_sleep_unblocked
     mov x8, #SYS_restart_syscall
     svc #0
 place gflops_aarch64_sleep_over
+    cmn x0, #ENOSYS /* qemu-user lacks the call, and so the sleep stays interrupted */
+    b.eq gflops_aarch64_sleep_stored
     str x0, [sp, #GFLOPS_INFO_BYTES + GFLOPS_CONTEXT_X0]
+place gflops_aarch64_sleep_stored
     address x1, every_signal
     change_mask SIG_BLOCK
     .cfi_endproc

@@ -39,7 +39,7 @@ extern const char gflops_aarch64_detached[], gflops_aarch64_detach_unblocked[],
 extern const char gflops_aarch64_gate_blocking[], gflops_aarch64_gate_blocked[],
     gflops_aarch64_gate_answered[], gflops_aarch64_gate_return[];
 extern const char gflops_aarch64_sleep_unblocked[], gflops_aarch64_sleep_over[],
-    gflops_aarch64_sleep_blocked[];
+    gflops_aarch64_sleep_stored[], gflops_aarch64_sleep_blocked[];
 
 /* Whether the kernel lets SVE's instructions run. */
 extern bool gflops_aarch64_has_sve;
