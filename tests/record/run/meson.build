@@ -10,6 +10,7 @@ endif
 # What is traced is built as a user's program is, whatever the build's sanitizers.
 subject_options = ['b_sanitize=none', 'b_lto=false', 'b_coverage=false', 'optimization=2']
 subject_args = ['-D_GNU_SOURCE', '-g', '-fno-optimize-sibling-calls']
+subject_args += host_machine.cpu_family() == 'aarch64' ? ['-mbranch-protection=standard'] : []
 
 run_subjects = [
   shared_library('plugin', 'programs/plugin.c', override_options: subject_options),

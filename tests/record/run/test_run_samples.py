@@ -57,6 +57,12 @@ class BothMechanisms:
         self.profile(TIMED, "handler")
         self.expect_stack("divide", "on_signal", "interrupted", "main")
 
+    def test_a_stack_goes_on_from_the_vdso_and_the_plt(self):
+        self.launch(TIMED, "asks", "200")
+        stacks = [(names, seconds) for names, seconds in self.stacks() if names[0] != "[kernel]"]
+        whole = sum(seconds for names, seconds in stacks if {"ask", "main"} <= set(names))
+        self.assertGreater(whole, 0.85 * sum(seconds for _, seconds in stacks), stacks)
+
     def test_page_faults_are_the_kernel_s(self):
         time = self.profile(TIMED, "faults", "200")["total"]["thread_time"]
         self.assertGreater(time["kernel"], 0.1)

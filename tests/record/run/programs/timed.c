@@ -53,6 +53,22 @@ static void shares(char **arguments)
     right(number(arguments[1]));
 }
 
+/* Much of its time is in the vDSO and in the PLT. */
+APART void ask(long count)
+{
+    static const char *volatile text = "";
+    for (struct timespec time; count > 0; count--) {
+        clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+        REQUIRE(strlen(text) == 0);
+    }
+}
+
+static void asks(char **arguments)
+{
+    for (long end = thread_milliseconds() + number(arguments[0]); thread_milliseconds() < end;)
+        ask(10000);
+}
+
 APART void touch(volatile char *memory)
 {
     for (long i = 0; i < FRESH_BYTES; i += 4096)
@@ -348,6 +364,7 @@ int main(int argc, char **argv)
 {
     static const scene scenes[] = {
         {"shares", shares},
+        {"asks", asks},
         {"faults", faults},
         {"naps", naps},
         {"dozes", dozes},
