@@ -2,7 +2,7 @@
 
 #include <cblas.h>
 
-#define N 192
+#define N 512
 
 static double a[N * N], b[N * N], c[N * N];
 
@@ -17,4 +17,4 @@ static void dgemm(void)
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, N, N, N, 1, a, N, b, N, 0, c, N);
 }
 
-const workload workloads[] = {{"dgemm", dgemm, 2}, {0}};
+const workload workloads[] = {{"dgemm", dgemm, 1}, {0}};
