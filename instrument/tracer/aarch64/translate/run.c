@@ -54,28 +54,41 @@ static gflops_step *next_step(search *s)
     return step;
 }
 
-/* Calls and the like are ways out of such a sequence, since its store may lie beyond them. */
+/* Calls and the like are ways out of such a sequence, since its store may lie beyond them. A later
+ * load with a store of its own begins another, or there would be too few registers to count in. */
 static void find_exclusive_end(search *s)
 {
-    size_t window = 0, retries_until = s->run->count;
+    size_t window = 0, retries_until = s->run->count, before_load = 0, length_before_load = 0;
     s->until = s->source->end;
     for (const gflops_step *step = &s->run->steps[s->run->count - 1]; step; step = next_step(s)) {
         size_t count = s->run->count;
         bool loads = step->arch.role == GFLOPS_ROLE_LOAD_EXCLUSIVE;
         bool stores = step->arch.role == GFLOPS_ROLE_STORE_EXCLUSIVE;
+        if (stores && before_load) {
+            s->run->count = before_load;
+            s->loop_length = length_before_load;
+            return;
+        }
         if ((loads && (count > retries_until || count > MAX_EXCLUSIVE_STEPS)) ||
             count > 2 * (size_t)MAX_EXCLUSIVE_STEPS) {
             s->run->count--;
             return;
         }
+        if (loads && !before_load) {
+            before_load = count - 1;
+            length_before_load = s->loop_length;
+        }
         if (stores)
             retries_until = count + STEPS_AFTER_STORE;
         if (loads || (stores && retries_until > window))
             window = loads ? count + STEPS_AFTER_LOAD : retries_until;
-        if (loads || stores ||
-            (gflops_step_branches_directly(step) && step->target >= s->pc &&
-             step->target < s->pc + s->loop_length * step->length))
+        size_t target = gflops_step_branches_directly(step)
+                            ? (step->target - s->pc) / GFLOPS_ARCH_INSTRUCTION_BYTES
+                            : SIZE_MAX;
+        if (loads || stores || target < s->loop_length)
             s->loop_length = count;
+        if (target < length_before_load)
+            before_load = 0;
 
         uint32_t word;
         uintptr_t next = gflops_step_end(step);
