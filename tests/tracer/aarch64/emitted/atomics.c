@@ -18,11 +18,13 @@
         shared = 0;                                                                    \
     } while (0)
 
-/* clang keeps the addition between the load and the store; gcc has no such built-in. */
+/* Only clang's built-ins keep the addition between the load and the store. Without
+ * optimization it would spill there itself. */
 static void add_atomically(double *total, double term)
 {
-#ifdef __clang__
-    __atomic_fetch_add(total, term, ORDERED);
+#if defined __clang__ && defined __OPTIMIZE__
+    while (__builtin_arm_stlex(__builtin_arm_ldaex(total) + term, total)) {
+    }
 #else
     double seen = *total, next;
     do
