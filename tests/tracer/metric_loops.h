@@ -26,6 +26,7 @@ metric_loop loop_sum_x87;
 /* Only on aarch64. */
 metric_loop loop_sum_pairs;      /* x += a[2i + 1], loaded as pairs */
 metric_loop loop_sum_structures; /* the same, of structures that ld2 takes apart */
+metric_loop loop_sum_sve;        /* x += a[i], a vector at a time */
 metric_loop loop_scale_by_lane;  /* y in the upper lane, beside an integer, times a[i] */
 
 #endif

@@ -5,6 +5,7 @@
 
 #include <float.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #define N 16384
@@ -227,6 +228,8 @@ static void what_only_this_family_has(void **unused)
     fill(a, 0, N, TINY);
     assert_int_equal(percent(loop_sum_pairs, N / 2, 1, 0), 100);
     assert_int_equal(percent(loop_sum_structures, N / 4, 1, 0), 100);
+    if (getauxval(AT_HWCAP) & HWCAP_SVE)
+        assert_int_equal(percent(loop_sum_sve, N / 32, 1, 0), 100);
 #endif
 }
 

@@ -88,6 +88,18 @@ begin sum_structures
     again
     ret
 
+.arch_extension sve
+begin sum_sve
+    ptrue p0.d
+    dup z0.d, z0.d[0]
+    head
+    ld1d z2.d, p0/z, [x1]
+    fadd z0.d, z0.d, z2.d
+    movi d2, #0
+    addvl x1, x1, #1
+    again
+    ret
+
 begin scale_by_lane
     fmov d2, x0
     mov v2.d[1], v1.d[0]

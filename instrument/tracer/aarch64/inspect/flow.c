@@ -126,7 +126,7 @@ static bool move_structures(gflops_operand_summary *operands, const gflops_a64_i
     return true;
 }
 
-/* Atomics, and accesses under a predicate, which may move nothing. */
+/* Atomics, gathers, and stores under a predicate, which may store nothing. */
 static void move_unknown(gflops_operand_summary *operands, const gflops_a64_instruction *in,
                          uintptr_t pc)
 {
@@ -142,6 +142,14 @@ static void move_unknown(gflops_operand_summary *operands, const gflops_a64_inst
     } while (left &= left - 1);
 }
 
+/* The flow of ld1d and its like has the first element, which a loop's predicate leaves active. */
+static bool loads_sve_vector(const gflops_a64_instruction *in)
+{
+    return in->access.pattern == GFLOPS_A64_CONTIGUOUS && in->access.element_bytes &&
+           in->access.moved.read == gflops_arch_vector_bytes &&
+           in->vectors.writes == 1U << gflops_a64_field(in->encoding.word, 0, 5);
+}
+
 static void describe_access(gflops_operand_summary *operands, const gflops_a64_instruction *in,
                             uintptr_t pc)
 {
@@ -154,6 +162,9 @@ static void describe_access(gflops_operand_summary *operands, const gflops_a64_i
         move_registers(operands, in, pc, 1);
     else if (IS(0xffc0e000, 0x85804000) || IS(0xffc0e000, 0xe5804000)) /* SVE's ldr and str */
         move_vector(add_part(operands, pc, reference_of(in), 0, gflops_arch_vector_bytes),
+                    FIELD(0, 5));
+    else if (loads_sve_vector(in))
+        move_vector(add_part(operands, pc, reference_of(in), 0, access->element_bytes),
                     FIELD(0, 5));
     else if (!IS(0xbe000000, 0x0c000000) || !move_structures(operands, in, pc))
         move_unknown(operands, in, pc);
