@@ -63,7 +63,11 @@ static void a_chain_passes_a_way_that_leaves_it_alone(void **unused)
     (void)unused;
     trace(loop_if_add);
     assert_int_equal(METRIC(chain_add), RUNS * N / 4);
+#ifdef __x86_64__
     assert_int_equal(METRIC(instructions), RUNS * N / 4 * 4);
+#else
+    assert_int_equal(METRIC(instructions), RUNS * N / 4 * 3); /* a block ends where ways meet */
+#endif
 }
 
 static void one_way_can_break_it(void **unused)

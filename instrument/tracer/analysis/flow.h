@@ -97,7 +97,7 @@ void gflops_flow_set_arithmetic(gflops_flow *flow, gflops_operation operation, b
 
 static inline bool gflops_home_is_on_stack(unsigned home)
 {
-    return home >= GFLOPS_HOME_STACK && home < GFLOPS_HOME_MEMORY;
+    return (int)home - GFLOPS_HOME_STACK >= 0 && home < GFLOPS_HOME_MEMORY;
 }
 
 static inline uint64_t gflops_reference_address(const gflops_reference *memory,

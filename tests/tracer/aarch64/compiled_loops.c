@@ -17,21 +17,17 @@ static void horner(int n, double *a, double *b)
     *b = value;
 }
 
-/* Each step must go through memory, since b may be a. */
+/* These two go through memory. */
 static void cell(int n, double *a, double *b)
 {
-    for (int i = 0; i < n; i++) {
-        b[0] /= a[i];
-        a[i] = 1;
-    }
+    for (int i = 0; i < n; i++)
+        *(volatile double *)b /= a[i];
 }
 
 static void recurrence(int n, double *a, double *b)
 {
-    for (int i = 1; i <= n; i++) {
-        a[i] = a[i] / a[i - 1];
-        b[i] = 1;
-    }
+    for (volatile double *at = a; at < a + n; at++)
+        at[1] = *b++ / at[0];
 }
 
 static void axpy(int n, double *a, double *b)

@@ -143,6 +143,7 @@ begin if_add
     tbnz x3, #63, 2f
     ldur d2, [x1, #-8]
     fadd d0, d0, d2
+    movi d2, #0
 2:  again
     ret
 

@@ -39,10 +39,7 @@ static uint64_t trace(compiled_loop loop)
 }
 
 /* The first iterations may be in a block of their own, or be peeled. */
-static void assert_one_in_each_iteration(uint64_t links)
-{
-    assert_in_range(links, N - 8, N);
-}
+#define assert_one_in_each_iteration(links) assert_in_range(links, N - 8, N)
 
 static void check(compiled_loop *loops)
 {

@@ -136,7 +136,7 @@ static void move_unknown(gflops_operand_summary *operands, const gflops_a64_inst
         flow->memory = reference_of(in);
         flow->general_written = in->encoding.writes;
         if (in->access.writes_back)
-            flow->general_written &= ~(1U << flow->memory.base);
+            flow->general_written &= ~(1U << gflops_a64_field(in->encoding.word, 5, 5));
         if (left)
             flow->destination = (uint8_t)__builtin_ctz(left);
     } while (left &= left - 1);
@@ -203,7 +203,7 @@ static void describe_arithmetic(gflops_flow *flow, const gflops_a64_instruction 
         precision == GFLOPS_PRECISION_f64);
     for (uint8_t i = 0; i < flow->source_count; i++) {
         bool is_first_source = flow->sources[i] == FIELD(5, 5);
-        bool is_addend = flow->sources[i] == in->vectors.addend;
+        bool is_addend = in->vectors.addend >= 0 && flow->sources[i] == (uint8_t)in->vectors.addend;
         if (is_addend && !is_first_source)
             flow->addend = i;
         if (has_partial_source(word) && !is_first_source && !is_addend)

@@ -272,8 +272,8 @@ gflops_outcome gflops_backend_interpret(uintptr_t pc, const gflops_mapping *sour
 {
     enter(pc, arguments);
     for (unsigned done = 0;
-         done < gflops_most_interpreted(&m.outcome) && !m.stopped && m.pc >= source->start &&
-         m.pc < source->end && m.pc % GFLOPS_ARCH_INSTRUCTION_BYTES == 0;
+         done < gflops_most_interpreted(&m.outcome) && !m.stopped && m.pc &&
+         m.pc >= source->start && m.pc < source->end && m.pc % GFLOPS_ARCH_INSTRUCTION_BYTES == 0;
          done++) {
         gflops_a64_decode(&m.in, *(const uint32_t *)m.pc, m.pc, gflops_arch_vector_bytes);
         execute();
