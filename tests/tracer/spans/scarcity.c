@@ -8,8 +8,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define TEAM 4
-#define STACK_BYTES (64UL << 10)
+#define TEAM 2
+#define STACK_BYTES (128UL << 10)
 
 static sem_t order;
 
@@ -67,6 +67,7 @@ static int run_team_in_little_room(void)
     pthread_attr_t small;
     pthread_attr_init(&small);
     pthread_attr_setstacksize(&small, STACK_BYTES);
+    pthread_attr_setguardsize(&small, 0);
     struct rlimit before = lower(RLIMIT_AS, bytes_mapped() + TEAM * (STACK_BYTES + (12 << 10)));
     int started = 0;
     while (started < TEAM && pthread_create(&threads[started], &small, add_when_told, NULL) == 0)

@@ -284,6 +284,7 @@ int main(int argc, char **argv)
         play_round();
     printf("%lu spans, %lu marked (%#x); %lu signals, %lu forks, %lu dlopen and %lu setuid calls\n",
            spans, marked, reasons, signals, forks, loads, ids);
+    fflush(stdout);
     /* qemu-user hides which call a thread sleeps in, so most sleepers are left alone. */
     require(spans > 0 && (marked * 100 <= spans * MAX_MARKED_PERCENT || is_emulated()),
             "too many marks");
