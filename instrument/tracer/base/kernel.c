@@ -62,7 +62,13 @@ void gflops_kernel_unmap(void *memory, size_t size)
     GFLOPS_SYSCALL(munmap, memory, size);
 }
 
-/* Where a sandbox refuses the call, a bad address is the host's own crash. */
+/* The kernel reads a mask before it rejects the rest. */
+static long try_reading(uintptr_t page)
+{
+    return GFLOPS_SYSCALL(rt_sigprocmask, -1, page ?: 1, NULL, sizeof(uint64_t));
+}
+
+/* Where a sandbox or an emulator refuses the call, a read-only address is the host's own crash. */
 static bool copy(long number, void *own, void *host, size_t size)
 {
     struct iovec local = {own, size}, remote = {host, size};
@@ -72,6 +78,10 @@ static bool copy(long number, void *own, void *host, size_t size)
                               number, (const long[6]){tid, (long)&local, 1, (long)&remote, 1, 0});
     if (done != -ENOSYS && done != -EPERM)
         return done == (long)size;
+    for (uintptr_t page = gflops_min_page_down((uintptr_t)host); page < (uintptr_t)host + size;
+         page += GFLOPS_MIN_PAGE)
+        if (try_reading(page) == -EFAULT)
+            return false;
     if (number == SYS_process_vm_readv)
         memcpy(own, host, size);
     else
@@ -89,10 +99,9 @@ bool gflops_kernel_write(uintptr_t to, const void *from, size_t size)
     return copy(SYS_process_vm_writev, (void *)from, (void *)to, size);
 }
 
-/* The kernel reads a mask before it rejects the rest. */
 bool gflops_kernel_can_read(uintptr_t page)
 {
-    return GFLOPS_SYSCALL(rt_sigprocmask, -1, page, NULL, sizeof(uint64_t)) == -EINVAL;
+    return try_reading(page) == -EINVAL;
 }
 
 uint64_t gflops_kernel_clock(clockid_t clock)

@@ -20,6 +20,7 @@
 #define MAX_COUNTERS 3
 #define HANDLER_ADDS 3
 #define MAX_MARKED_PERCENT 1
+#define FEW_MARKS 5 /* for a machine so slow that it has only hundreds of spans */
 
 /* Another thread may hold a lock of AddressSanitizer's allocator at the fork. */
 #ifdef __SANITIZE_ADDRESS__
@@ -286,7 +287,7 @@ int main(int argc, char **argv)
            spans, marked, reasons, signals, forks, loads, ids);
     fflush(stdout);
     /* qemu-user hides which call a thread sleeps in, so most sleepers are left alone. */
-    require(spans > 0 && (marked * 100 <= spans * MAX_MARKED_PERCENT || is_emulated()),
+    require(spans > 0 && (marked <= FEW_MARKS + spans * MAX_MARKED_PERCENT / 100 || is_emulated()),
             "too many marks");
     return 0;
 }
