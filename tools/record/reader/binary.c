@@ -48,7 +48,7 @@ void gflops_sort_by_start(void *items, size_t count, size_t size)
         from = to;
         to = from == spare ? items : spare;
     }
-    if (from == spare)
+    if (count > 0 && from == spare)
         memcpy(items, spare, count * size);
     free(spare);
 }

@@ -10,32 +10,42 @@
 #define KEPT_FROM offsetof(gflops_step, length)
 
 typedef struct kept_step {
-    uint64_t key;
-    char kept[sizeof(gflops_step) - KEPT_FROM];
+    char bytes[sizeof(gflops_step) - KEPT_FROM];
 } kept_step;
 
+/* The host's code runs between translations, and leaves little of these in the cache. So the keys
+ * lie together, and have the length, which is all that the next instruction must wait for. */
+static struct beginning {
+    uint32_t bytes;
+    uint8_t form; /* see form_of; 0 where there is none */
+    uint8_t length;
+} beginnings[1 << BEGINNING_BITS];
 static _Alignas(64) kept_step by_beginning[1 << BEGINNING_BITS];
 
 static struct placed_entry {
     uint8_t bytes[16];
-    kept_step entry;
+    uint8_t form;
+    kept_step step;
 } by_address[ADDRESSES];
 
 /* By the first two bytes, the length of the last beginning that had them. */
 static uint8_t key_lengths[1 << 16];
 
-/* Never 0. */
-static uint64_t key_of(const uint8_t *bytes, unsigned length, bool counts_bytes)
+static uint8_t form_of(unsigned key_length, bool counts_bytes)
+{
+    return (uint8_t)(2 * key_length + counts_bytes);
+}
+
+static uint32_t first_bytes(const uint8_t *bytes, unsigned length)
 {
     uint32_t first;
     __builtin_memcpy(&first, bytes, sizeof first);
-    return (first & ((UINT64_C(1) << 8 * length) - 1)) | (uint64_t)length << 32 |
-           (uint64_t)counts_bytes << 40;
+    return first & UINT32_MAX >> 8 * (BEGINNING_BYTES - length);
 }
 
-static kept_step *entry_for(uint64_t key)
+static size_t place_of(uint32_t bytes)
 {
-    return &by_beginning[key * 0x9e3779b97f4a7c15 >> (64 - BEGINNING_BITS)];
+    return bytes * 0x9e3779b97f4a7c15 >> (64 - BEGINNING_BITS);
 }
 
 static struct placed_entry *entry_at(uintptr_t pc)
@@ -48,24 +58,26 @@ static uint8_t *key_length_for(const uint8_t *bytes)
     return &key_lengths[bytes[0] << 8 | bytes[1]];
 }
 
-static bool take(gflops_step *step, const kept_step *from, uint64_t key)
-{
-    if (from->key == key)
-        __builtin_memcpy((char *)step + KEPT_FROM, from->kept, sizeof from->kept);
-    return from->key == key;
-}
-
 bool gflops_memo_recall(gflops_step *step, bool counts_bytes)
 {
     unsigned likeliest = *key_length_for(step->bytes);
     for (unsigned i = 0; likeliest && i < BEGINNING_BYTES; i++) {
-        uint64_t key = key_of(step->bytes, (likeliest - 1 + i) % BEGINNING_BYTES + 1, counts_bytes);
-        if (take(step, entry_for(key), key))
+        unsigned length = (likeliest - 1 + i) % BEGINNING_BYTES + 1;
+        uint32_t bytes = first_bytes(step->bytes, length);
+        const struct beginning *known = &beginnings[place_of(bytes)];
+        if (known->bytes == bytes && known->form == form_of(length, counts_bytes)) {
+            __builtin_memcpy((char *)step + KEPT_FROM, &by_beginning[place_of(bytes)],
+                             sizeof(kept_step));
+            step->length = known->length;
             return true;
+        }
     }
     const struct placed_entry *placed = entry_at(step->pc);
-    return gflops_arch_same_bytes(placed->bytes, step->bytes) &&
-           take(step, &placed->entry, key_of(step->bytes, 1, counts_bytes));
+    if (placed->form != form_of(1, counts_bytes) ||
+        !gflops_arch_same_bytes(placed->bytes, step->bytes))
+        return false;
+    __builtin_memcpy((char *)step + KEPT_FROM, &placed->step, sizeof(kept_step));
+    return true;
 }
 
 /* What some instructions compute depends on their immediate, and 3DNow! has its opcode there. */
@@ -76,12 +88,17 @@ void gflops_memo_keep(const gflops_step *step, const ZydisDecodedInstruction *in
                                             : in->length;
     bool is_common = length <= BEGINNING_BYTES && in->opcode_map <= ZYDIS_OPCODE_MAP_0F &&
                      in->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY;
-    uint64_t key = key_of(step->bytes, is_common ? length : 1, counts_bytes);
-    kept_step *to = is_common ? entry_for(key) : &entry_at(step->pc)->entry;
-    if (is_common)
+    struct placed_entry *placed = entry_at(step->pc);
+    kept_step *to = &placed->step;
+    if (is_common) {
+        uint32_t bytes = first_bytes(step->bytes, length);
         *key_length_for(step->bytes) = (uint8_t)length;
-    else
-        __builtin_memcpy(entry_at(step->pc)->bytes, step->bytes, sizeof by_address->bytes);
-    to->key = key;
-    __builtin_memcpy(to->kept, (const char *)step + KEPT_FROM, sizeof to->kept);
+        beginnings[place_of(bytes)] =
+            (struct beginning){bytes, form_of(length, counts_bytes), step->length};
+        to = &by_beginning[place_of(bytes)];
+    } else {
+        __builtin_memcpy(placed->bytes, step->bytes, sizeof placed->bytes);
+        placed->form = form_of(1, counts_bytes);
+    }
+    __builtin_memcpy(to, (const char *)step + KEPT_FROM, sizeof *to);
 }
