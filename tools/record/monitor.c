@@ -20,6 +20,7 @@
 #define READING_COST_FACTOR 100
 /* A helper that ends when its pipe closes needs a moment after the program. */
 #define GRACE_NANOSECONDS 300000000
+#define LONG_REST_NANOSECONDS 25000000
 #define ENDING_NANOSECONDS 1000000
 /* On a busy machine it needs longer. One that does this many flop meanwhile is not just ending. */
 #define LONGEST_GRACE_NANOSECONDS 5000000000
@@ -270,6 +271,17 @@ static void publish_if_due(monitor *w, uint64_t now)
     publish(w, total, fmax(request->publish_seconds, (double)(w->next_reading - now) / 1e9));
 }
 
+/* With every core busy, each round holds up a thread, and all that wait for it. But a runtime may
+ * soon free the code that it has generated. */
+static uint64_t rest_of(const monitor *w)
+{
+    if (w->result->child.ended)
+        return ENDING_NANOSECONDS;
+    bool has_time = w->setup.samples->fill_nanoseconds > 2 * LONG_REST_NANOSECONDS &&
+                    w->setup.attribution->modules.jit_count == 0;
+    return has_time ? LONG_REST_NANOSECONDS : GFLOPS_COLLECTION_NANOSECONDS;
+}
+
 /* One round. Returns whether any process may be left: one can fork and end while it is checked. */
 static bool look(monitor *w)
 {
@@ -289,8 +301,7 @@ static bool look(monitor *w)
         if (!gflops_snapshots_is_busy(w->setup.snapshots))
             retire_those_over(w, earlier, now);
     }
-    uint64_t rest = w->result->child.ended ? ENDING_NANOSECONDS : GFLOPS_COLLECTION_NANOSECONDS;
-    gflops_child_wait(&w->result->child, now + rest);
+    gflops_child_wait(&w->result->child, now + rest_of(w));
     return true;
 }
 

@@ -237,6 +237,10 @@ void gflops_timer_samples_collect(gflops_timer_samples *samples, gflops_sample_o
         if (buffer->sample_states[i] == GFLOPS_SLOT_FULL)
             full[count++] = (full_slot){buffer->samples[i].time, i};
     qsort(full, count, sizeof *full, compare_times);
+    uint64_t now = gflops_clock_nanoseconds();
+    samples->fill_nanoseconds =
+        (double)(now - samples->collected_at) * samples->plan.stack_slots / (double)(count + 1);
+    samples->collected_at = now;
 
     for (size_t i = 0; i < count; i++) {
         const gflops_raw_sample raw = buffer->samples[full[i].number];

@@ -17,6 +17,8 @@ typedef struct gflops_timer_samples {
     uint64_t probes, slow_probes; /* of how fast a sample's core issued */
     /* Our own processor time: as last read, and what no thread has yet been preempted for. */
     int64_t own_time, own_time_left;
+    uint64_t collected_at;
+    double fill_nanoseconds; /* that the stacks' slots would have lasted, at the last rate */
 } gflops_timer_samples;
 
 /* For this machine's CPUs, and a buffer of at most so many bytes if possible. */
