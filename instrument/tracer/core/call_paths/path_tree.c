@@ -65,16 +65,17 @@ static uint32_t *bucket_of(gflops_path_tree *tree, const gflops_path *call)
     return &tree->buckets[(uint32_t)(hash >> 32) % GFLOPS_PATH_BUCKETS];
 }
 
+/* A bucket has its newest path first, and a path is newer than its caller. */
 static uint32_t find(gflops_path_tree *tree, const gflops_path *call)
 {
-    uint32_t number = *bucket_of(tree, call);
-    for (const gflops_path *known; number; number = known->same_bucket) {
-        known = &tree->paths[number];
+    for (uint32_t number = *bucket_of(tree, call); number > call->caller;) {
+        const gflops_path *known = &tree->paths[number];
         if (is_same_call(known, call) && known->caller == call->caller &&
             known->is_cut == call->is_cut)
-            break;
+            return number;
+        number = known->same_bucket;
     }
-    return number;
+    return 0;
 }
 
 /* Returns 0 if there is no room. */
