@@ -14,17 +14,17 @@ typedef enum gflops_exit {
     GFLOPS_EXIT_SYSCALL,
     GFLOPS_EXIT_NATIVE, /* the instruction cannot be translated */
     /* The rest are taken in the middle of an instruction, which is then begun again. */
-    GFLOPS_EXIT_STALE,     /* the source's bytes have changed */
-    GFLOPS_EXIT_HOT,       /* they have been compared often; for protection.h */
-    GFLOPS_EXIT_COUNTDOWN, /* for inspection.h */
+    GFLOPS_EXIT_STALE,      /* the source's bytes have changed */
+    GFLOPS_EXIT_HOT,        /* they have been compared often; for protection.h */
+    GFLOPS_EXIT_COUNTDOWN,  /* for inspection.h */
+    GFLOPS_EXIT_ODD_RETURN, /* for paths.h */
+    /* After these the code goes on just after the branch, if it can. */
+    GFLOPS_EXIT_JOURNAL,  /* a probe has filled the journal */
+    GFLOPS_EXIT_BYTECODE, /* for python/lines.h */
     /* These are for paths.h. The target is the call's module, or the slot. */
     GFLOPS_EXIT_NEW_CALL,
     GFLOPS_EXIT_NEW_BLOCK,
     GFLOPS_EXIT_NEW_AMOUNT,
-    GFLOPS_EXIT_ODD_RETURN,
-    /* After these the code goes on just after the branch. */
-    GFLOPS_EXIT_JOURNAL,  /* a probe has filled the journal */
-    GFLOPS_EXIT_BYTECODE, /* for python/lines.h */
 } gflops_exit;
 
 /* One way out of a fragment, with the stub that leads to the tracer until it is linked. */

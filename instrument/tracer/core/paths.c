@@ -98,8 +98,9 @@ static void clear_out(gflops_task *task)
     memset(task->shadow.cache->negated_tags, 0, sizeof task->shadow.cache->negated_tags);
 }
 
-void gflops_paths_learn_call(gflops_task *task, uintptr_t site, uint32_t module)
+bool gflops_paths_learn_call(gflops_task *task, uintptr_t site, uint32_t module)
 {
+    uint32_t searched = current_path(task);
     make_room_for_call(task);
     clear_out(task);
     gflops_path call = {site, module, .caller = current_path(task)};
@@ -108,6 +109,7 @@ void gflops_paths_learn_call(gflops_task *task, uintptr_t site, uint32_t module)
     if (!number)
         gflops_program->cut_paths();
     remember(task, gflops_paths_call_key(site, module), 2 * (number ?: call.caller));
+    return call.caller == searched;
 }
 
 /* From the outside in, since a slot names its caller's. */

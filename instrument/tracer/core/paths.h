@@ -15,7 +15,9 @@
 uint64_t gflops_paths_call_key(uintptr_t site, uint32_t module);
 uint64_t gflops_paths_slot_key(uint32_t slot, bool is_amount);
 
-void gflops_paths_learn_call(gflops_task *task, uintptr_t site, uint32_t module);
+/* These fill the entry of the cache that a search has just missed. The first returns false if the
+ * current path has a new number, so that the search must begin again. */
+bool gflops_paths_learn_call(gflops_task *task, uintptr_t site, uint32_t module);
 void gflops_paths_learn_slot(gflops_task *task, uint32_t slot, bool is_amount);
 
 /* Whether the slot has a copy for each path. One with bytes alone has none: nearly every block of a

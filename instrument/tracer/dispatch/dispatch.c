@@ -144,13 +144,38 @@ static void begin_again(gflops_task *task, gflops_link *link)
         gflops_protection_consider(task, link->owner);
     else if (link->exit == GFLOPS_EXIT_COUNTDOWN)
         gflops_inspection_run(task, link);
-    else if (link->exit == GFLOPS_EXIT_NEW_CALL)
-        gflops_paths_learn_call(task, task->cpu.registers.pc, (uint32_t)link->target);
     else if (link->exit == GFLOPS_EXIT_ODD_RETURN)
         gflops_paths_fix(task);
-    else if (link->exit < GFLOPS_EXIT_JOURNAL)
+    gflops_mutex_unlock(&gflops_tracer_mutex);
+}
+
+static bool learn_path(gflops_task *task, const gflops_link *link)
+{
+    gflops_registers call = task->cpu.registers;
+    call.pc = (uintptr_t)link->owner->start + link->site;
+    gflops_backend_locate(link->owner, &call);
+    bool may_go_on = true;
+    gflops_mutex_lock(&gflops_tracer_mutex);
+    if (link->exit == GFLOPS_EXIT_NEW_CALL)
+        may_go_on = gflops_paths_learn_call(task, call.pc, (uint32_t)link->target);
+    else
         gflops_paths_learn_slot(task, (uint32_t)link->target, link->exit == GFLOPS_EXIT_NEW_AMOUNT);
     gflops_mutex_unlock(&gflops_tracer_mutex);
+    return may_go_on;
+}
+
+/* For the exits after which the code goes on. False if it cannot. */
+static bool go_on(gflops_task *task, const gflops_link *link)
+{
+    task->cpu.registers.pc = gflops_backend_after(link);
+    if (link->exit == GFLOPS_EXIT_JOURNAL)
+        gflops_burst_update(&task->journal);
+    else if (link->exit == GFLOPS_EXIT_BYTECODE)
+        gflops_python_end_bytecode(task);
+    else if (!learn_path(task, link))
+        return false;
+    return task->journal.burst.on == link->owner->probed && !link->owner->dropped &&
+           commit(task, GFLOPS_TASK_TRACED, task->cpu.registers.pc);
 }
 
 /* A debugger knows its breakpoint only by its address, and may have taken it out by the next time.
@@ -194,18 +219,9 @@ static void take_exit(gflops_task *task, gflops_link *link)
     case GFLOPS_EXIT_NATIVE:
         run_natively(task, link);
         break;
-    case GFLOPS_EXIT_JOURNAL:
-    case GFLOPS_EXIT_BYTECODE:
-        task->cpu.registers.pc = gflops_backend_after(link);
-        if (link->exit == GFLOPS_EXIT_JOURNAL)
-            gflops_burst_update(&task->journal);
-        else
-            gflops_python_end_bytecode(task);
-        if (task->journal.burst.on == link->owner->probed && !link->owner->dropped &&
-            commit(task, GFLOPS_TASK_TRACED, task->cpu.registers.pc))
-            return;
-        __attribute__((fallthrough));
     default:
+        if (link->exit >= GFLOPS_EXIT_JOURNAL && go_on(task, link))
+            return;
         begin_again(task, link);
         break;
     }

@@ -104,7 +104,7 @@ static pc_location recover(gflops_task *task, gflops_registers *registers, ucont
     if (gflops_backend_is_leaving(registers->pc)) {
         *registers = task->cpu.registers;
         *mask_of(frame) &= ~task->cpu.deferred;
-        /* After GFLOPS_EXIT_JOURNAL they are those of translated code. */
+        /* After GFLOPS_EXIT_JOURNAL and later exits they are those of translated code. */
         return state == GFLOPS_TASK_TRACED ? recover_translated(task, registers, IN_HOST) : IN_HOST;
     }
     bool returned = gflops_backend_has_returned(registers->pc), over;
