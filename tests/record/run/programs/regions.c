@@ -60,7 +60,7 @@ static void *stay_in_region(void *name)
 {
     COUNT_OPS_SCOPE(name);
     volatile double value = 1;
-    value /= 3;
+    value = value / 3;
     pthread_t helper;
     pthread_barrier_wait(&both);
     if (pthread_create(&helper, NULL, move_bytes, NULL) == 0)
