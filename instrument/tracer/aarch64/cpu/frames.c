@@ -37,9 +37,11 @@ static void *find_record(const ucontext_t *context, uint32_t magic)
         if (record->magic == magic)
             return record;
         if (record->magic == EXTRA_MAGIC && !extra) {
-            /* Where it must be, and not where it says: the frame may have been moved. */
-            at = extra = at + record->size + sizeof(vector_record);
-            end = extra + ((struct extra_context *)record)->size;
+            /* Where it must be, and not where it says: the frame may have been moved. The empty
+             * record in between is padded to 16 bytes by Linux, but not by qemu-user. */
+            const struct extra_context *more = (const struct extra_context *)record;
+            at = extra = at + record->size + (more->datap % 16 ?: 16);
+            end = extra + more->size;
         } else {
             at = record->magic && record->size ? at + record->size : end;
         }
