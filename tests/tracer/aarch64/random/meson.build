@@ -15,7 +15,8 @@ trace_bytes = executable('test_trace_bytes', 'test_bytes.c',
 random_cpus = {'': ['', '1']}
 if meson.get_external_property('test_wrapper', '').startswith('qemu-aarch64')
   random_cpus = {'': ['cortex-a72', '1']}
-  foreach bits : [128, 256, 512]
+  # At 2,048 bits the registers no longer fit in the fixed part of a signal frame.
+  foreach bits : [128, 256, 512, 2048]
     cpu = 'max,pauth-impdef=on,sve-default-vector-length=@0@'.format(bits / 8)
     random_cpus += {'_sve@0@'.format(bits): [cpu, bits.to_string()]}
   endforeach

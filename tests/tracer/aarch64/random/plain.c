@@ -145,9 +145,10 @@ static void hidden_registers(builder *b)
     }
 }
 
+/* In a span, the tracer needs the stack for that. */
 static void system_call(builder *b)
 {
-    if (!is_free(b, 0) || !is_free(b, 8) || !one_in(b, 3))
+    if (b->stack_is_lost || !is_free(b, 0) || !is_free(b, 8) || !one_in(b, 3))
         return;
     set_value(b, 8, SYS_getpid);
     append(b, A64("svc 0"));
