@@ -68,7 +68,7 @@ endforeach
 gfortran = find_program('gfortran', required: false)
 if gfortran.found()
   axpy = custom_target('axpy', input: 'libraries/axpy.f90', output: 'axpy.o',
-    command: [gfortran, '-O3', '-fPIC', '-c', '@INPUT@', '-o', '@OUTPUT@'])
+    command: [gfortran, '-O3', '-ffp-contract=off', '-fPIC', '-c', '@INPUT@', '-o', '@OUTPUT@'])
   auto_tests += {'fortran': [['libraries/fortran.c', axpy], {}]}
 else
   test('fortran', python, args: ['-c', 'print("needs gfortran"); exit(77)'], suite: 'auto')

@@ -7,7 +7,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from support import COMMAND, ProgramTest
+from support import COMMAND, WRAPPER, ProgramTest
 
 PROGRAMS = Path(sys.argv.pop(1))
 SANITIZED = sys.argv.pop(1) != "none"
@@ -111,6 +111,8 @@ class Traced(SceneTest):
             self.assertIn("soft-float", report["total"]["incomplete"])
 
     def need_mock_gpu(self):
+        if WRAPPER:
+            self.skipTest("the emulator cannot run unshare")
         if not shutil.which("unshare") or subprocess.call([*WITH_GPU, "true"], cwd=self.folder):
             self.skipTest("a /dev of its own needs user namespaces")
 

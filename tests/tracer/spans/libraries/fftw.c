@@ -17,7 +17,10 @@ TEST(a_plan_without_simd_equals_fftw_flops)
 
         gflops_counts c = COUNT_OPS_AUTO(fftw_execute(plan));
         assert_true(out[0][0] == sizes[i] && c.incomplete == 0);
-        assert_int_equal(gflops_flop(&c), (uint64_t)(adds + muls + 2 * fmas));
+        /* A compiler that fuses multiplications repeats each one whose product is used twice. */
+        uint64_t sums = c.add64 + c.sub64 + c.fma64, products = gflops_flop(&c) - sums;
+        assert_int_equal(sums, (uint64_t)(adds + fmas));
+        assert_in_range(products, (uint64_t)(muls + fmas), (uint64_t)(muls + fmas) + c.fma64 / 2);
         fftw_destroy_plan(plan);
         fftw_free(in);
         fftw_free(out);
