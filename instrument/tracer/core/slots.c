@@ -150,7 +150,7 @@ bool gflops_slot_computes(uint32_t number)
 }
 
 void gflops_slot_count_part(gflops_task *task, uint32_t number, unsigned from, unsigned until,
-                            int sign)
+                            int64_t times)
 {
     const gflops_slot *slot = &gflops_slots->slots[number];
     gflops_work_marks_set(&task->marks, number);
@@ -162,6 +162,6 @@ void gflops_slot_count_part(gflops_task *task, uint32_t number, unsigned from, u
                             .divisor = 1, .item_count = 1};
         int64_t count = item.count;
         item = (gflops_item){item.kind, .count = 1};
-        *gflops_paths_counter(task, gflops_slot_get(part, &item)) += sign * count;
+        *gflops_paths_counter(task, gflops_slot_get(part, &item)) += times * count;
     }
 }

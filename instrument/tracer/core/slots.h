@@ -67,10 +67,10 @@ uint32_t gflops_slot_get(gflops_slot model, const gflops_item *items);
 /* Whether any of its items is floating-point work. */
 bool gflops_slot_computes(uint32_t number);
 
-/* Adds to the task's counters one execution, or with a sign of -1 takes one back, of those
+/* Adds to the task's counters so many executions, or takes them back, of those
  * instructions of the slot whose offset is at least from and less than until. */
 struct gflops_task;
 void gflops_slot_count_part(struct gflops_task *task, uint32_t number, unsigned from,
-                            unsigned until, int sign);
+                            unsigned until, int64_t times);
 
 #endif

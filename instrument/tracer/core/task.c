@@ -52,7 +52,7 @@ static gflops_task *reuse(void)
 static gflops_task *create(void)
 {
     char *memory = gflops_sparse_new(GFLOPS_TASK_STACK_BYTES + sizeof(gflops_task),
-                                     GFLOPS_TASK_STACK_BYTES + offsetof(gflops_task, shadow));
+                                     GFLOPS_TASK_STACK_BYTES + offsetof(gflops_task, countdowns));
     if (!memory)
         return NULL;
     GFLOPS_SYSCALL(mprotect, memory, gflops_page_size, PROT_NONE);

@@ -108,9 +108,10 @@ typedef struct gflops_task {
     gflops_extent extents[GFLOPS_TASK_ARRAY_COUNT], read_extent, given_extent;
     gflops_shadow_room shadow_room;
     gflops_journal journal;
-    GFLOPS_SPARSE gflops_shadow shadow;
+    /* The first 16 MiB take translated code the fewest instructions to reach. */
     GFLOPS_SPARSE gflops_countdown countdowns[GFLOPS_MAX_COUNTDOWNS];
     GFLOPS_SPARSE int64_t counters[GFLOPS_MAX_SLOTS];
+    GFLOPS_SPARSE gflops_shadow shadow;
     GFLOPS_SPARSE int64_t counters_read[GFLOPS_MAX_SLOTS];
     GFLOPS_SPARSE int64_t counters_given[GFLOPS_MAX_SLOTS]; /* to Python's lines */
 } gflops_task;

@@ -1,6 +1,8 @@
 classifier = []
 driven_includes = []
 
+driven_tests += {'memory_operations': files('test_memory_operations.c')}
+
 subdir('random')
 subdir('emitted')
 

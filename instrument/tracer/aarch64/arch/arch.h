@@ -80,6 +80,7 @@ typedef struct gflops_cpu {
     uint64_t base_spill;
     uint64_t loop_spills[GFLOPS_LOOP_REGISTERS], loop_starts[GFLOPS_LOOP_REGISTERS];
     uint64_t loop_iterations;
+    uint64_t amount; /* the last that was taken from a register */
 
     _Alignas(GFLOPS_AT_JUMP) GFLOPS_COMMON_CPU_MEMBERS;
 

@@ -29,7 +29,8 @@ typedef struct gflops_encoding {
     uint16_t predicates_written;
     uint8_t role;
     /* For a step with an amount, which is the number of active elements: its governing predicate,
-     * and the base 2 logarithm of an element's bytes. */
+     * and the base 2 logarithm of an element's bytes. One that repeats has its amount in the
+     * general register of this number instead. */
     uint8_t predicate, element_size;
 } gflops_encoding;
 

@@ -9,18 +9,25 @@
 #define GFLOPS_LOOP_REGISTERS 8
 #define GFLOPS_LOOP_INCREMENTS 16
 
-#define GFLOPS_NO_PREDICATE UINT8_MAX
 #define GFLOPS_IN_MEMORY UINT8_MAX
 
+typedef enum gflops_growth {
+    GFLOPS_BY_ONE,
+    GFLOPS_BY_PREDICATE, /* its active elements */
+    /* The same for one that the loop never writes. The block's register is multiplied as that ends.
+     */
+    GFLOPS_BY_INVARIANT,
+    GFLOPS_BY_REGISTER, /* a general one, whose value is kept in the task */
+} gflops_growth;
+
 /* One place where a slot's count grows, ahead of the instructions that the slot stands for: by one
- * for a block, or by the active elements of a predicate. */
+ * for a block, or by an amount. */
 typedef struct gflops_increment {
     uint32_t slot;
-    uint16_t start, end; /* of those instructions, in the source */
-    uint8_t predicate, element_size;
+    uint16_t start, end;             /* of those instructions, in the source */
+    uint8_t predicate, element_size; /* as in its steps */
     uint8_t holder; /* which of the loop's registers has the count, or GFLOPS_IN_MEMORY */
-    /* The loop never writes the predicate. So the register is the block's, and is multiplied. */
-    bool is_invariant;
+    uint8_t growth;
 } gflops_increment;
 
 /* A stretch at a fragment's start whose branches stay in it, and which counts in registers that it

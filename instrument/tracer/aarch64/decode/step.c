@@ -16,6 +16,19 @@ static unsigned bytes_of(const gflops_a64_instruction *in)
     return 4U << (id & 15);
 }
 
+/* A copy or fill of memory takes three instructions. The first has its whole size in a register. */
+static void describe_range(gflops_step *step)
+{
+    uint32_t word = step->arch.word;
+    bool fills = gflops_a64_field(word, 22, 2) == 3;
+    if ((word & 0xfb200c00) != 0x19000400 || gflops_a64_field(word, fills ? 14 : 22, 2) != 0)
+        return;
+    step->bytes_vary = step->repeats = true;
+    step->memory_bytes = fills ? 1 : 2;
+    step->reach = GFLOPS_REACH_UNSEEN;
+    step->arch.predicate = (uint8_t)gflops_a64_field(word, 5, 5);
+}
+
 void gflops_backend_decode_step(gflops_step *step, uintptr_t pc, uint8_t *copy,
                                 const gflops_mapping *source)
 {
@@ -37,9 +50,12 @@ void gflops_backend_decode_step(gflops_step *step, uintptr_t pc, uint8_t *copy,
     step->computes = in.computes;
     step->effect = in.effect;
     step->arch = in.encoding;
-    if (in.access.pattern == GFLOPS_A64_NO_ACCESS || in.access.pattern == GFLOPS_A64_UNKNOWN ||
-        !gflops_counts_bytes())
+    if (in.access.pattern == GFLOPS_A64_NO_ACCESS || !gflops_counts_bytes())
         return;
+    if (in.access.pattern == GFLOPS_A64_UNKNOWN) {
+        describe_range(step);
+        return;
+    }
     step->bytes_vary = in.access.element_bytes > 0;
     step->memory_bytes = (uint16_t)(in.access.element_bytes ?: bytes_of(&in));
     step->reach = gflops_a64_reach(&in);

@@ -45,33 +45,33 @@ static void mark_work(gflops_emitter *e, uint32_t slot)
 
 static uint32_t addition(unsigned reg, const gflops_increment *increment)
 {
-    return increment->predicate == GFLOPS_NO_PREDICATE
+    return increment->growth == GFLOPS_BY_ONE
                ? a64_add_immediate(reg, reg, 1)
                : a64_incp(reg, increment->predicate, increment->element_size);
 }
 
 static void add_in_memory(gflops_emitter *e, const gflops_increment *increment)
 {
-    gflops_location counter =
-        load_counter(e, increment->slot, increment->predicate != GFLOPS_NO_PREDICATE);
-    gflops_emit(e, addition(X16, increment));
+    gflops_location counter = load_counter(e, increment->slot, increment->growth != GFLOPS_BY_ONE);
+    if (increment->growth == GFLOPS_BY_REGISTER) {
+        gflops_borrow_four(e);
+        GFLOPS_EMIT_ON_CPU(e, A64_LDR, X14, amount);
+        gflops_emit(e, a64_operate(A64_ADD, X16, X16, X14));
+    } else {
+        gflops_emit(e, addition(X16, increment));
+    }
     gflops_emit_access(e, A64_STR, X16, counter);
-}
-
-void gflops_count_once(gflops_emitter *e, uint32_t slot)
-{
-    add_in_memory(e, &(gflops_increment){slot, .predicate = GFLOPS_NO_PREDICATE});
 }
 
 void gflops_count_up_to(gflops_emitter *e, const gflops_planned_block *block, uintptr_t pc)
 {
     while (e->state.made < block->increments_end) {
         const gflops_increment *increment = &plan->increments[e->state.made];
-        if (!increment->is_invariant && e->origin + increment->start >= pc)
+        if (increment->growth != GFLOPS_BY_INVARIANT && e->origin + increment->start >= pc)
             return;
         if (increment->holder == GFLOPS_IN_MEMORY)
             add_in_memory(e, increment);
-        else if (!increment->is_invariant)
+        else if (increment->growth != GFLOPS_BY_INVARIANT)
             gflops_emit(e, addition(e->loop.registers[increment->holder], increment));
         e->state.made++;
         if (increment->holder == GFLOPS_IN_MEMORY)
@@ -157,7 +157,7 @@ static unsigned emit_count(gflops_emitter *e, const gflops_increment *increment)
         gflops_emit(e, a64_operate(A64_SUB, X14, count, X14));
         count = X14;
     }
-    if (increment->is_invariant) {
+    if (increment->growth == GFLOPS_BY_INVARIANT) {
         gflops_borrow_four(e);
         gflops_emit(e, a64_cntp(X15, increment->predicate, increment->element_size));
         gflops_emit(e, a64_operate(A64_MUL, X14, count, X15));
@@ -169,7 +169,7 @@ static unsigned emit_count(gflops_emitter *e, const gflops_increment *increment)
 static void settle(gflops_emitter *e, unsigned index)
 {
     const gflops_increment *increment = &plan->increments[index];
-    bool is_amount = increment->predicate != GFLOPS_NO_PREDICATE;
+    bool is_amount = increment->growth != GFLOPS_BY_ONE;
     gflops_location counter = load_counter(e, increment->slot, is_amount);
     gflops_emit(e, a64_operate(A64_ADD, X16, X16, emit_count(e, increment)));
     gflops_emit_access(e, A64_STR, X16, counter);

@@ -11,9 +11,6 @@
 /* Makes the block's increments that are due before this address. */
 void gflops_count_up_to(gflops_emitter *e, const gflops_planned_block *block, uintptr_t pc);
 
-/* Adds one to a slot that has no increment, since a signal may as well lose it. */
-void gflops_count_once(gflops_emitter *e, uint32_t slot);
-
 /* Leaves if the block's countdown has expired. */
 void gflops_count_test(gflops_emitter *e, const gflops_planned_block *block);
 

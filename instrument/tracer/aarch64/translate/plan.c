@@ -24,11 +24,11 @@ static uint8_t take_holder(planner *p, const gflops_step *step)
     return loop->register_count++;
 }
 
-static void add_increment(const planner *p, gflops_increment increment, const gflops_step *first,
-                          const gflops_step *last)
+static void add_increment(const planner *p, gflops_increment increment, uintptr_t start,
+                          uintptr_t end)
 {
-    increment.start = (uint16_t)(first->pc - p->run->steps->pc);
-    increment.end = (uint16_t)(gflops_step_end(last) - p->run->steps->pc);
+    increment.start = (uint16_t)(start - p->run->steps->pc);
+    increment.end = (uint16_t)(end - p->run->steps->pc);
     if (increment.holder != GFLOPS_IN_MEMORY)
         plan->pending |= (uint16_t)(1U << plan->increment_count);
     plan->increments[plan->increment_count++] = increment;
@@ -36,6 +36,8 @@ static void add_increment(const planner *p, gflops_increment increment, const gf
 
 static bool shares_amount(const gflops_step *a, const gflops_step *b)
 {
+    if (a->repeats || b->repeats)
+        return a == b;
     return gflops_step_has_amount(b) && a->arch.predicate == b->arch.predicate &&
            a->arch.element_size == b->arch.element_size;
 }
@@ -62,8 +64,9 @@ static void plan_amounts(planner *p, const gflops_planned_block *block, bool *is
 
     for (const gflops_step *step = block->first; step < block->end; step++) {
         if (!gflops_step_has_amount(step) || is_planned[step - block->first] ||
-            (invariant && (p->loop->predicates_written & 1U << step->arch.predicate ||
-                           plan->increment_count >= GFLOPS_LOOP_INCREMENTS)))
+            (invariant &&
+             (step->repeats || p->loop->predicates_written & 1U << step->arch.predicate ||
+              plan->increment_count >= GFLOPS_LOOP_INCREMENTS)))
             continue;
         size_t count = find_sharers(step, block->end, sharers);
         for (size_t i = 0; i < count; i++)
@@ -72,10 +75,14 @@ static void plan_amounts(planner *p, const gflops_planned_block *block, bool *is
             .slot = gflops_amount_slot(sharers, count, p->source->module),
             .predicate = step->arch.predicate,
             .element_size = step->arch.element_size,
-            .holder = invariant ? block->holder : take_holder(p, step),
-            .is_invariant = invariant,
+            .holder = invariant       ? block->holder
+                      : step->repeats ? GFLOPS_IN_MEMORY
+                                      : take_holder(p, step),
+            .growth = invariant       ? GFLOPS_BY_INVARIANT
+                      : step->repeats ? GFLOPS_BY_REGISTER
+                                      : GFLOPS_BY_PREDICATE,
         };
-        add_increment(p, increment, step, sharers[count - 1]);
+        add_increment(p, increment, step->pc, gflops_step_end(sharers[count - 1]));
     }
 }
 
@@ -99,16 +106,14 @@ static void plan_block(planner *p, gflops_planned_block *block)
 {
     const gflops_block_analysis *analysis =
         gflops_block_analyze(block->first, block->end, p->source);
+    uintptr_t end = gflops_step_end(block->end - 1);
     block->slot = gflops_block_slot(analysis, 1);
     block->holder = block->slot ? take_holder(p, block->first) : GFLOPS_IN_MEMORY;
     if (block->slot)
-        add_increment(p,
-                      (gflops_increment){block->slot, .predicate = GFLOPS_NO_PREDICATE,
-                                         .holder = block->holder},
-                      block->first, block->end - 1);
-    if (analysis->run_at && block->end[-1].form == GFLOPS_FORM_BRANCH &&
-        !(p->loop->is_exclusive && block->end < p->loop->end))
-        block->run_slot = gflops_block_run_slot(analysis);
+        add_increment(
+            p, (gflops_increment){block->slot, .growth = GFLOPS_BY_ONE, .holder = block->holder},
+            block->first->pc, end);
+
     block->tested_at = place_for_test(p, block, analysis);
     if (block->tested_at && block->holder != GFLOPS_IN_MEMORY)
         plan->loop.watched |= (uint8_t)(1U << block->holder);
@@ -118,6 +123,17 @@ static void plan_block(planner *p, gflops_planned_block *block)
     if (block->holder != GFLOPS_IN_MEMORY)
         plan_amounts(p, block, is_planned, true);
     plan_amounts(p, block, is_planned, false);
+
+    /* A chain's run ends where the block's branch is not taken. */
+    if (analysis->run_at && block->end[-1].form == GFLOPS_FORM_BRANCH) {
+        uint8_t holder = block->end < p->loop->end && block->end->form != GFLOPS_FORM_FOREIGN
+                             ? take_holder(p, block->end)
+                             : GFLOPS_IN_MEMORY;
+        add_increment(p,
+                      (gflops_increment){gflops_block_run_slot(analysis), .growth = GFLOPS_BY_ONE,
+                                         .holder = holder},
+                      end, end);
+    }
     block->increments_end = plan->increment_count;
 }
 

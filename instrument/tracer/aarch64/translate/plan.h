@@ -8,8 +8,8 @@ typedef struct gflops_planned_block {
     const gflops_step *first, *end;
     size_t increments_end; /* its own are those after the block before's */
     uint32_t slot;
-    uint8_t holder;    /* of that slot's increment */
-    uint32_t run_slot; /* counts the times that its branch is not taken, or is 0 */
+    uint8_t holder; /* of that slot's increment */
+
     /* For core/inspection.h: the step before which its countdown is tested. That is its end for
      * most loops of one block, which are looked at only as they end; or NULL. */
     const gflops_step *tested_at;
@@ -17,7 +17,7 @@ typedef struct gflops_planned_block {
 
 typedef struct gflops_counting_plan {
     gflops_planned_block blocks[GFLOPS_MAX_STEPS];
-    gflops_increment increments[2 * GFLOPS_MAX_STEPS];
+    gflops_increment increments[3 * GFLOPS_MAX_STEPS];
     size_t block_count, increment_count;
 
     gflops_loop loop;

@@ -26,10 +26,13 @@ static const gflops_point *find_place(const gflops_fragment *fragment, gflops_re
 }
 
 /* A predicate has a bit for each byte of a vector, and an element's lowest tells. */
-static int amount_of(const gflops_increment *increment, const gflops_registers *registers)
+static int64_t amount_of(const gflops_task *task, const gflops_increment *increment,
+                         const gflops_registers *registers)
 {
-    if (increment->predicate == GFLOPS_NO_PREDICATE)
+    if (increment->growth == GFLOPS_BY_ONE)
         return 1;
+    if (increment->growth == GFLOPS_BY_REGISTER)
+        return (int64_t)task->cpu.amount;
     int active = 0;
     unsigned first = increment->predicate * gflops_arch_vector_bytes;
     for (unsigned bit = first; registers->predicates && bit < first + gflops_arch_vector_bytes;
@@ -45,7 +48,8 @@ static int64_t count_in_register(const gflops_task *task, const gflops_loop *loo
     uint64_t count = registers->general[loop->registers[increment->holder]];
     if (loop->watched >> increment->holder & 1)
         count -= task->cpu.loop_starts[increment->holder];
-    return (int64_t)count * (increment->is_invariant ? amount_of(increment, registers) : 1);
+    return (int64_t)count *
+           (increment->growth == GFLOPS_BY_INVARIANT ? amount_of(task, increment, registers) : 1);
 }
 
 static void settle(gflops_task *task, const gflops_fragment *fragment, const gflops_point *point,
@@ -57,7 +61,7 @@ static void settle(gflops_task *task, const gflops_fragment *fragment, const gfl
         const gflops_increment *increment = &increments[__builtin_ctz(left)];
         int64_t count = count_in_register(task, &fragment->loop, increment, registers);
         *gflops_paths_counter(task, increment->slot) += count;
-        if (fragment->loop.is_one_block && increment->predicate == GFLOPS_NO_PREDICATE && count > 0)
+        if (fragment->loop.is_one_block && increment->growth == GFLOPS_BY_ONE && count > 0)
             task->cpu.loop_iterations = (uint64_t)count;
     }
 
@@ -66,7 +70,7 @@ static void settle(gflops_task *task, const gflops_fragment *fragment, const gfl
         if (done < made->end)
             gflops_slot_count_part(task, made->slot,
                                    done > made->start ? (unsigned)done - made->start : 0,
-                                   UINT16_MAX, -amount_of(made, registers));
+                                   UINT16_MAX, -amount_of(task, made, registers));
 }
 
 /* The task's registers may be the very ones that are restored. */

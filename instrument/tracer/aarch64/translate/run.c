@@ -13,6 +13,7 @@
 #define MAX_PROBED_STEPS 192
 /* How far ahead a loop's branch may skip, in bytes. */
 #define MAX_SKIP 512
+#define MAX_ARM_STEPS 32
 
 /* The architecture promises progress only to a store-exclusive within 128 bytes of its load. One
  * that fails may be followed by another load, and a branch back to it. */
@@ -141,6 +142,60 @@ static bool find_loop_end(search *s, size_t most)
     return false;
 }
 
+static size_t target_index(const search *s, const gflops_step *step)
+{
+    return gflops_step_branches_directly(step) ? (step->target - s->pc) / step->length : SIZE_MAX;
+}
+
+/* The first step from this one on that the loop branches to. */
+static size_t next_way_out(const search *s, size_t from)
+{
+    size_t nearest = SIZE_MAX;
+    for (size_t i = 0; i < s->loop_length; i++) {
+        size_t target = target_index(s, &s->run->steps[i]);
+        if (target >= from && target < nearest &&
+            target - i < MAX_SKIP / GFLOPS_ARCH_INSTRUCTION_BYTES)
+            nearest = target;
+    }
+    return nearest;
+}
+
+/* Just past the branch by which the code from this step goes back into the loop; 0 if none does. */
+static size_t end_of_arm(search *s, size_t first, size_t most)
+{
+    size_t end = 0;
+    for (size_t i = first; i < first + MAX_ARM_STEPS && i < most; i++) {
+        while (s->run->count <= i)
+            if (!next_step(s))
+                return end;
+        const gflops_step *step = &s->run->steps[i];
+        if (target_index(s, step) < s->loop_length)
+            end = i + 1;
+        if (step->form > GFLOPS_FORM_BRANCH || step->arch.role == GFLOPS_ROLE_LOAD_EXCLUSIVE)
+            break;
+    }
+    return end;
+}
+
+/* Compilers put an unlikely arm of a loop's branch after the function's return. What lies between
+ * becomes steps that only lead out of the loop. */
+static void add_arms(search *s, size_t most)
+{
+    size_t count = s->run->count;
+    for (size_t first = s->loop_length; (first = next_way_out(s, first)) < most; first++) {
+        size_t end = end_of_arm(s, first, most);
+        if (!end)
+            continue;
+        for (gflops_step *step = s->run->steps + s->loop_length; step < s->run->steps + first;
+             step++)
+            *step = (gflops_step){step->pc, .bytes = step->bytes, .length = step->length,
+                                  .form = GFLOPS_FORM_FOREIGN};
+        count = s->loop_length = end;
+        first = end - 1;
+    }
+    s->run->count = count;
+}
+
 static gflops_loop_steps describe_loop(const gflops_run *run, size_t length, bool is_exclusive)
 {
     gflops_loop_steps loop = {run->steps + length, .is_exclusive = is_exclusive};
@@ -205,6 +260,8 @@ gflops_loop_steps gflops_run_decode(gflops_run *run, uintptr_t pc, const gflops_
     bool is_exclusive = find_loop_end(&s, most);
     if (is_exclusive)
         find_exclusive_end(&s);
+    else if (s.loop_length && !source->is_mutable)
+        add_arms(&s, most);
     gflops_loop_steps loop = describe_loop(run, s.loop_length, is_exclusive);
     trim(run, (size_t)(loop.end - run->steps));
     mark_targets(run, &loop);

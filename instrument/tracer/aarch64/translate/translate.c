@@ -135,6 +135,10 @@ static void translate_block(gflops_emitter *e, const gflops_planned_block *block
     for (const gflops_step *step = block->first; step < block->end; step++) {
         if (!(in_loop && work.loop.is_exclusive))
             gflops_probe_step(e, step, work.end);
+        if (step->repeats) {
+            gflops_borrow_prepare(e, step, work.end);
+            GFLOPS_EMIT_ON_CPU(e, A64_STR, step->arch.predicate, amount);
+        }
         gflops_count_up_to(e, block, end_of_prefixed(step, block->end));
         if (step == block->tested_at)
             gflops_count_test(e, block);
@@ -145,47 +149,54 @@ static void translate_block(gflops_emitter *e, const gflops_planned_block *block
     }
 }
 
-static void count_run(gflops_emitter *e, const gflops_planned_block *block)
+/* What is counted only if the block's branch is not taken. */
+static void fall_through(gflops_emitter *e, const gflops_planned_block *block)
 {
-    if (block->run_slot)
-        gflops_count_once(e, block->run_slot);
+    gflops_count_up_to(e, block, UINTPTR_MAX);
 }
 
-/* Returns the first block after it. */
+static void count_iteration(gflops_emitter *e)
+{
+    gflops_emit(e, a64_add_immediate(*e->loop.registers, *e->loop.registers, 1));
+    leave_by_branch(e, e->origin);
+    gflops_emit(e, a64_test_bit(*e->loop.registers, RECHECK_BIT, true));
+}
+
+/* Returns the first block after it, or NULL if the code does not go on there. */
 static const gflops_planned_block *translate_loop(gflops_emitter *e)
 {
     gflops_count_enter_loop(e, &work.loop);
     const gflops_point at_targets = e->state;
     const gflops_planned_block *block = plan->blocks;
-    for (;; block++) {
-        if (block > plan->blocks && block->first[-1].form > GFLOPS_FORM_BRANCH)
+    bool falls_in = true;
+    for (; block < plan->blocks + plan->block_count && block->first < work.loop.end; block++) {
+        work.branch[block->end - 1 - work.run.steps] = NULL;
+        if (!falls_in && !block->first->is_target)
+            continue;
+        if (!falls_in)
             e->state = at_targets;
         if (block->first->is_target)
             gflops_borrow_give_back(e, SCRATCH);
         work.code[block->first - work.run.steps] = e->at;
-        if (block == plan->blocks && plan->counts_iterations) {
-            gflops_emit(e, a64_add_immediate(*e->loop.registers, *e->loop.registers, 1));
-            leave_by_branch(e, e->origin);
-            gflops_emit(e, a64_test_bit(*e->loop.registers, RECHECK_BIT, true));
-        }
+        if (block == plan->blocks && plan->counts_iterations)
+            count_iteration(e);
         translate_block(e, block);
-        if (block->end == work.loop.end)
-            break;
-        count_run(e, block);
+        falls_in = block->end[-1].form <= GFLOPS_FORM_BRANCH;
+        if (falls_in)
+            fall_through(e, block);
     }
 
     for (const gflops_step *step = work.run.steps; step < work.loop.end && !e->is_full; step++) {
         const gflops_step *target = gflops_loop_target(&work.run, &work.loop, step);
-        if (target)
+        if (target && work.branch[step - work.run.steps])
             gflops_emit_aim(work.branch[step - work.run.steps], work.code[target - work.run.steps]);
     }
-    if (gflops_step_goes_on(block->end - 1)) {
-        count_run(e, block);
-        if (block->tested_at == block->end)
-            gflops_count_test(e, block);
-        gflops_count_leave_loop(e);
-    }
-    return block + 1;
+    if (!falls_in)
+        return NULL;
+    if (block[-1].tested_at == work.loop.end)
+        gflops_count_test(e, block - 1);
+    gflops_count_leave_loop(e);
+    return block;
 }
 
 /* Returns the offset of its body. */
@@ -198,11 +209,11 @@ static uint16_t emit_fragment(gflops_emitter *e, bool indirect)
     guard(e, work.run.steps);
     const gflops_planned_block *block =
         work.loop.end > work.run.steps ? translate_loop(e) : plan->blocks;
-    for (; block < plan->blocks + plan->block_count; block++) {
+    for (; block && block < plan->blocks + plan->block_count; block++) {
         translate_block(e, block);
-        count_run(e, block);
+        fall_through(e, block);
     }
-    if (work.end[-1].form < GFLOPS_FORM_JUMP)
+    if (block && work.end[-1].form < GFLOPS_FORM_JUMP)
         leave(e, gflops_step_end(work.end - 1));
     gflops_emit_end(e);
 
