@@ -46,6 +46,7 @@ static void each_counts_its_size(void **state)
     need_tracer();
     static const gflops_caches caches = {.bytes = {32 << 10, 1 << 20, 8 << 20}};
     span_caches = &caches;
+    bytes_of(fill_2, 0); /* the first span also binds symbols */
     operation *const copies[] = {copy_2, copy_14, copy_16, copy_28};
     operation *const fills[] = {fill_2, fill_14, fill_16, fill_28};
     for (size_t i = 0, size = 7; i < LENGTH(copies); i++, size *= 11) {

@@ -19,8 +19,9 @@ typedef struct gflops_cold_path {
     void (*emit)(struct gflops_emitter *e, const struct gflops_cold_path *path);
     uintptr_t argument;
     gflops_exit exit;
-    gflops_point state; /* as it begins */
-    uint32_t *branch;   /* to it */
+    gflops_point state;    /* as it begins */
+    uint32_t *branch;      /* to it */
+    const uint32_t *again; /* where the code goes on after an exit */
 } gflops_cold_path;
 
 typedef struct gflops_literal {

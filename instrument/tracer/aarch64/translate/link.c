@@ -102,13 +102,20 @@ static void emit_exit_path(gflops_emitter *e, const gflops_cold_path *path)
         return;
     emit_arrival(e);
     gflops_borrow_as_in(e, &path->state);
-    gflops_emit_branch(e, A64_B, path->branch + 1);
+    gflops_emit_branch(e, A64_B, path->again);
+}
+
+void gflops_emit_retry_if(gflops_emitter *e, uint32_t branch, gflops_exit exit, uintptr_t target,
+                          const uint32_t *again)
+{
+    gflops_emit_cold_path(
+        e, (gflops_cold_path){emit_exit_path, target, exit, .state = e->state, .again = again});
+    gflops_emit(e, branch);
 }
 
 void gflops_emit_exit_if(gflops_emitter *e, uint32_t branch, gflops_exit exit, uintptr_t target)
 {
-    gflops_emit_cold_path(e, (gflops_cold_path){emit_exit_path, target, exit, .state = e->state});
-    gflops_emit(e, branch);
+    gflops_emit_retry_if(e, branch, exit, target, e->at + 1);
 }
 
 uintptr_t gflops_backend_after(const gflops_link *link)

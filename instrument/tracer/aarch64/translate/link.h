@@ -14,6 +14,10 @@ void gflops_emit_exit(gflops_emitter *e, gflops_exit exit, uintptr_t target);
  * on after that, the scratch registers have lost their values. */
 void gflops_emit_exit_if(gflops_emitter *e, uint32_t branch, gflops_exit exit, uintptr_t target);
 
+/* The same, but it goes on at an earlier place that has the present state. */
+void gflops_emit_retry_if(gflops_emitter *e, uint32_t branch, gflops_exit exit, uintptr_t target,
+                          const uint32_t *again);
+
 /* A fragment's first instructions, up to its body. An indirect branch falls through them if the
  * fragment is its target. */
 void gflops_emit_entry(gflops_emitter *e, bool indirect);

@@ -90,16 +90,15 @@ static const gflops_step *place_for_test(const planner *p, const gflops_planned_
                                          const gflops_block_analysis *analysis)
 {
     const gflops_step *last = block->end - 1;
-    if (!gflops_block_may_be_watched(analysis, p->run->probed) || last <= analysis->last_flop ||
-        last[-1].arch.role == GFLOPS_ROLE_PREFIX ||
-        (p->loop->is_exclusive && last < p->loop->end) ||
+    if (!gflops_block_may_be_watched(analysis, p->run->probed) ||
+        last->arch.role == GFLOPS_ROLE_PREFIX || (p->loop->is_exclusive && last < p->loop->end) ||
         !gflops_block_is_worth_watching(analysis, true) ||
         !gflops_inspection_countdown(block->slot))
         return NULL;
     /* One whose value can shrink towards subnormal waits for its chain anyway. */
     bool waits_for_end = plan->loop.is_one_block && block->holder != GFLOPS_IN_MEMORY &&
                          !analysis->scales && last->form == GFLOPS_FORM_BRANCH;
-    return waits_for_end ? block->end : last;
+    return waits_for_end || last->form == GFLOPS_FORM_PLAIN ? block->end : last;
 }
 
 static void plan_block(planner *p, gflops_planned_block *block)

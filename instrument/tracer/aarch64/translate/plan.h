@@ -10,8 +10,9 @@ typedef struct gflops_planned_block {
     uint32_t slot;
     uint8_t holder; /* of that slot's increment */
 
-    /* For core/inspection.h: the step before which its countdown is tested. That is its end for
-     * most loops of one block, which are looked at only as they end; or NULL. */
+    /* For core/inspection.h: the step before which its countdown is tested. That is its end if it
+     * has no branch, and for most loops of one block, which are looked at only as they end; or
+     * NULL. */
     const gflops_step *tested_at;
 } gflops_planned_block;
 

@@ -26,32 +26,36 @@ static void on_item(gflops_emitter *e, uint32_t operation, unsigned reg, uint32_
                        gflops_emit_locate_element(e, array, X14, operation >> 30, X17));
 }
 
-static void load_top(gflops_emitter *e)
+/* Returns the place of that load. */
+static const uint32_t *load_top(gflops_emitter *e)
 {
     gflops_borrow_four(e);
     gflops_emit_fix(e, GFLOPS_FIX_OVERHEAD, 0);
+    const uint32_t *load = e->at;
     GFLOPS_EMIT_ON_CPU(e, A64_LDR_W, X14, shadow_top);
+    return load;
 }
 
 /* From what is to be added to the key, in x16, to the cache's value there. */
-static void look_up(gflops_emitter *e, uint64_t key, gflops_exit exit, uintptr_t target)
+static void look_up(gflops_emitter *e, const uint32_t *start, uint64_t key, gflops_exit exit,
+                    uintptr_t target)
 {
     gflops_emit(e, gflops_emit_literal(e, X15, key));
     gflops_emit(e, a64_operate(A64_ADD, X16, X16, X15));
     gflops_emit(e, a64_ubfx(X14, X16, 1, __builtin_ctz(GFLOPS_PATH_CACHE_LENGTH)));
     on_item(e, A64_LDR, X15, GFLOPS_IN_TASK(shadow.cache[0].negated_tags));
     gflops_emit(e, a64_operate(A64_ADD, X15, X15, X16));
-    gflops_emit_exit_if(e, A64_CBNZ | X15, exit, target);
+    gflops_emit_retry_if(e, A64_CBNZ | X15, exit, target, start);
     on_item(e, A64_LDR_W, X16, GFLOPS_IN_TASK(shadow.cache[0].values));
 }
 
 void gflops_shadow_call(gflops_emitter *e, uintptr_t site)
 {
-    load_top(e);
+    const uint32_t *start = load_top(e);
     on_item(e, A64_LDR_W, X15, GFLOPS_IN_TASK(shadow.overflow_guards));
     on_item(e, A64_LDR_W, X16, GFLOPS_IN_TASK(shadow.doubled_paths));
     gflops_emit(e, a64_operate(A64_ADD, X16, X16, X15));
-    look_up(e, gflops_paths_call_key(site, e->module), GFLOPS_EXIT_NEW_CALL, e->module);
+    look_up(e, start, gflops_paths_call_key(site, e->module), GFLOPS_EXIT_NEW_CALL, e->module);
     load_top(e);
     gflops_emit(e, a64_add_immediate(X14, X14, 1));
     on_item(e, A64_STR_W, X16, GFLOPS_IN_TASK(shadow.doubled_paths));
@@ -75,9 +79,9 @@ void gflops_shadow_return(gflops_emitter *e)
 
 void gflops_shadow_find_slot(gflops_emitter *e, uint32_t slot, bool is_amount)
 {
-    load_top(e);
+    const uint32_t *start = load_top(e);
     on_item(e, A64_LDR_W, X16, GFLOPS_IN_TASK(shadow.doubled_paths));
-    look_up(e, gflops_paths_slot_key(slot, is_amount),
+    look_up(e, start, gflops_paths_slot_key(slot, is_amount),
             is_amount ? GFLOPS_EXIT_NEW_AMOUNT : GFLOPS_EXIT_NEW_BLOCK, slot);
     gflops_emit_fix(e, 0, GFLOPS_FIX_OVERHEAD);
 }

@@ -149,10 +149,12 @@ static void translate_block(gflops_emitter *e, const gflops_planned_block *block
     }
 }
 
-/* What is counted only if the block's branch is not taken. */
+/* What follows a block only if its branch is not taken. */
 static void fall_through(gflops_emitter *e, const gflops_planned_block *block)
 {
     gflops_count_up_to(e, block, UINTPTR_MAX);
+    if (block->tested_at == block->end)
+        gflops_count_test(e, block);
 }
 
 static void count_iteration(gflops_emitter *e)
@@ -193,8 +195,7 @@ static const gflops_planned_block *translate_loop(gflops_emitter *e)
     }
     if (!falls_in)
         return NULL;
-    if (block[-1].tested_at == work.loop.end)
-        gflops_count_test(e, block - 1);
+
     gflops_count_leave_loop(e);
     return block;
 }
