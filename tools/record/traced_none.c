@@ -7,7 +7,8 @@ int gflops_run_traced(const gflops_run_request *request, gflops_run_result *resu
 {
     (void)request;
     (void)result;
-    gflops_message_error("this gflops was built without the tracer, which needs x86-64 and Zydis; "
-                         "--no-trace collects the counts of a program's macros");
+    gflops_message_error(
+        "this gflops was built without the tracer, which needs aarch64, or x86-64 and Zydis; "
+        "--no-trace collects the counts of a program's macros");
     return GFLOPS_EXIT_BAD_INPUT;
 }
