@@ -36,6 +36,10 @@ foreach name, sources : driven_tests
     dependencies: [driver_dep, decoder_dep],
   )
   test('trace_' + name, program, depends: trace_module, env: test_env, suite: 'trace', timeout: 300)
+  foreach cpu, model : name in ['peak_kernels', 'timing_loops'] ? other_emulated_cpus : {}
+    test('trace_@0@_@1@'.format(name, cpu), program, depends: trace_module,
+      env: {'QEMU_CPU': model}, suite: 'trace', timeout: 300)
+  endforeach
 endforeach
 
 # The tracer brings a memcpy of its own, which a sanitizer's runtime must not meet.

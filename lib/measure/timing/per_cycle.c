@@ -23,6 +23,9 @@
 #define NANOSECONDS_ON_ONE_CPU 4000000
 #define LONGEST_NANOSECONDS 250000000
 #define LEAST_PASSES 3
+/* Where those left a loop without two good bursts. One missing timing leaves a profile with none.
+ */
+#define PASSES_FOR_A_FIGURE 10
 
 #define ROUNDING_TOLERANCE 0.025
 #define STATE_ALIGNMENT 64
@@ -112,14 +115,16 @@ static void *run_passes(void *argument)
     uint64_t start = gflops_clock_nanoseconds(), arrived = start;
     for (unsigned pass = 1;; pass++) {
         bool settled = pass >= own->passes;
+        unsigned least = LEAST_PASSES;
         for (size_t i = 0; i < own->count; i++) {
             if (own->trials[i].wrong)
                 continue;
             run_burst(own, &own->trials[i].loop, &own->timed[i]);
             settled &= conclude(&own->trials[i], own->timed[i].per_cycle.second);
+            least = own->trials[i].per_cycle > 0 ? least : PASSES_FOR_A_FIGURE;
         }
         uint64_t now = gflops_clock_nanoseconds();
-        if (settled || (pass >= LEAST_PASSES && now - start > LONGEST_NANOSECONDS))
+        if (settled || (pass >= least && now - start > LONGEST_NANOSECONDS))
             return NULL;
         if (now - arrived > NANOSECONDS_ON_ONE_CPU) {
             gflops_timing_thread_pin(own->cpus[++visits % own->cpu_count]);
