@@ -58,6 +58,15 @@ class Advice(AdviceTest):
             report = self.advise(neon_kernel(), machine=machine)
             self.assertRegex(report["advice_note"], "^Nothing worth changing")
 
+    def test_a_sum_in_sve_that_keeps_its_order(self):
+        """gcc's fadda adds four lanes in turn: a chain of 8 ns, where a vector of sums has 2."""
+        each = dict(reductions=1, ordered_additions=3, dependency_cycles=8)
+        more = dict(width="v256", compiler=GCC + " -mcpu=zeus", each=each, clues={"chain_add": 1})
+        loop = function("dot", 8, {"mul64": 4, "add64": 4}, **more)
+        item = self.first("reduction", loop, machine=NEOVERSE_V1)
+        self.assertEqual(item["limit"], "latency")
+        self.assert_between(2.5, item["speedup"], 4)
+
     def test_no_words_of_x86_and_no_claim_of_tested_gains(self):
         probes = dict(probed_flop=1, subnormal_flop=1)
         loops = [

@@ -204,7 +204,10 @@ void gflops_mix_vectorize(gflops_mix *mix, gflops_width width)
     mix->branches = kept * (mix->branches - fmin(mix->inner_branches, mix->branches));
     mix->taken_branches = kept * mix->iterations;
     mix->inner_branches = mix->mispredictions = mix->resolution_cycles = 0;
-    scale_chain(mix, kept);
+    double unordered = mix->chain_add - mix->ordered_additions;
+    scale_chain(mix,
+                mix->ordered_additions > 0 && unordered > 0 ? unordered / mix->chain_add : kept);
+    mix->ordered_additions = 0;
 }
 
 void gflops_mix_fuse(gflops_mix *mix)

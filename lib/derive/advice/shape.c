@@ -127,6 +127,7 @@ bool gflops_loop_is_scalar(const gflops_loop_explanation *loop)
 {
     const gflops_mix *mix = &loop->mix;
     return gflops_mix_width(mix) == GFLOPS_WIDTH_scalar ||
+           (mix->reductions > 0 && mix->ordered_additions > 0) ||
            (mix->reductions > 0 && per_iteration(loop, mix->chain_add) > 1 + GFLOPS_RARE &&
             gflops_mix_instructions_at(mix, GFLOPS_WIDTH_scalar) >= mix->chain_add);
 }

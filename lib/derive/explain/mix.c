@@ -101,6 +101,7 @@ void gflops_mix_derive(gflops_mix *mix, const gflops_tally *traced, const gflops
 #define X(name) mix->name = (double)executed->name;
         GFLOPS_EXECUTED_COUNTS(X)
 #undef X
+        mix->chain_add += mix->chain_add > 0 ? mix->ordered_additions : 0;
     }
     if (accesses == 0) {
         bytes = (double)traced->bytes;

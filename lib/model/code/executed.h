@@ -53,6 +53,7 @@
     X(chasing_loads)        /* whose address comes from their own result before */                 \
     X(reductions)           /* sums carried to the next iteration, and used for no more */         \
     X(recurrences)          /* other values that are carried so, but for counters */               \
+    X(ordered_additions)    /* lanes beyond the first that SVE's fadda adds one by one */          \
     X(serial_cycles) /* the next, if each iteration or call waited for all of the one before */    \
     X(dependency_cycles) /* the time that a core with units to spare would need, in all */
 

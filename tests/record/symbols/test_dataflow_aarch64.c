@@ -95,6 +95,12 @@ static void sve_steps_by_the_vector_length(void **state)
     assert_string_equal(found.patterns, "+");
     assert_int_equal(found.carried.reductions, 1);
     assert_int_equal(found.carried.recurrences, 0);
+
+    found = LOOP("fadda d0, p0, d0, z1.d");
+    unsigned lanes = (prctl(PR_SVE_GET_VL) & PR_SVE_VL_LEN_MASK) / sizeof(double);
+    assert_int_equal(found.carried.reductions, 1);
+    assert_int_equal(found.flows[0].usage.ordered_additions, lanes - 1);
+    assert_float_equal(found.cycles, 2 * lanes, 0.1);
 }
 
 static void assert_chain(followed found, unsigned reductions, unsigned recurrences, double cycles)
@@ -120,6 +126,24 @@ static void a_divisor_stays_or_changes(void **state)
     (void)state;
     assert_true(LOOP("ldr d0, [x0], 8; fdiv d0, d0, d1").flows[1].keeps_divisor);
     assert_false(LOOP("ldr d0, [x0], 8; fdiv d0, d1, d0").flows[1].keeps_divisor);
+}
+
+/* Code may have data in it. The data flow indexes its registers by these numbers. */
+static void any_word_names_only_registers_that_exist(void **state)
+{
+    (void)state;
+    uint64_t seed = 1;
+    for (int i = 0; i < 50000; i++) {
+        uint32_t word = (uint32_t)(random_next(&seed) >> 16);
+        gflops_binary binary = {(const uint8_t *)&word, sizeof word, .is_flat = true};
+        gflops_usage usage = gflops_usage_of(&binary, &(gflops_move){.length = sizeof word});
+        const int numbers[] = {usage.base,  usage.index,  usage.left,
+                               usage.right, usage.second, usage.increment_register};
+        for (size_t n = 0; n < LENGTH(numbers); n++)
+            assert_in_range(numbers[n] - GFLOPS_FROM_ADDRESS, 0,
+                            GFLOPS_USAGE_REGISTERS - 1 - GFLOPS_FROM_ADDRESS);
+        assert_false(usage.writes_back && usage.base < 0);
+    }
 }
 
 static void a_stub_ends_at_its_pointer(void **state)
@@ -164,6 +188,7 @@ int main(void)
         cmocka_unit_test(sve_steps_by_the_vector_length),
         cmocka_unit_test(sums_are_told_from_recurrences),
         cmocka_unit_test(a_divisor_stays_or_changes),
+        cmocka_unit_test(any_word_names_only_registers_that_exist),
         cmocka_unit_test(a_stub_ends_at_its_pointer),
         cmocka_unit_test(texts_come_from_objdump_or_are_words),
     };

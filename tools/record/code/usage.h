@@ -38,8 +38,9 @@ typedef struct gflops_usage {
     bool loads, stores;
     bool is_vector; /* it names such a register */
     bool needs_vector_unit, divides_integers;
-    bool takes_root, divides; /* in floating point, by the right one */
-    uint8_t gathered;         /* elements, also of a scatter */
+    bool takes_root, divides;  /* in floating point, by the right one */
+    uint8_t ordered_additions; /* as in executed.h */
+    uint8_t gathered;          /* elements, also of a scatter */
 
     int8_t base, index;
     uint16_t size;

@@ -150,6 +150,7 @@ static void add_move(counts *sum, const decoding *d, size_t i)
         sum->chosen_integers += chooses_integer(d, i) * iterations;
     sum->invariant_divisions += flow->keeps_divisor * weight->executions;
     sum->integer_divisions += flow->usage.divides_integers * weight->executions;
+    sum->ordered_additions += flow->usage.ordered_additions * weight->executions;
     sum->calls += (control == GFLOPS_CONTROL_CALL) * weight->executions;
     sum->branches += (control == GFLOPS_CONTROL_BRANCH) * weight->executions;
     sum->taken_branches += weight->taken;

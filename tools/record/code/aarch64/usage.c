@@ -1,8 +1,10 @@
 /* The latencies are those of Neoverse V1 and V2. */
 #include "tools/record/code/usage.h"
+
 #include "lib/base/array.h"
 #include "lib/model/code/executed.h"
 #include "tools/record/code/aarch64/instruction.h"
+#include <sys/param.h>
 
 /* There is no number to spare, so the flags have that of sp, which is taken for a constant.
  * Predicates are not followed. */
@@ -47,6 +49,7 @@ static const uint8_t latencies[GFLOPS_OPERATION_COUNT] = {
 static const pattern pair = {0x3a000000, 0x28000000}; /* ldp and stp */
 static const pattern integer_division = {0x7fe0f800, 0x1ac00800};
 static const pattern reversed_division = {0xff3fe000, 0x650c8000}; /* SVE's fdivr */
+static const pattern ordered_sum = {0xff3fe000, 0x65182000};       /* and fadda */
 
 static bool fits(uint32_t word, pattern wanted)
 {
@@ -117,6 +120,10 @@ static void describe_vector(gflops_usage *usage, const gflops_a64_instruction *i
     gflops_operation operation =
         gflops_counters[gflops_kind_counter(in->effect.terms->kind)].operation;
     usage->latency = latencies[operation] ?: 2;
+    if (fits(word, ordered_sum)) {
+        usage->ordered_additions = (uint8_t)(in->effect.lanes - 1);
+        usage->latency = (uint8_t)MIN(GFLOPS_ADD_CYCLES * in->effect.lanes, UINT8_MAX);
+    }
     usage->takes_root = operation == GFLOPS_OP_sqrt;
     usage->divides = operation == GFLOPS_OP_div;
     unsigned divisor = !in->is_sve ? 16 : fits(word, reversed_division) ? 0 : 5;
