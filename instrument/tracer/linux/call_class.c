@@ -2,6 +2,7 @@
 
 #include "instrument/tracer/base/kernel.h"
 
+#include <asm/ioctls.h>
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <linux/limits.h>
@@ -57,13 +58,19 @@ gflops_call_class gflops_call_classify(long number, const long arguments[6])
     case SYS_madvise:
     case SYS_process_vm_readv:
     case SYS_process_vm_writev:
+    case GFLOPS_ARCH_STAT:
+    case GFLOPS_ARCH_LSTAT:
     case SYS_fstat:
     case SYS_newfstatat:
     case SYS_statx:
+    case GFLOPS_ARCH_READLINK:
+    case SYS_readlinkat:
     case SYS_getdents64:
     case SYS_lseek:
     case SYS_close:
         return GFLOPS_CALL_BRIEF;
+    case SYS_ioctl:
+        return brief_if((unsigned)arguments[1] == TCGETS);
     case GFLOPS_ARCH_POLL:
         return brief_if((int)arguments[2] == 0);
     case GFLOPS_ARCH_EPOLL_WAIT:
