@@ -11,6 +11,8 @@ extern atomic_bool gflops_tracing;
 
 /* No signal may be blocked, sent or returned from: see seccomp.h. */
 extern atomic_bool gflops_seccomp_forbids_signals;
+/* Whether rt_sigprocmask and rt_sigreturn in particular may be forbidden. */
+extern atomic_bool gflops_seccomp_forbids_sigreturn;
 
 /* Whether code is translated with probes for the cache model now. */
 extern bool gflops_simulating;

@@ -18,7 +18,7 @@
     place \name
 .endm
 
-    .hidden gflops_tracing, gflops_seccomp_forbids_signals
+    .hidden gflops_tracing, gflops_seccomp_forbids_signals, gflops_seccomp_forbids_sigreturn
 
     .section .note.GNU-stack, "", %progbits
 

@@ -339,6 +339,9 @@ bool gflops_requests_serve_native(gflops_request request, uintptr_t argument, in
     case GFLOPS_REQUEST_OFFER:
         gflops_publish_offer((const gflops_table_offer *)argument);
         return false;
+    case GFLOPS_REQUEST_CONFINE:
+        gflops_seccomp_expect((const gflops_seccomp_filter *)argument);
+        return false;
     default:
         return false;
     }
@@ -369,6 +372,7 @@ void gflops_requests_serve(gflops_task *task)
         break;
     }
     case GFLOPS_REQUEST_FORKED:
+    case GFLOPS_REQUEST_CONFINE:
         break;
     case GFLOPS_REQUEST_PATH:
         answer = name_profile((char *)argument);

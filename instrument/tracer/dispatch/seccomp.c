@@ -63,15 +63,28 @@ bool gflops_seccomp_may_trap(long number, const long arguments[6])
            gflops_seccomp_judge(filters, number, arguments) == GFLOPS_VERDICT_FATAL;
 }
 
+static bool allows_sigreturn(const filter *f)
+{
+    const long address = (long)&f;
+    return ALLOWS(f, rt_sigprocmask, SIG_BLOCK, address, address, sizeof(uint64_t)) &&
+           ALLOWS(f, rt_sigreturn, 0);
+}
+
+void gflops_seccomp_expect(const gflops_seccomp_filter *coming)
+{
+    if (!coming || !allows_sigreturn(coming))
+        gflops_seccomp_forbids_sigreturn = true;
+}
+
 static bool allows_signals(const filter *f)
 {
     const long pid = GFLOPS_SYSCALL(getpid), size = sizeof(uint64_t), address = (long)&pid;
-    return ALLOWS(f, rt_sigprocmask, SIG_BLOCK, address, address, size) &&
+    return allows_sigreturn(f) &&
            ALLOWS(f, rt_sigprocmask, SIG_UNBLOCK, address, 0, size) &&
            ALLOWS(f, rt_sigprocmask, SIG_SETMASK, address, 0, size) &&
            ALLOWS(f, rt_sigaction, GFLOPS_INTERRUPT_SIGNAL, address, address, size) &&
            ALLOWS(f, rt_tgsigqueueinfo, pid, pid, GFLOPS_INTERRUPT_SIGNAL, address) &&
-           ALLOWS(f, rt_sigreturn, 0) && ALLOWS(f, restart_syscall, 0) && ALLOWS(f, getpid, 0) &&
+           ALLOWS(f, restart_syscall, 0) && ALLOWS(f, getpid, 0) &&
            ALLOWS(f, gettid, 0) && ALLOWS(f, clock_gettime, CLOCK_MONOTONIC, address);
 }
 
@@ -150,6 +163,7 @@ static void end_sleep_on_mutexes(const filter *coming)
  * under way that was judged without it. */
 static void obey(const filter *coming, bool keeps_signals)
 {
+    gflops_seccomp_expect(coming);
     end_sleep_on_mutexes(coming);
     gflops_mutex_lock(&gflops_tracer_mutex);
     unassigned++;

@@ -17,6 +17,9 @@ bool gflops_seccomp_intercept(gflops_task *task, long number, const long argumen
  * begin under them. */
 bool gflops_seccomp_adopt(const gflops_seccomp_filter *newest);
 
+/* For a filter that may soon be in force; NULL if it is not known. */
+void gflops_seccomp_expect(const gflops_seccomp_filter *coming);
+
 /* Whether the kernel will certainly not carry out this call of the task's. */
 bool gflops_seccomp_denies(const gflops_task *task, long number, const long arguments[6]);
 

@@ -147,6 +147,9 @@ typedef enum gflops_request {
     GFLOPS_REQUEST_DESCRIBE,
     /* Tells of this process's table of descendants, in a gflops_table_offer. Returns 0. */
     GFLOPS_REQUEST_OFFER,
+    /* Tells of a gflops_seccomp_filter that is about to be installed, or with NULL of an unknown one.
+     * Threads may still be asleep in the tracer since a span. Returns 0. */
+    GFLOPS_REQUEST_CONFINE,
 } gflops_request;
 
 typedef struct gflops_tracer {

@@ -5,6 +5,7 @@
 #include "lib/runtime/output/results.h"
 #include "lib/runtime/process/process.h"
 #include "lib/runtime/process/thread_lifecycle.h"
+#include "lib/runtime/tracer/module.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -110,6 +111,7 @@ static long watch(long number, const long a[6])
     gflops_seccomp_filter *coming = NULL;
     if (!gflops_guest_confined && gflops_seccomp_call_confines(number, a, &program)) {
         const char *fatal = first_fatal_call(coming = copy_filter((struct sock_fprog *)program));
+        gflops_tracer_ask(GFLOPS_REQUEST_CONFINE, (uintptr_t)coming);
         if (fatal)
             leave_early(fatal);
         if (!coming || gflops_seccomp_judge(coming, SYS_process_vm_readv, (const long[6]){0}) ==

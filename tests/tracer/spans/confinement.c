@@ -165,6 +165,31 @@ TEST(a_filter_of_one_thread_leaves_the_others_free)
     in_child(beside_a_confined_thread);
 }
 
+static int wake[2];
+
+static void *end_all_when_woken(void *unused)
+{
+    require(read(wake[0], &(char){0}, 1) == 1);
+    syscall(SYS_exit_group, 0L);
+    return unused;
+}
+
+static void beside_a_sleeper(void)
+{
+    pthread_t thread;
+    require(pipe(wake) == 0);
+    COUNT_OPS_AUTO(pthread_create(&thread, NULL, end_all_when_woken, NULL); usleep(100000));
+    if (!ALLOW_ONLY(SYS_exit_group, SYS_read, SYS_write, SYS_futex))
+        _exit(NO_FILTERS);
+    require(write(wake[1], "", 1) == 1);
+    pthread_join(thread, NULL);
+}
+
+TEST(a_thread_that_slept_since_a_span_wakes_without_a_call)
+{
+    in_child(beside_a_sleeper);
+}
+
 TEST(spans_count_where_the_filter_lets_them)
 {
     in_child(without_a_call_that_can_be_spared);
@@ -183,5 +208,5 @@ TEST(the_library_stands_down)
 }
 
 RUN(CASE(spans_count_where_the_filter_lets_them), CASE(the_tracer_stands_down),
-    CASE(the_library_stands_down), CASE(a_filter_of_one_thread_leaves_the_others_free),
+    CASE(the_library_stands_down), CASE(a_thread_that_slept_since_a_span_wakes_without_a_call), CASE(a_filter_of_one_thread_leaves_the_others_free),
     CASE(calls_for_the_sake_of_children_are_left_out))

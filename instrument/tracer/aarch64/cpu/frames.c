@@ -186,10 +186,12 @@ static _Noreturn void go_on_at(gflops_task *task, const gflops_registers *regist
     gflops_backend_sigreturn_natively(&frame.context);
 }
 
-/* Signals that were deferred show that the filter is not in force yet. */
+/* Signals that are deferred show that no such filter is in force yet. One that the tracer has only
+ * been told of can concern no thread but one that has slept since the last span. */
 void gflops_aarch64_detach(gflops_task *task)
 {
-    if (!gflops_seccomp_forbids_signals || task->cpu.deferred)
+    if (!gflops_seccomp_forbids_sigreturn || task->cpu.deferred ||
+        !(gflops_seccomp_forbids_signals || task->cpu.registers.call == GFLOPS_AFTER_SYSCALL))
         go_on_at(task, &task->cpu.registers, true);
     task->cpu.needs_wrappers = false;
     task->cpu.jump = gflops_aarch64_jump_for(gflops_aarch64_jump_to_host);

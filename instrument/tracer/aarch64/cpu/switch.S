@@ -171,7 +171,7 @@ place gflops_aarch64_leaving
     isb /* another thread may have written the code */
     br x17
 
-/* Without system calls there is no way to load every register. Compilers use x17 last. */
+/* Without system calls there is no way to load every register. x17 is the least likely to be live. */
 place gflops_aarch64_jump_to_host
     BTI_J
     ldr x16, SAVED(16)
@@ -242,7 +242,7 @@ place gflops_aarch64_park_woken
     ldarb w17, [x17]
     cbnz x17, gflops_aarch64_park_reloaded
     stlrb wzr, [x16]
-1:  load_flag 17, gflops_seccomp_forbids_signals
+1:  load_flag 17, gflops_seccomp_forbids_sigreturn
     cbnz x17, gflops_aarch64_park_reloaded
     stp x0, x1, [sp, #32]
     stp x2, x3, [sp, #48]
