@@ -53,6 +53,8 @@ static const gflops_caveat caveat_rows[] = {
 
     {GFLOPS_CAVEAT_PEAK_CAPPED, "peak-capped", ROUGH, OF_PEAK, true, "More threads than cores",
      "the peak is for one process's cores, so the percentage is too high if others were used"},
+    {GFLOPS_CAVEAT_PREEMPTED, "preempted", ROUGH, OF_TIME, false, "Busy machine",
+     gflops_preempted_sentence},
     {GFLOPS_CAVEAT_UNSTABLE, "unstable", ROUGH, OF_TIME, true, "Unstable timing",
      gflops_unstable_sentence},
     {GFLOPS_CAVEAT_FLOP_ESTIMATED, "flop-estimated", ROUGH, OF_COUNT, false, "Estimated flop",

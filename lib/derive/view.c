@@ -54,7 +54,7 @@ static unsigned caveats_of(const gflops_profile *profile, const gflops_entry *en
         caveats |= GFLOPS_CAVEAT_TIME_ESTIMATED;
     if (entry->seconds_traced)
         caveats |= GFLOPS_CAVEAT_TIME_TRACED;
-    if (entry->seconds_traced && gflops_traffic_slowed(entry, false))
+    if (entry->seconds_traced && !entry->partly_traced && gflops_traffic_slowed(entry, false))
         caveats |= GFLOPS_CAVEAT_TIME_SIMULATED;
     if (entry->partly_traced)
         caveats |= metrics->source == GFLOPS_SOURCE_TRACE ? GFLOPS_CAVEAT_PARTLY_TRACED
@@ -191,6 +191,8 @@ static int derive_rows(gflops_view *view)
             row->caveats |= GFLOPS_CAVEAT_IMPOSSIBLE;
         if (row->benchmark->kernel && gflops_benchmark_statistics(row->benchmark).are_unstable)
             row->caveats |= GFLOPS_CAVEAT_UNSTABLE;
+        if (row->benchmark->preempted)
+            row->caveats |= GFLOPS_CAVEAT_PREEMPTED;
     }
     return derive_self(view);
 }

@@ -2,6 +2,7 @@
 #include "lib/derive/metrics.h"
 #include "lib/model/counts/incomplete.h"
 #include "lib/model/format/number.h"
+#include "lib/model/profile/benchmark.h"
 #include "lib/text/hardware_table.h"
 #include "lib/text/summary.h"
 
@@ -77,6 +78,8 @@ int gflops_benchmark_print(FILE *file, const gflops_benchmark *benchmark,
     if (range->least < range->most)
         fprintf(file, "  A run did from %s to %s flop.\n", gflops_number_whole(range->least).text,
                 gflops_number_whole(range->most).text);
+    if (benchmark->preempted)
+        fprintf(file, "  The machine is busy: %s.\n", gflops_preempted_sentence);
     print_remarks(file, entry, &metrics);
     gflops_hardware_print_remarks(file, entry);
     bool failed = written < 0 || ferror(file);

@@ -12,6 +12,9 @@
 const char gflops_unstable_sentence[] = "the spread is above 10%, or the minimum moved by more "
                                         "than 5% from one half of the samples to the other";
 
+const char gflops_preempted_sentence[] =
+    "even the fastest run was preempted, and was off its core for over a tenth of its time";
+
 const char gflops_counting_cost_sentence[] =
     "a loop that counting keeps from being vectorized in this build, so the rate may be half of "
     "the true one or less; for that, run a build with -DGFLOPS_TIME_ONLY too, and join the two "
@@ -178,6 +181,7 @@ static const gflops_field fields[] = {
     {MEMBER(message), .optional = true},
     {MEMBER(cpu_seconds)},
     {MEMBER(first_seconds)},
+    {MEMBER(preempted), .sparse = true, .is_time = true},
     {GFLOPS_INLINE(gflops_benchmark, flop_range, range_schema), .applies = varies},
     {GFLOPS_GROUP(quiet_schema), .applies = was_watched},
     {MEMBER(allocs)},

@@ -38,6 +38,7 @@ typedef struct gflops_sample_statistics {
 gflops_sample_statistics gflops_benchmark_statistics(const gflops_benchmark *benchmark);
 
 extern const char gflops_unstable_sentence[];
+extern const char gflops_preempted_sentence[];
 
 /* These use integers alone. */
 void gflops_flop_range_add(gflops_flop_range *range, gflops_wide flop, uint64_t runs);

@@ -50,6 +50,7 @@ typedef struct gflops_benchmark {
     double allocs, alloc_bytes; /* per run; NaN where they could not be counted */
     double cpu_seconds;         /* of all threads, per run: the mean of the timed runs */
     double first_seconds;       /* of the first call */
+    bool preempted;             /* as gflops_preempted_sentence says */
     gflops_flop_range flop_range;
     gflops_status status;
     char *message; /* why it failed or was skipped, or NULL */

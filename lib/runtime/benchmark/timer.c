@@ -188,7 +188,7 @@ static void advance(gflops_timer *timer, const gflops_batch *batch, bool subnorm
     gflops_batch_plan *batch_plan = &timer->batch_plan;
     double ipc = 0;
     if (is_probing(timer)) {
-        ipc = gflops_probe_ipc(&timer->probe) * share_of_core(timer, batch);
+        ipc = gflops_probe_ipc(&timer->probe) * batch->share_of_core;
         batch_plan->spent += (double)timer->probe.spent * timer->tick_seconds;
     }
     if (!gflops_batch_plan_advance(batch_plan, batch->seconds,
@@ -226,6 +226,7 @@ __attribute__((noinline)) static void end_batch(gflops_timer *timer, uint64_t ti
     }
     batch.seconds = (double)beyond(ticks, timer->clock_ticks) * timer->tick_seconds;
     batch.cpu_seconds = (double)beyond(cpu, timer->clock_cpu_nanoseconds) / 1e9;
+    batch.share_of_core = share_of_core(timer, &batch);
     if (timer->batch_plan.phase == GFLOPS_PHASE_FIRST)
         timer->first_seconds = batch.seconds;
     advance(timer, &batch, subnormals);
@@ -284,6 +285,7 @@ static int record_best(const gflops_timer *timer, gflops_benchmark *benchmark)
     entry->seconds = seconds_per_run(best);
     entry->clock_ghz = timer->best_clock_ghz;
     entry->threads = entry->threads_at_once = best->threads;
+    benchmark->preempted = best->share_of_core < GFLOPS_BUSY_SHARE;
     benchmark->allocs = timer->allocs;
     benchmark->alloc_bytes = timer->alloc_bytes;
 

@@ -16,10 +16,14 @@
 #include "lib/runtime/benchmark/quiet.h"
 #include "lib/runtime/state/meter.h"
 
+/* Code that was preempted, and ran for less of its time, is on a busy machine. */
+#define GFLOPS_BUSY_SHARE 0.9
+
 typedef struct gflops_batch {
     uint64_t runs;
     double seconds;
-    double cpu_seconds; /* of the process */
+    double cpu_seconds;   /* of the process */
+    double share_of_core; /* under 1 only if it was preempted */
     gflops_work work;
     unsigned threads;
 } gflops_batch;

@@ -21,7 +21,6 @@
 #define BATCH_SECONDS 40e-6
 #define MAX_SAMPLES 2000
 #define TURN_NANOSECONDS 4000000
-#define BUSY_SHARE 0.9
 
 #define GUEST __attribute__((noinline))
 
@@ -203,7 +202,7 @@ static void record_times(entrant *e)
         outcome->doubts |= 1U << GFLOPS_DOUBT_SUBNORMALS;
     if (timer->counting_cost.is_high)
         outcome->doubts |= 1U << GFLOPS_DOUBT_COUNTING;
-    if (e->preemptions > 0 && timer->timed_cpu_seconds < BUSY_SHARE * timer->timed_seconds)
+    if (e->preemptions > 0 && timer->timed_cpu_seconds < GFLOPS_BUSY_SHARE * timer->timed_seconds)
         outcome->doubts |= 1U << GFLOPS_DOUBT_BUSY;
 }
 

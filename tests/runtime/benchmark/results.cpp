@@ -1,5 +1,6 @@
 // What GFLOPS_BENCH returns. C++, so that new and exceptions are covered too.
 #include <cmath>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <thread>
@@ -8,6 +9,8 @@
 #include "tests/runtime/regions/expect.h"
 
 #include <sched.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 namespace
 {
@@ -34,6 +37,47 @@ TEST(seconds_is_the_least_time_of_a_run)
                                    longest = std::fmax(longest, seconds_now() - start));
     assert_true(r.seconds >= 0.00198 && r.seconds <= longest + 0.001);
     assert_int_equal(r.flop, 0);
+}
+
+double thread_seconds()
+{
+    timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+// A run is longer than any time slice, so each shares the core with the child.
+TEST(a_run_that_always_loses_its_core_is_told)
+{
+    cpu_set_t all, one;
+    sched_getaffinity(0, sizeof all, &all);
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
+    pid_t parent = getpid(), child = fork();
+    if (child == 0) {
+        while (getppid() == parent)
+            continue;
+        _exit(0);
+    }
+    assert_true(child > 0);
+
+    FILE *printed = tmpfile();
+    fflush(stdout);
+    int output = dup(STDOUT_FILENO);
+    dup2(fileno(printed), STDOUT_FILENO);
+    GFLOPS_BENCH(for (double end = thread_seconds() + 0.04; thread_seconds() < end;) continue);
+    fflush(stdout);
+    dup2(output, STDOUT_FILENO);
+    close(output);
+    kill(child, SIGKILL);
+    waitpid(child, nullptr, 0);
+    sched_setaffinity(0, sizeof all, &all);
+
+    char text[1000] = "";
+    assert_true(pread(fileno(printed), text, sizeof text - 1, 0) > 0);
+    fclose(printed);
+    assert_non_null(strstr(text, "The machine is busy"));
 }
 
 void allocate(void)
@@ -116,6 +160,7 @@ int main()
     const CMUnitTest tests[] = {
         CASE(counts_are_of_one_run_and_the_rate_follows),
         CASE(seconds_is_the_least_time_of_a_run),
+        CASE(a_run_that_always_loses_its_core_is_told),
         CASE(allocations_are_counted_as_requested),
         CASE(workers_are_counted_and_raise_the_peak),
         CASE(work_that_varies_is_marked),
