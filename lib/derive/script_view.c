@@ -3,6 +3,7 @@
 #include "lib/derive/calls/script.h"
 #include "lib/derive/whole_program_view.h"
 #include "lib/model/format/number.h"
+#include "lib/model/profile/code_owner.h"
 
 #include <math.h>
 
@@ -67,7 +68,7 @@ int gflops_script_view_select(gflops_script_view *script, const gflops_selection
                                                        : CHIEF_WEIGHT;
     for (size_t i = 0; i < view->function_count; i++) {
         const gflops_function *function = view->functions[i]->function;
-        bool is_start_up = !selection->filter && strstr(function->file, "<frozen ");
+        bool is_start_up = !selection->filter && gflops_script_file_is_frozen(function->file);
         for (size_t j = 0; !is_start_up && j < function->line_count; j++)
             if (gflops_view_weight(view, &function->lines[j].cost) >= least)
                 lines[count++] = (gflops_script_row){function, &function->lines[j]};

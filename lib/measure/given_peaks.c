@@ -55,7 +55,7 @@ const char *gflops_given_parse(gflops_given *given, const char *text)
     }
 }
 
-void gflops_given_read(gflops_given *given)
+static void read_given(gflops_given *given)
 {
     static atomic_flag warned = ATOMIC_FLAG_INIT;
 
@@ -70,7 +70,7 @@ void gflops_given_read(gflops_given *given)
 int gflops_machine_take_given_peaks(gflops_machine *machine)
 {
     gflops_given given;
-    gflops_given_read(&given);
+    read_given(&given);
     int status = 0;
     for (int precision = 0; status == 0 && precision < GFLOPS_PRECISION_COUNT; precision++) {
         gflops_peak peak = {.precision = precision,

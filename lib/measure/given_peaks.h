@@ -11,11 +11,8 @@ typedef struct gflops_given {
 /* Returns NULL, or what is wrong with the text; nothing is given then. */
 const char *gflops_given_parse(gflops_given *given, const char *text);
 
-/* From the environment. A bad value gives nothing, and one warning in a process. */
-void gflops_given_read(gflops_given *given);
-
-/* Lets them take the place of a machine's own, or of those of a profile's machine and nodes. Return
- * 0 or -ENOMEM. */
+/* Lets the environment's take the place of a machine's own, or of those of a profile's machine and
+ * nodes. A bad value gives one warning in a process. Return 0 or -ENOMEM. */
 int gflops_machine_take_given_peaks(gflops_machine *machine);
 int gflops_profile_take_given_peaks(gflops_profile *profile);
 

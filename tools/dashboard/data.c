@@ -300,6 +300,11 @@ int gflops_dashboard_data_compare(gflops_dashboard_data *data, const gflops_comp
         for (size_t i = 0; i < comparison->lists[list].count; i++)
             write_series(data, &json, NULL, comparison->lists[list].items[i].key);
     gflops_json_end_array(&json);
+    gflops_json_begin_object(&json, "noise");
+    gflops_json_real(&json, "least_samples", GFLOPS_SAMPLES_FOR_TRUST);
+    gflops_json_real(&json, "standard_errors", GFLOPS_SAMPLING_ERRORS);
+    gflops_json_real(&json, "drift", GFLOPS_CLOCK_DRIFT);
+    gflops_json_end_object(&json);
     gflops_gates gates = {0};
     gflops_gates_apply(&gates, comparison);
     gflops_json_literal(&json, "comparison", "");

@@ -3,6 +3,7 @@
 #include "lib/derive/calls/short_name.h"
 #include "lib/derive/script_view.h"
 #include "lib/derive/whole_program_view.h"
+#include "lib/model/profile/code_owner.h"
 #include "tools/formats/listing.h"
 #include "tools/formats/sections/cost.h"
 #include "tools/formats/sections/loops.h"
@@ -136,7 +137,7 @@ int gflops_report_source(const gflops_report *report, FILE *file)
     if (script && script->view.function_count > 0) {
         gflops_report of_script = {&view->script->view, .source_folder = report->source_folder};
         for (size_t i = 0; i < script->view.function_count && !ferror(file); i++)
-            if (!strstr(script->view.functions[i]->function->file, "<frozen "))
+            if (!gflops_script_file_is_frozen(script->view.functions[i]->function->file))
                 print_function(&of_script, script->view.functions[i], &page);
         gflops_page_break(&page);
         gflops_page_item(&page, GFLOPS_TONE_FAINT, "", "%s",

@@ -6,7 +6,8 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-uint64_t gflops_shared_counters_take(gflops_shared_counters *shared_counters, size_t size)
+/* Returns its offset; 0 when the shared counters are full. */
+static uint64_t take_piece(gflops_shared_counters *shared_counters, size_t size)
 {
     uint64_t offset = atomic_fetch_add(&shared_counters->used, gflops_page_up(size));
     return offset + size <= gflops_shared_counters_bytes(&shared_counters->layout) ? offset : 0;
@@ -110,7 +111,7 @@ void *gflops_shared_counters_extend(gflops_shared_counters *shared_counters, gfl
     unsigned end = 1;
     while (gflops_piece_start(end) < to)
         end++;
-    uint64_t offset = gflops_shared_counters_take(shared_counters, gflops_piece_start(end) - from);
+    uint64_t offset = take_piece(shared_counters, gflops_piece_start(end) - from);
     void *mapped = gflops_shared_counters_map(shared_counters, offset, to - from, address);
     for (unsigned i = 0; mapped && i < end; i++)
         if (gflops_piece_start(i) >= from)
@@ -121,8 +122,7 @@ void *gflops_shared_counters_extend(gflops_shared_counters *shared_counters, gfl
 gflops_placed_image gflops_shared_counters_add_image(gflops_shared_counters *shared_counters,
                                                      uint64_t origin)
 {
-    gflops_placed_image placed = {
-        .offset = gflops_shared_counters_take(shared_counters, sizeof(gflops_image))};
+    gflops_placed_image placed = {.offset = take_piece(shared_counters, sizeof(gflops_image))};
     placed.image =
         gflops_shared_counters_map(shared_counters, placed.offset, sizeof(gflops_image), NULL);
     if (placed.image)

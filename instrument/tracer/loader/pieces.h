@@ -8,9 +8,6 @@
 /* Maps the head of the shared counters that have this path. NULL on failure. */
 gflops_shared_counters *gflops_shared_counters_open(const char *path);
 
-/* Returns its offset; 0 when the shared counters are full. */
-uint64_t gflops_shared_counters_take(gflops_shared_counters *shared_counters, size_t size);
-
 /* At this address, in the place of what is there; or with NULL anywhere. NULL on failure. */
 void *gflops_shared_counters_map(gflops_shared_counters *shared_counters, uint64_t offset,
                                  size_t size, void *address);

@@ -149,6 +149,8 @@ bool gflops_change_is_exact(const gflops_change *change);
 
 /* Standard errors. A program has many functions, and each is a chance of a false alarm. */
 #define GFLOPS_SAMPLING_ERRORS 3.0
+/* What the clock's frequency moves a time by, between runs that nothing else disturbs. */
+#define GFLOPS_CLOCK_DRIFT 0.05
 
 /* For a function on both sides: the change of time, in percent, that sampling alone can make.
  * Infinite where there are too few samples to say. */

@@ -16,9 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What the clock's frequency moves a time by, between runs that nothing else disturbs. */
-#define DRIFT 0.05
-/* Alternating runs share that drift. What is left is the placement of code and data. */
+/* Alternating runs share the clock's drift. What is left is the placement of code and data. */
 #define DRIFT_WHEN_ALTERNATED 0.01
 /* How far the least sample may be above the undisturbed time, in units of its distance from the
  * lower quartile. With 2, kernels that share a core raised false alarms in 7% of tries. */
@@ -173,7 +171,9 @@ static double noise_of(const evidence *slower, const series *samples)
 {
     double spread =
         slower->disturbed ? INFINITY : lower_quartile(samples) / slower->runs.values[0] - 1;
-    return (1 + DRIFT) * (1 + fmin(SPREAD_FACTOR * fmax(spread, 0), MOST_DISTURBANCE)) - 1;
+    return (1 + GFLOPS_CLOCK_DRIFT) *
+               (1 + fmin(SPREAD_FACTOR * fmax(spread, 0), MOST_DISTURBANCE)) -
+           1;
 }
 
 /* Records a test's outcome, and tells whether it found a change. */
@@ -199,7 +199,7 @@ static void judge_function(gflops_change *change, rank_test of_runs, double drif
     double sampling = gflops_change_sampling_noise(change) / 100;
     if (of_runs.possible && decide(change, "runs", of_runs, fmax(drift, sampling)))
         return;
-    double noise = (1 + sampling) * (1 + DRIFT) * (1 + MOST_DISTURBANCE) - 1;
+    double noise = (1 + sampling) * (1 + GFLOPS_CLOCK_DRIFT) * (1 + MOST_DISTURBANCE) - 1;
     double distance = fabs(log1p(change->time_percent / 100));
     double errors = GFLOPS_SAMPLING_ERRORS * distance / log1p(sampling);
     if (distance > log1p(noise))
@@ -218,7 +218,7 @@ static void judge(gflops_change *change, const evidence *old, const evidence *ne
     rank_test of_samples =
         quiet ? rank(&old->quiet, &new->quiet) : rank(&old->samples, &new->samples);
     rank_test of_runs = rank(&old->runs, &new->runs);
-    double drift = alternated ? DRIFT_WHEN_ALTERNATED : DRIFT;
+    double drift = alternated ? DRIFT_WHEN_ALTERNATED : GFLOPS_CLOCK_DRIFT;
     if (change->module) {
         judge_function(change, of_runs, drift);
         return;

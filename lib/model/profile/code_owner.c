@@ -44,15 +44,19 @@ bool gflops_module_is_math(const char *module)
     return false;
 }
 
+bool gflops_script_file_is_frozen(const char *file)
+{
+    return strstr(file, "<frozen ");
+}
+
 bool gflops_script_file_is_library(const char *file)
 {
-    static const char *const signs[] = {"/site-packages/", "/dist-packages/",
-                                        "/lib/python3",    "/lib64/python3",
-                                        "<frozen ",        "<__array_function__"};
+    static const char *const signs[] = {"/site-packages/", "/dist-packages/", "/lib/python3",
+                                        "/lib64/python3", "<__array_function__"};
     for (size_t i = 0; i < LENGTH(signs); i++)
         if (strstr(file, signs[i]))
             return true;
-    return false;
+    return gflops_script_file_is_frozen(file);
 }
 
 /* Without debug symbols, libc's variants of memset and memcpy are named by their addresses. */

@@ -19,6 +19,9 @@ gflops_code_owner gflops_code_owner_of(const char *module, const char *name);
 /* Whether it is a library of mathematical functions, such as libm. */
 bool gflops_module_is_math(const char *module);
 
+/* Whether a module is built into Python, as those are that start it. It has no source file. */
+bool gflops_script_file_is_frozen(const char *file);
+
 /* Whether a file of Python code is Python's own, or an installed package's. */
 bool gflops_script_file_is_library(const char *file);
 

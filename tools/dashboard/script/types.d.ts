@@ -139,7 +139,6 @@ interface Entry extends Tally {
     source: string | null;
     calls: Count | null;
     threads: number;
-    threads_at_once: number;
     seconds: number | null;
     self_flop: Count | null;
     gflops: number | null;
@@ -176,7 +175,6 @@ interface Entry extends Tally {
     /** The rest is for a suite's case. */
     kernel?: string;
     variant?: string | null;
-    baseline?: boolean;
     parameters?: { name: string; value: string }[];
     size_parameter?: string | null;
     size?: number | null;
@@ -376,6 +374,8 @@ interface Comparison {
 interface ComparisonData {
     /** Of the total, regions, benchmarks and functions. */
     series: number[];
+    /** What a change of sampled time must pass. */
+    noise: { least_samples: number; standard_errors: number; drift: number };
     comparison: Comparison;
 }
 

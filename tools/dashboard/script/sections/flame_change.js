@@ -9,10 +9,6 @@ import { boxItem } from "../widgets/chart.js";
 /** @typedef {{old: number, new: number, tone: string, moved: boolean}} Change */
 /** @typedef {{measure: "time" | "flop", runs: Run[], numbers: Map<string, number>}} Sides */
 
-// As in lib/derive/compare/: what sampling must pass, and the drift of the clock.
-const LEAST_SAMPLES = 100;
-const STANDARD_ERRORS = 3;
-const DRIFT = 1.05;
 const STEPS = [1.25, 2];
 const NONE = { size: 0, samples: 0 };
 
@@ -88,14 +84,15 @@ function pool(runs, sides) {
 /**
  * @param {Sum} old
  * @param {Sum} now
- * @param {boolean} sampled
+ * @param {ComparisonData["noise"] | null} noise Null for exact counts.
  */
-function toneOf(old, now, sampled) {
+function toneOf(old, now, noise) {
     const factor = Math.max(old.size, now.size) / Math.min(old.size, now.size);
     const variance = 1 / Math.max(old.samples, 1) + 1 / Math.max(now.samples, 1);
-    const sampling = Math.exp(STANDARD_ERRORS * Math.sqrt(variance));
-    const noise = sampled ? Math.max(DRIFT, sampling) : 1.001;
-    if (!(factor > noise) || (sampled && Math.max(old.samples, now.samples) < LEAST_SAMPLES))
+    const known = noise
+        ? factor > Math.max(1 + noise.drift, Math.exp(noise.standard_errors * Math.sqrt(variance)))
+        : factor > 1.001;
+    if (!known || (noise && Math.max(old.samples, now.samples) < noise.least_samples))
         return "heat-none";
     const step = STEPS.filter((least) => factor >= least).length;
     return `${now.size > old.size ? "rose" : "fell"}-${step}`;
@@ -109,8 +106,10 @@ function toneOf(old, now, sampled) {
  * @returns {Change[] | null}
  */
 export function changesOf({ runs, run }, measure) {
-    const comparison = comparisonOf(run.index)?.comparison;
-    if (!comparison) return null;
+    const compared = comparisonOf(run.index);
+    if (!compared) return null;
+    const { comparison } = compared;
+    const noise = measure === "time" ? compared.noise : null;
     const flame = run.data.flames[measure];
     const both = [comparison.old, comparison.new].map(({ files }) =>
         runs.filter(({ data: { file, flames } }) => {
@@ -124,6 +123,6 @@ export function changesOf({ runs, run }, measure) {
     return placesOf(run, sides).map(({ path, own }) => {
         const moved = sums.some((side) => !side[path]) && sums.every((side) => side[own]);
         const [old, now] = sums.map((side) => side[moved ? own : path] ?? NONE);
-        return { old: old.size, new: now.size, tone: toneOf(old, now, measure === "time"), moved };
+        return { old: old.size, new: now.size, tone: toneOf(old, now, noise), moved };
     });
 }

@@ -35,7 +35,7 @@ const LABEL_GAP = 15;
  * @param {Run[]} runs
  * @returns {string[]}
  */
-export function runLabels(runs) {
+function runLabels(runs) {
     if (runs.some(({ started }) => started === null)) return runs.map(({ label }) => label);
     const moments = runs.map(({ started }) => format.moment(Number(started)));
     const oneDay = new Set(moments.map((moment) => moment.slice(0, 10))).size === 1;
