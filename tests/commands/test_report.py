@@ -224,6 +224,7 @@ class Usage(ReportTest):
         self.assertLessEqual(max(map(len, text.splitlines())), 80)
         self.assertIn("report", self.gflops("--help").stdout)
         self.assertIn("unknown command", self.gflops("repot", status=2).stderr)
+        self.assertIn("use 'gflops run", self.gflops("./solver", status=2).stderr)
 
     def test_an_output_file_is_replaced_only_by_a_whole_report(self):
         file, out = self.write(solver()), self.folder / self.write(b"old", "out")

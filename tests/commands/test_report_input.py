@@ -97,7 +97,7 @@ class Refused(ReportTest):
     def test_files_that_are_not_there_to_read(self):
         self.refuse("absent.json", "No such file")
         self.refuse(".", "Is a directory")
-        self.assertIn("GFLOPS_OUT", self.gflops("report", status=2).stderr)
+        self.assertRegex(self.gflops("report", status=2).stderr, "gflops run.*GFLOPS_OUT")
         empty = self.gflops("report", "-", stdin=subprocess.DEVNULL, status=2)
         self.assertIn("standard input: the file is empty", empty.stderr)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from commands import test_report_advice as modelled
 from commands.explained import G
 from commands.profiles import ReportTest, benchmark, entry, machine, peak, profile, region, solver
-from commands.runs import fma, function, line, solver_run, text, whole
+from commands.runs import fma, function, line, process, solver_run, text, whole
 from commands.test_report_text import NAMES, cells, width
 from merge.jobs import rank
 
@@ -158,6 +158,37 @@ class Content(ReportTest):
         self.assertGreater(len(titles), 3)
         for options, shown in ([], titles[:3]), (["--verbose"], titles), (["--explain"], titles):
             self.assertEqual(re.findall(r"(?m)^\d+\. (.*?): ", self.screen(file, *options)), shown)
+
+    def test_advice_without_a_line_asks_for_debug_information(self):
+        content = modelled.program(modelled.dot(6.0))
+        self.assertNotIn("with -g", self.screen(self.write(content)))
+        for each in content["functions"]:
+            for place in each, *each["loops"]:
+                for key in "file", "line", "lines", "first_line", "last_line":
+                    place.pop(key, None)
+        self.assertIn("For source lines, build solver with -g.", self.screen(self.write(content)))
+
+    def test_a_short_run_is_not_called_faultless(self):
+        for running, is_short in (0.02, True), (2.0, False):
+            times = modelled.thread_time(running=running)
+            content = whole([function("parse", {}, int(1000 * running))], running)
+            content["total"] |= times
+            self.assertEqual("too short" in self.screen(self.write(content)), is_short)
+
+    def test_the_failure_of_the_program_is_told_and_not_that_of_a_child(self):
+        for own, child, expected in (3, 0, ["3"]), (0, 1, []):
+            both = [process(8, "grep", 1, {}, status=child), process(7, "sh", 2, {}, status=own)]
+            file = self.write(whole([function("solve", fma(G), 400)], pid=7, per_process=both))
+            self.assertEqual(re.findall(r"exited with status (\d+)", self.screen(file)), expected)
+
+    def test_a_benchmark_that_lost_its_core_is_marked(self):
+        content = profile(
+            entry(1, {}), benchmarks=[benchmark(name, 1, {"add64": G}) for name in "ab"]
+        )
+        content["benchmarks"][0]["preempted"] = True
+        self.assertRegex(
+            self.screen(self.write(content)), r"(?s)\na .* ~2.00% .*\nb .*  2.00% .*~ Busy machine"
+        )
 
     def test_time_leaves_out_the_sleep_of_idle_threads(self):
         for seconds, expected in [

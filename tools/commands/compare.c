@@ -37,7 +37,7 @@ static const char help[] =
     "      --max-slowdown PCT       fail if an entry's time grew by more\n"
     "      --allow-unjudged         list what a gate cannot judge, such as an\n"
     "                               incomplete count, without failing for it\n"
-    "      --format FORMAT          text (default), json or markdown\n"
+    "  -f, --format FORMAT          text (the default), json or markdown\n"
     "  -o, --output FILE            write there, and not to standard output\n"
     "  -h, --help                   show this help\n"
     "\n"
@@ -159,7 +159,7 @@ int gflops_command_compare(int argc, char **argv)
         {"max-flop-increase", .take = take_flop_limit, .target = &request.gates},
         {"max-slowdown", .take = take_time_limit, .target = &request.gates},
         {"allow-unjudged", .flag = &request.gates.allow_unjudged},
-        {"format", .choice = &request.format, GFLOPS_ONE_OF(formats)},
+        {"format", 'f', .choice = &request.format, GFLOPS_ONE_OF(formats)},
         {"output", 'o', .text = &request.output},
         {0},
     };

@@ -49,7 +49,10 @@ static int run_command(int argc, char **argv)
     for (const struct command *command = commands; command->name; command++)
         if (strcmp(argv[0], command->name) == 0)
             return command->run(argc, argv);
-    gflops_message_error("unknown command '%s'; see 'gflops --help'", argv[0]);
+    gflops_message_error("unknown command '%s'; see 'gflops --help'%s", argv[0],
+                         strchr(argv[0], '/') || strcmp(argv[0], "--") == 0
+                             ? ". To profile a program, use 'gflops run -- PROGRAM'"
+                             : "");
     return GFLOPS_EXIT_BAD_INPUT;
 }
 

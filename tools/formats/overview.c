@@ -3,12 +3,14 @@
  *
  * How many lines each part needs depends on the others, since a note is there only while its mark
  * is. So the page is drafted, and drafted again with less in it, until it is short enough. */
+#include "lib/base/files/output_file.h"
 #include "lib/text/hardware_table.h"
 #include "lib/text/summary.h"
 #include "tools/formats/sections/report.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define SCREEN_LINES 50
 #define TOP_FUNCTIONS 12
@@ -56,10 +58,12 @@ static void print_ending(const gflops_report *report, const gflops_view *view, g
                          "files to 'gflops report'",
                          report->saved_as);
     else if (report->after_run)
-        gflops_page_item(
-            page, GFLOPS_TONE_FAINT, "",
-            "gflops: the profile is in %s; for more, see 'gflops report --explain' or '--verbose'",
-            report->saved_as);
+        gflops_page_item(page, GFLOPS_TONE_FAINT, "",
+                         "gflops: the profile is in %s; for more, %s 'gflops report --explain' or "
+                         "'gflops dashboard'",
+                         report->saved_as,
+                         strcmp(report->saved_as, GFLOPS_DEFAULT_PROFILE) == 0 ? "see"
+                                                                               : "give it to");
     else
         gflops_page_item(page, GFLOPS_TONE_FAINT, "", "--verbose has every table and note%s%s.",
                          view->total.metrics.source == GFLOPS_SOURCE_TRACE

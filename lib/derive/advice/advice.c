@@ -17,6 +17,8 @@
 #define SIGNIFICANT_NARROW_SHARE 0.25
 /* A smaller gain is not the answer to a row's limit. */
 #define SIGNIFICANT_SPEEDUP 1.05
+/* Of thread time. In a shorter run, too few loops have samples to say that none can gain. */
+#define SHORTEST_RUN_SECONDS 0.1
 
 static double saved_at(const gflops_advice_site *site)
 {
@@ -139,6 +141,15 @@ static gflops_advice_list rank_cures(const gflops_explanation *explanation)
     return list;
 }
 
+static bool is_too_short(const gflops_entry *entry)
+{
+    double seconds = 0;
+    for (gflops_time_part part = 0; entry->thread_time && part < GFLOPS_TIME_PART_COUNT; part++)
+        if (part != GFLOPS_TIME_waiting_for_core && entry->thread_time->seconds[part] > 0)
+            seconds += entry->thread_time->seconds[part];
+    return entry->thread_time && seconds < SHORTEST_RUN_SECONDS;
+}
+
 static gflops_sentence explain_no_advice(const gflops_explanation *explanation)
 {
     if (explanation->limit == GFLOPS_NO_LIMIT)
@@ -146,6 +157,8 @@ static gflops_sentence explain_no_advice(const gflops_explanation *explanation)
     if (explanation->diagnosis == GFLOPS_DIAGNOSIS_NOT_TRACED)
         return gflops_sentence_of(
             "Advice needs the instructions: trace the program with gflops run.");
+    if (is_too_short(explanation->row->entry))
+        return gflops_sentence_of("No advice. The run is too short to sample: give it more work.");
     gflops_sentence hint = gflops_advice_hint(explanation);
     if (!gflops_explanation_has_factors(explanation) && explanation->seconds == 0)
         return gflops_sentence_of("No advice. %s%s%s",

@@ -70,7 +70,8 @@ static const char *hint_for_missing(const char *path)
                "is " GFLOPS_DEFAULT_PROFILE ".old";
     return access(FIRST_RANK_PROFILE, F_OK) == 0
                ? "; for the ranks of a job, give gflops.*.json"
-               : "; run your program with GFLOPS_OUT=" GFLOPS_DEFAULT_PROFILE;
+               : "; write it with 'gflops run -- PROGRAM', or for a program with regions, "
+                 "GFLOPS_OUT=" GFLOPS_DEFAULT_PROFILE;
 }
 
 static bool load(file_reader *reader, const char *path, gflops_profile *profile)

@@ -1,8 +1,10 @@
 /* The section on what to change, and what that will gain. */
 #include "lib/derive/advice/advice.h"
+#include "lib/derive/advice/build.h"
 #include "tools/formats/sections/report.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void print_item(const gflops_advice *advice, size_t number, gflops_page *page)
 {
@@ -24,8 +26,17 @@ void gflops_report_advice(const gflops_view *view, size_t most, gflops_page *pag
     gflops_page_heading(page, "What to fix first");
     if (*list.preface.text)
         gflops_page_item(page, GFLOPS_TONE_PLAIN, "", "%s", list.preface.text);
-    for (size_t i = 0; i < list.count && i < most; i++)
+    const char *without_lines = NULL;
+    for (size_t i = 0; i < list.count && i < most; i++) {
         print_item(&list.items[i], i + 1, page);
+        const gflops_advice_site *site = &list.items[i].sites[0];
+        if (site->function && site->place.module && !site->place.file &&
+            gflops_build_of(site->function, &view->profile->machine).origin == GFLOPS_ORIGIN_OWN)
+            without_lines = basename(site->place.module);
+    }
+    if (without_lines)
+        gflops_page_item(page, GFLOPS_TONE_PLAIN, "", "For source lines, build %s with -g.",
+                         without_lines);
     if (list.count == 0)
         gflops_page_item(page, GFLOPS_TONE_PLAIN, "", "%s", list.otherwise.text);
     if (list.caution)

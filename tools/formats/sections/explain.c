@@ -106,6 +106,10 @@ static bool is_worth_printing(const gflops_report *report, const gflops_explanat
         return !row->entry->partly_traced && !report->filter;
     if (!row->function || report->chosen)
         return true;
+    /* The table already shows that it has too few samples for a rate. */
+    if (explanation->diagnosis == GFLOPS_DIAGNOSIS_NO_PERCENT && explanation->seconds == 0 &&
+        !has_notice(explanation))
+        return false;
     gflops_cost cost = gflops_function_cost(row->function);
     return gflops_view_weight(report->view, &cost) >= NOTABLE_PERCENT;
 }
@@ -126,9 +130,10 @@ void gflops_report_explanations(const gflops_report *report, gflops_page *page)
     }
     if (printed > 0 && untraced == 0)
         return;
+    bool all_traced = untraced == 0 && view->total.metrics.source == GFLOPS_SOURCE_TRACE;
     gflops_page_break(page);
-    gflops_page_item(page, GFLOPS_TONE_PLAIN, "",
-                     "%s: only traced floating-point work can be explained. Use 'gflops run'.",
-                     printed > 0 ? "The limit of the other rows is unknown"
-                                 : "The limit is unknown");
+    gflops_page_item(
+        page, GFLOPS_TONE_PLAIN, "", "%s: only traced floating-point work can be explained.%s",
+        printed > 0 ? "The limit of the other rows is unknown" : "The limit is unknown",
+        all_traced ? "" : " Use 'gflops run'.");
 }

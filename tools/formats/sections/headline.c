@@ -49,6 +49,18 @@ static const char *plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
+/* Of the process that gflops run started, if it exited; otherwise 0. */
+static int exit_status_of(const gflops_profile *profile)
+{
+    for (size_t i = 0; i < profile->whole.execution_count; i++) {
+        const gflops_execution *execution = &profile->whole.executions[i];
+        if (profile->pid && execution->pid == profile->pid &&
+            execution->ending == GFLOPS_ENDING_EXIT)
+            return execution->status;
+    }
+    return 0;
+}
+
 static void print_title(const gflops_report *report, const gflops_profile *profile,
                         gflops_page *page)
 {
@@ -66,6 +78,10 @@ static void print_title(const gflops_report *report, const gflops_profile *profi
         strftime(when, sizeof when, ", %Y-%m-%d %H:%M:%S UTC", &date);
     gflops_page_heading(page, "%s%s%s%s", report->after_run ? "gflops: " : "",
                         profile->whole.command ?: profile->program ?: "Profile", rest.text, when);
+    int status = exit_status_of(profile);
+    if (status != 0)
+        gflops_page_item(page, GFLOPS_TONE_WARNING, "", "The program exited with status %d.",
+                         status);
     if (profile->focus)
         gflops_page_item(page, GFLOPS_TONE_FAINT, "", "Only what runs under %s, timed by samples.",
                          profile->focus);
