@@ -121,8 +121,6 @@ static void list_sve(void)
     FORM(SCALABLE, "fadda d0, p0, d0, z0.d", PG | VV, 8, LANES(add, f64, 1));
     FORM(SCALABLE, "fcmla z0.s, p0/m, z0.s, z0.s, 90", PG | VVV | PREFIXABLE, 4,
          LANES(fma, f32, 1));
-    /* MOVPRFX also comes before instructions that count nothing, and that name x28. */
-    FORM(SCALABLE, "mov z0.s, p0/m, w0", PG | V0 | R5 | PREFIXABLE, 4, moved(0));
     WHOLE("fadd z0.d, z0.d, z0.d", VVV, add, f64, 2);
     WHOLE("fmul z0.h, z0.h, z0.h", VVV, mul, f16, 8);
     WHOLE("fmla z0.s, z0.s, z0.s[1]", VV | 7 << 16, fma, f32, 4);

@@ -12,6 +12,7 @@ typedef struct builder {
     unsigned targets;  /* how many are stored */
     unsigned veneers;
     unsigned governing; /* the predicate that SVE instructions are using */
+    unsigned element;   /* the size of their elements */
     bool stack_is_lost;
     size_t routines[3];
     unsigned routine_count;

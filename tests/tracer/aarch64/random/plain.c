@@ -6,9 +6,15 @@
 /* The assembler wants one after each MOVPRFX. */
 #define PREFIXED "abs z0.b, p0/m, z1.b"
 
+/* SVE's tend to keep the size of their elements, since those may be counted together. */
 static const form *any_form(builder *b, form_group group)
 {
-    return nth_form(group, random_next(&b->seed));
+    const form *chosen;
+    do
+        chosen = nth_form(group, random_next(&b->seed));
+    while (chosen->element && chosen->element != b->element && !one_in(b, 5));
+    b->element = chosen->element ?: b->element;
+    return chosen;
 }
 
 /* MOVPRFX must name the destination of the next instruction, which no other operand of that may be,
@@ -61,9 +67,13 @@ static void build_access(builder *b, form_group group)
 
 static void build_scalable(builder *b)
 {
+    /* After MOVPRFX, it counts nothing but may name any general register. */
+    const form broadcast = {A64("mov z0.s, p0/m, w0"), PG | V0 | R5, .element = 4};
     for (unsigned n = 1 + below(b, 3); n > 0; n--) {
-        if (one_in(b, 4))
+        if (one_in(b, 3))
             build_form(b, FORMS_PREDICATE);
+        else if (one_in(b, 6))
+            build_prefixed(b, &broadcast);
         else if (one_in(b, 4))
             build_access(b, FORMS_SCALABLE_MEMORY);
         else
