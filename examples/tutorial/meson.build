@@ -1,5 +1,8 @@
 # The steps of docs/tutorial.md: a source and its flags.
-native = host_machine.cpu_family() == 'x86_64' ? ['-march=native', '-mprefer-vector-width=512'] : []
+native = {
+  'x86_64': ['-march=native', '-mprefer-vector-width=512'],
+  'aarch64': ['-mcpu=native'],
+}.get(meson.is_cross_build() ? '' : host_machine.cpu_family(), [])
 steps = [
   ['naive', 1, []],
   ['rows', 1, []],

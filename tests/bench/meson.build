@@ -1,3 +1,9 @@
+if meson.is_cross_build()
+  native_args = []
+else
+  native_args = [host_machine.cpu_family() == 'x86_64' ? '-march=native' : '-mcpu=native']
+endif
+
 subdir('report')
 subdir('merge')
 subdir('peak')

@@ -10,6 +10,16 @@ typedef struct way_summary {
     gflops_register_set overwritten;
 } way_summary;
 
+/* Where the thread pointer comes into a general register ahead of the loop, a counter there is
+ * known as a 64-bit integer that stays in its place. */
+static bool stores_thread_local(const gflops_flow *flow, const gflops_stride *stride)
+{
+    if (GFLOPS_ARCH_NAMES_THREAD_LOCALS)
+        return flow->memory.is_thread_local;
+    return flow->memory.size == sizeof(uint64_t) && flow->source_count == 0 && stride->is_regular &&
+           stride->step == 0;
+}
+
 static way_summary summarize(const gflops_loop_body *body, const gflops_loop_way *way,
                              unsigned *traits)
 {
@@ -26,7 +36,7 @@ static way_summary summarize(const gflops_loop_body *body, const gflops_loop_way
             own.overwritten |= flow->general_written;
         if (!flow->memory.is_written)
             continue;
-        if (flow->memory.is_thread_local) {
+        if (stores_thread_local(flow, &strides[i])) {
             *traits |= GFLOPS_LOOP_STORES_THREAD_LOCAL;
             continue;
         }

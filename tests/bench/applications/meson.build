@@ -3,7 +3,7 @@ if obstacle == ''
     args: [
       files('bench_applications.py'),
       '--loops',
-      executable('loops', 'loops.c', c_args: ['-O3', '-march=native'],
+      executable('loops', 'loops.c', c_args: ['-O3', native_args],
         dependencies: [openmp_dep, m_dep], override_options: subject_options),
     ],
     depends: [gflops_exe, loader_exe],

@@ -1,5 +1,6 @@
 explain_blas_dep = dependency('openblas', required: false)
-if obstacle == '' and explain_blas_dep.found()
+# Its kernels are made for x86's vector widths and gathers.
+if obstacle == '' and host_machine.cpu_family() == 'x86_64' and explain_blas_dep.found()
   kernel_flags = {
     'scalar': ['-fno-tree-vectorize', '-fno-tree-slp-vectorize'],
     'loops': ['-fno-tree-vectorize', '-fno-tree-slp-vectorize', '-fno-builtin'],

@@ -20,53 +20,97 @@ static double in[N], out[N];
 static int places[N];
 __thread uint64_t thread_local_count __attribute__((used));
 
-/* %rax runs over the elements, and %rcx starts at 0 too. */
-#define LOOP(name, ...)                                                                 \
-    static void name(void *unused)                                                      \
-    {                                                                                   \
-        (void)unused;                                                                   \
-        __asm__ volatile("xor %%eax, %%eax; xor %%ecx, %%ecx; xorps %%xmm1, %%xmm1\n"   \
-                         "xorps %%xmm2, %%xmm2\n" __VA_ARGS__ "\n9:"                    \
-                         :                                                              \
-                         : "D"(out), "S"(in), "d"(places), [n] "i"(N)                   \
-                         : "rax", "rcx", "r8", "xmm0", "xmm1", "xmm2", "cc", "memory"); \
-        GF_TALLY(add64, 1000 * N);                                                      \
-    }
-#define LOAD "1: movsd (%%rsi,%%rax,8), %%xmm0\n"
-#define IF_POSITIVE "ucomisd %%xmm1, %%xmm0; jbe 2f\n"
+/* An index runs over the elements, and a second one starts at 0 too. There are three values: the
+ * element, a zero and a sum. */
+#ifdef __x86_64__
+#define START "xor %%eax, %%eax; xor %%ecx, %%ecx; xorps %%xmm1, %%xmm1; xorps %%xmm2, %%xmm2\n"
+#define OPERANDS \
+    "D"(out), "S"(in), "d"(places), [n] "i"(N) : "rax", "rcx", "r8", "xmm0", "xmm1", "xmm2"
+#define ELEMENT "movsd (%%rsi,%%rax,8), %%xmm0\n"
+#define UNLESS_POSITIVE "ucomisd %%xmm1, %%xmm0; jbe "
+#define WHILE_POSITIVE "ucomisd %%xmm1, %%xmm0; ja "
+#define ADD_FLOAT_IF_POSITIVE "comiss %%xmm1, %%xmm0; jb 2f; addss %%xmm0, %%xmm0\n"
+#define KEEP_IF_LARGER "ucomisd %%xmm2, %%xmm0; jbe 2f; movapd %%xmm0, %%xmm2\n"
+#define ADD_VECTOR_IF_ODD "test $1, %%al; jz 2f; addpd %%xmm0, %%xmm0\n"
 #define ADD "addsd %%xmm0, %%xmm0\n"
+#define SQUARE "mulsd %%xmm0, %%xmm0\n"
+#define ADD_TO_SUM "addsd %%xmm0, %%xmm2\n"
+#define SCALE_SUM "mulsd %%xmm0, %%xmm2\n"
 #define STORE "movsd %%xmm0, (%%rdi,%%rax,8)\n"
+#define STORE_BYTE "movb %%al, (%%rdi,%%rax)\n"
+#define SCATTER "movslq (%%rdx,%%rax,4), %%r8; movsd %%xmm0, (%%rdi,%%r8,8)\n"
+#define PACK "movsd %%xmm0, (%%rdi,%%rcx,8); add $1, %%rcx\n"
 #define COUNT "mov thread_local_count@gottpoff(%%rip), %%r8; incq %%fs:(%%r8)\n"
-#define NEXT "add $1, %%rax; cmp %[n], %%rax; jne 1b\n"
+#define RESTART "xor %%eax, %%eax\n"
+#define STEP "add $1, %%rax\n"
+#define AT_END "cmp %[n], %%rax; je "
+#define BEFORE_END "cmp %[n], %%rax; jne "
+#define NEVER "cmp $-1, %%rax; je "
+#define THRICE "add $1, %%rcx; cmp $3, %%rcx; jne "
+#define JUMP "jmp "
+#define CALL "call "
+#else
+#define START "mov x9, 0; mov x10, 0; movi d1, 0; movi d2, 0\n"
+#define OPERANDS                                                                          \
+    [out] "r"(out), [in] "r"(in), [places] "r"(places), [count] "r"(&thread_local_count), \
+        [n] "i"(N) : "x9", "x10", "x11", "x13", "x30", "v0", "v1", "v2"
+#define ELEMENT "ldr d0, [%[in], x9, lsl 3]\n"
+#define UNLESS_POSITIVE "fcmp d0, d1; b.le "
+#define WHILE_POSITIVE "fcmp d0, d1; b.gt "
+#define ADD_FLOAT_IF_POSITIVE "fcmp s0, s1; b.lt 2f; fadd s0, s0, s0\n"
+#define KEEP_IF_LARGER "fcmp d0, d2; b.le 2f; fmov d2, d0\n"
+#define ADD_VECTOR_IF_ODD "tbz x9, 0, 2f; fadd v0.2d, v0.2d, v0.2d\n"
+#define ADD "fadd d0, d0, d0\n"
+#define SQUARE "fmul d0, d0, d0\n"
+#define ADD_TO_SUM "fadd d2, d2, d0\n"
+#define SCALE_SUM "fmul d2, d2, d0\n"
+#define STORE "str d0, [%[out], x9, lsl 3]\n"
+#define STORE_BYTE "strb w9, [%[out], x9]\n"
+#define SCATTER "ldrsw x11, [%[places], x9, lsl 2]; str d0, [%[out], x11, lsl 3]\n"
+#define PACK "str d0, [%[out], x10, lsl 3]; add x10, x10, 1\n"
+#define COUNT "ldr x13, [%[count]]; add x13, x13, 1; str x13, [%[count]]\n"
+#define RESTART "mov x9, 0\n"
+#define STEP "add x9, x9, 1\n"
+#define AT_END "cmp x9, %[n]; b.eq "
+#define BEFORE_END "cmp x9, %[n]; b.ne "
+#define NEVER "cmn x9, 1; b.eq "
+#define THRICE "add x10, x10, 1; cmp x10, 3; b.ne "
+#define JUMP "b "
+#define CALL "bl "
+#endif
+
+#define LOOP(name, ...)                                                          \
+    static void name(void *unused)                                               \
+    {                                                                            \
+        (void)unused;                                                            \
+        __asm__ volatile(START __VA_ARGS__ "\n9:" : : OPERANDS, "cc", "memory"); \
+        GF_TALLY(add64, 1000 * N);                                               \
+    }
+#define LOAD "1:" ELEMENT
+#define IF_POSITIVE UNLESS_POSITIVE "2f\n"
+#define NEXT STEP BEFORE_END "1b\n"
 
 LOOP(selects, LOAD IF_POSITIVE ADD "2:" STORE NEXT)
-LOOP(selects_floats, LOAD "comiss %%xmm1, %%xmm0; jb 2f; addss %%xmm0, %%xmm0; 2:" STORE NEXT)
+LOOP(selects_floats, LOAD ADD_FLOAT_IF_POSITIVE "2:" STORE NEXT)
 LOOP(has_an_arm_before_its_head,
-     "jmp 1f; 2: mulsd %%xmm0, %%xmm0\n" STORE "add $1, %%rax; cmp %[n], %%rax; je 9f\n" LOAD
-     "ucomisd %%xmm1, %%xmm0; jbe 2b\n" ADD STORE NEXT)
-LOOP(has_a_test_in_each_arm,
-     LOAD IF_POSITIVE "3:" ADD STORE "add $1, %%rax; cmp %[n], %%rax; je 9f\n"
-                      "movsd (%%rsi,%%rax,8), %%xmm0; ucomisd %%xmm1, %%xmm0; ja 3b\n"
-                      "2: mulsd %%xmm0, %%xmm0\n" STORE NEXT)
+     JUMP "1f; 2:" SQUARE STORE STEP AT_END "9f\n" LOAD UNLESS_POSITIVE "2b\n" ADD STORE NEXT)
+LOOP(has_a_test_in_each_arm, LOAD IF_POSITIVE
+     "3:" ADD STORE STEP AT_END "9f\n" ELEMENT WHILE_POSITIVE "3b; 2:" SQUARE STORE NEXT)
 LOOP(stores_sometimes, LOAD IF_POSITIVE ADD STORE "2:" NEXT)
-LOOP(is_unrolled, "1: .rept 8; movsd (%%rsi,%%rax,8), %%xmm0\n" IF_POSITIVE ADD STORE
-                  "2: add $1, %%rax; .endr; cmp %[n], %%rax; jne 1b")
-LOOP(sums_sometimes, LOAD IF_POSITIVE "addsd %%xmm0, %%xmm2; 2:" NEXT)
-LOOP(finds_the_largest, LOAD "ucomisd %%xmm2, %%xmm0; jbe 2f; movapd %%xmm0, %%xmm2; 2:" NEXT)
-LOOP(stores_bytes, LOAD ADD COUNT "movb %%al, (%%rdi,%%rax)\n" NEXT)
+LOOP(is_unrolled, "1: .rept 8\n" ELEMENT IF_POSITIVE ADD STORE "2:" STEP ".endr\n" BEFORE_END "1b")
+LOOP(sums_sometimes, LOAD IF_POSITIVE ADD_TO_SUM "2:" NEXT)
+LOOP(finds_the_largest, LOAD KEEP_IF_LARGER "2:" NEXT)
+LOOP(stores_bytes, LOAD ADD COUNT STORE_BYTE NEXT)
 LOOP(stores_a_counter, LOAD ADD COUNT STORE NEXT)
 LOOP(is_straight, LOAD ADD STORE NEXT)
-LOOP(is_vectorized, LOAD "test $1, %%al; jz 2f; addpd %%xmm0, %%xmm0; 2:" STORE NEXT)
-LOOP(scatters, LOAD IF_POSITIVE ADD "movslq (%%rdx,%%rax,4), %%r8\n"
-                                    "movsd %%xmm0, (%%rdi,%%r8,8); 2:" NEXT)
-LOOP(packs, LOAD IF_POSITIVE ADD "movsd %%xmm0, (%%rdi,%%rcx,8); add $1, %%rcx; 2:" NEXT)
-LOOP(recurs, LOAD IF_POSITIVE "mulsd %%xmm0, %%xmm2; 2:" NEXT)
-LOOP(may_call, LOAD IF_POSITIVE ADD "2: cmp $-1, %%rax; je 3f; 4:" STORE NEXT
-                                    "jmp 9f; 3: call 5f; jmp 4b; 5: ret")
-LOOP(is_a_nest, "3: xor %%eax, %%eax\n" LOAD ADD STORE NEXT "add $1, %%rcx; cmp $3, %%rcx; jne 3b")
-LOOP(is_a_nest_of_two,
-     "3: xor %%eax, %%eax\n" LOAD ADD STORE NEXT "xor %%eax, %%eax\n" LOAD ADD STORE NEXT
-     "add $1, %%rcx; cmp $3, %%rcx; jne 3b")
+LOOP(is_vectorized, LOAD ADD_VECTOR_IF_ODD "2:" STORE NEXT)
+LOOP(scatters, LOAD IF_POSITIVE ADD SCATTER "2:" NEXT)
+LOOP(packs, LOAD IF_POSITIVE ADD PACK "2:" NEXT)
+LOOP(recurs, LOAD IF_POSITIVE SCALE_SUM "2:" NEXT)
+LOOP(may_call, LOAD IF_POSITIVE ADD "2:" NEVER "3f; 4:" STORE NEXT JUMP "9f; 3:" CALL "5f\n" JUMP
+                                    "4b; 5: ret")
+LOOP(is_a_nest, "3:" RESTART LOAD ADD STORE NEXT THRICE "3b")
+LOOP(is_a_nest_of_two, "3:" RESTART LOAD ADD STORE NEXT RESTART LOAD ADD STORE NEXT THRICE "3b")
 
 static double quick(void *to, const void *from, size_t n)
 {

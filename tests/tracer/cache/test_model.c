@@ -3,7 +3,7 @@
 #include "instrument/tracer/cache/model.h"
 #include "tests/support.h"
 
-#include <cpuid.h>
+#include <sys/auxv.h>
 
 #define TWIN_LINES 2048
 
@@ -89,11 +89,13 @@ static void bursts_are_right_or_say_so(void **unused)
 static void no_stride_favours_the_sampled_lines(void **unused)
 {
     (void)unused;
-    unsigned eax, ebx, ecx = 0, edx;
-    if (!__get_cpuid(1, &eax, &ebx, &ecx, &edx) || !(ecx & bit_SSE4_2)) {
-        print_message("the hash needs SSE4.2\n");
-        skip();
-    }
+#ifdef __x86_64__
+    bool can_hash = __builtin_cpu_supports("sse4.2");
+#else
+    bool can_hash = getauxval(AT_HWCAP) & HWCAP_CRC32;
+#endif
+    if (!can_hash)
+        SKIP_BECAUSE("this CPU has no instruction for a CRC");
     static const uint64_t strides[] = {1, 2, 3, 8, 64, 100, 125, 512, 1000, 1024};
     uint64_t seed = 1;
     for (unsigned shift = 1; shift <= 8; shift++) {

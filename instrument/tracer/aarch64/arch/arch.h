@@ -49,6 +49,7 @@
 
 #define GFLOPS_ARCH_GENERAL_REGISTERS 32
 #define GFLOPS_ARCH_VECTOR_REGISTERS 32
+#define GFLOPS_ARCH_NAMES_THREAD_LOCALS false
 #define GFLOPS_ARCH_STACK_REGISTERS 0
 
 /* A bit for each general register. */

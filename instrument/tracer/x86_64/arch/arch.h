@@ -37,7 +37,8 @@
 
 #define GFLOPS_ARCH_GENERAL_REGISTERS 16
 #define GFLOPS_ARCH_VECTOR_REGISTERS 32
-#define GFLOPS_ARCH_STACK_REGISTERS 8 /* the x87's */
+#define GFLOPS_ARCH_NAMES_THREAD_LOCALS true /* in the instruction that accesses one */
+#define GFLOPS_ARCH_STACK_REGISTERS 8        /* the x87's */
 
 /* A bit for each general register. */
 typedef uint16_t gflops_register_set;
