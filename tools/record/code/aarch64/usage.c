@@ -15,11 +15,11 @@
 
 const unsigned gflops_integer_registers = FLAGS;
 
-typedef struct pattern {
+typedef struct word_pattern {
     uint32_t mask, bits;
-} pattern;
+} word_pattern;
 
-static const pattern flag_writers[] = {
+static const word_pattern flag_writers[] = {
     {0x3f800000, 0x31000000},                           /* adds and subs, of an immediate */
     {0x3f000000, 0x2b000000},                           /* and of a register */
     {0x7f800000, 0x72000000},                           /* ands, likewise */
@@ -29,7 +29,7 @@ static const pattern flag_writers[] = {
     {0xff20e000, 0x25200000},                           /* whilelo and its likes */
 };
 
-static const pattern flag_readers[] = {
+static const word_pattern flag_readers[] = {
     {0xff000000, 0x54000000}, /* b.cond */
     {0x1fe00000, 0x1a800000}, /* csel and its likes */
     {0x3fe00000, 0x3a400000}, /* ccmp */
@@ -46,17 +46,17 @@ static const uint8_t latencies[GFLOPS_OPERATION_COUNT] = {
     [GFLOPS_OP_cvt] = 3,
 };
 
-static const pattern pair = {0x3a000000, 0x28000000}; /* ldp and stp */
-static const pattern integer_division = {0x7fe0f800, 0x1ac00800};
-static const pattern reversed_division = {0xff3fe000, 0x650c8000}; /* SVE's fdivr */
-static const pattern ordered_sum = {0xff3fe000, 0x65182000};       /* and fadda */
+static const word_pattern pair = {0x3a000000, 0x28000000}; /* ldp and stp */
+static const word_pattern integer_division = {0x7fe0f800, 0x1ac00800};
+static const word_pattern reversed_division = {0xff3fe000, 0x650c8000}; /* SVE's fdivr */
+static const word_pattern ordered_sum = {0xff3fe000, 0x65182000};       /* and fadda */
 
-static bool fits(uint32_t word, pattern wanted)
+static bool fits(uint32_t word, word_pattern wanted)
 {
     return (word & wanted.mask) == wanted.bits;
 }
 
-static uint64_t flags_if_among(uint32_t word, const pattern *patterns, size_t count)
+static uint64_t flags_if_among(uint32_t word, const word_pattern *patterns, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (fits(word, patterns[i]))
