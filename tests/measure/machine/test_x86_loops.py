@@ -48,7 +48,9 @@ class Loops(ProgramTest):
         text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
         main = int(re.search(r"^(\w+) <main>:", text, re.M)[1], 16)
         functions = {}
-        for start, body in re.findall(r"^(\w+) <gflops_loop_\w+>:\n((?:.+\n)+)", text, re.M):
+        # The loops of instruction timings have no precision in their names.
+        kernel = r"^(\w+) <gflops_loop_\w+_(?:b?f|int)\d+_\w+>:\n((?:.+\n)+)"
+        for start, body in re.findall(kernel, text, re.M):
             lines = re.findall(r"^ *(\w+):\t(?:\{vex\} )?(\w+) *(\S*)", body, re.M)
             functions[int(start, 16) - main] = [(int(a, 16), m, o) for a, m, o in lines]
         return functions
