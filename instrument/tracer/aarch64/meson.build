@@ -5,7 +5,7 @@ decoder_dep = declare_dependency()
 back_end_args = ['-mno-outline-atomics', '-ffixed-x28']
 back_end_sources = a64_decoder_sources + files(
   # cpu
-  'cpu/calls.c', 'cpu/cpu.c', 'cpu/frames.c', 'cpu/switch.S',
+  'cpu/calls.c', 'cpu/cpu.c', 'cpu/frames.c', 'cpu/sample.c', 'cpu/switch.S',
 
   # decode
   'decode/step.c',

@@ -263,20 +263,3 @@ uintptr_t gflops_backend_breakpoint_before(const siginfo_t *info, uintptr_t pc)
     (void)info;
     return pc;
 }
-
-void gflops_backend_dwarf_registers(const gflops_registers *registers, uint64_t *dwarf)
-{
-    memcpy(dwarf, registers->general, sizeof registers->general);
-}
-
-/* A fault that the kernel resolves leaves no trace in the registers. */
-bool gflops_backend_after_fault(const gflops_registers *registers)
-{
-    (void)registers;
-    return false;
-}
-
-bool gflops_backend_after_syscall(const gflops_registers *registers)
-{
-    return registers->call == GFLOPS_AFTER_SYSCALL;
-}

@@ -295,6 +295,7 @@ place gflops_aarch64_gate_blocking
     sub x2, sp, #16
     change_mask SIG_BLOCK
 place gflops_aarch64_gate_blocked
+    cbnz x0, 1f
     ldr x11, [x2]
 1:  stp x29, x30, [sp, #-64]!
     .cfi_def_cfa_offset 64
