@@ -331,6 +331,12 @@ static void print_at_exit(gflops_view *view, gflops_page *page, const void *unus
     if (view->region_count < view->profile->region_count)
         gflops_page_item(page, GFLOPS_TONE_FAINT, "",
                          "For all, set GFLOPS_OUT=gflops.json and run gflops report --verbose.");
+    const gflops_row *total = &view->total;
+    if (total->metrics.source == GFLOPS_SOURCE_MACROS && !total->entry->incomplete &&
+        !total->entry->partly_traced && total->entry->sources[GFLOPS_SOURCE_MACROS].length == 0)
+        gflops_page_item(page, GFLOPS_TONE_FAINT, "",
+                         "No GF_ macro counted anything. To count plain code, use gflops run or "
+                         "COUNT_OPS_AUTO.");
     gflops_summary_print_notes(view, page);
     gflops_hardware_print(view, page);
 }

@@ -98,6 +98,9 @@ class Refused(ReportTest):
         self.refuse("absent.json", "No such file")
         self.refuse(".", "Is a directory")
         self.assertRegex(self.gflops("report", status=2).stderr, "gflops run.*GFLOPS_OUT")
+        for name, hint in ("gflops.json.old", "was killed"), ("gflops.0.json", "ranks of a job"):
+            (self.folder / name).touch()
+            self.assertIn(hint, self.gflops("report", status=2).stderr)
         empty = self.gflops("report", "-", stdin=subprocess.DEVNULL, status=2)
         self.assertIn("standard input: the file is empty", empty.stderr)
 

@@ -32,6 +32,12 @@ SCENE(names)
     return 0;
 }
 
+SCENE(without_macros)
+{
+    COUNT_OPS_SCOPE("plain");
+    return 0;
+}
+
 SCENE(mistakes)
 {
     COUNT_OPS_END("never begun");
@@ -305,23 +311,12 @@ static const struct scene {
     const char *name;
     int (*run)(char **args);
 } scenes[] = {
-    ROW(names),
-    ROW(mistakes),
-    ROW(forks),
-    ROW(forks_in_a_storm),
-    ROW(runs_another),
-    ROW(moves_away),
-    ROW(writes_early),
-    ROW(writes_inside),
-    ROW(loads),
-    ROW(one_after_another),
-    ROW(main_ends_first),
-    ROW(callers),
-    ROW(reuses_descriptors),
-    ROW(in_locale),
-    ROW(uses_papi),
-    ROW(interrupted),
-    ROW(timer_thread),
+    ROW(names),      ROW(without_macros),     ROW(mistakes),
+    ROW(forks),      ROW(forks_in_a_storm),   ROW(runs_another),
+    ROW(moves_away), ROW(writes_early),       ROW(writes_inside),
+    ROW(loads),      ROW(one_after_another),  ROW(main_ends_first),
+    ROW(callers),    ROW(reuses_descriptors), ROW(in_locale),
+    ROW(uses_papi),  ROW(interrupted),        ROW(timer_thread),
     ROW(benchmarks),
 };
 

@@ -16,6 +16,10 @@ class Output(SceneTest):
         self.assertRegex(result.stderr, r"alpha +1 ")
         self.assertEqual(self.files(), [])
 
+    def test_a_table_of_zeros_says_how_to_count(self):
+        self.assertIn("use gflops run", self.scene("without_macros", out=None).stderr)
+        self.assertNotIn("use gflops run", self.scene("names", "alpha", out=None).stderr)
+
     def test_no_table_when_quiet_or_with_a_file_or_without_regions(self):
         self.assertEqual(self.scene("names", "a", out=None, env={"GFLOPS_QUIET": "1"}).stderr, "")
         self.assertEqual(self.scene("names", out=None).stderr, "")

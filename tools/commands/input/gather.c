@@ -14,6 +14,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define FIRST_RANK_PROFILE "gflops.0.json"
@@ -50,6 +51,13 @@ static void show_reading(void *context, uint64_t bytes)
                              reader->index + 1, reader->files.count, (double)bytes / 1e6);
 }
 
+/* When a file was last written or renamed; 0 if there is none. */
+static time_t changed_at(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_ctime : 0;
+}
+
 static const char *hint_for_missing(const char *path)
 {
     static char hint[256];
@@ -65,13 +73,13 @@ static const char *hint_for_missing(const char *path)
         return hint;
     if (strcmp(path, GFLOPS_DEFAULT_PROFILE) != 0)
         return "";
-    if (access(GFLOPS_DEFAULT_PROFILE ".old", F_OK) == 0)
+    time_t of_ranks = changed_at(FIRST_RANK_PROFILE);
+    if (changed_at(GFLOPS_DEFAULT_PROFILE ".old") > of_ranks)
         return "; the last run was killed or is still running, and the earlier file "
                "is " GFLOPS_DEFAULT_PROFILE ".old";
-    return access(FIRST_RANK_PROFILE, F_OK) == 0
-               ? "; for the ranks of a job, give gflops.*.json"
-               : "; write it with 'gflops run -- PROGRAM', or for a program with regions, "
-                 "GFLOPS_OUT=" GFLOPS_DEFAULT_PROFILE;
+    return of_ranks ? "; for the ranks of a job, give gflops.*.json"
+                    : "; write it with 'gflops run -- PROGRAM', or for a program with regions, "
+                      "GFLOPS_OUT=" GFLOPS_DEFAULT_PROFILE;
 }
 
 static bool load(file_reader *reader, const char *path, gflops_profile *profile)
