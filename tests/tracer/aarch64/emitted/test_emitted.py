@@ -3,8 +3,7 @@ would punish, and interrupter.c sends signals at any instruction.
 
 Usage: test_emitted.py OBJDUMP TRACER RULES INTERRUPTER ATOMICS RANDOM BYTES [unittest's arguments]
 
-For a longer run, set GFLOPS_TEST_PROGRAMS to "PROGRAMS FIRST-SEED", and GFLOPS_TEST_VECTOR_BITS to
-the vector lengths."""
+docs/architecture.md says how to make a longer run."""
 
 import os
 import re

@@ -10,6 +10,8 @@ enum {
 /* Branches out of a loop, which have yet to be aimed. */
 typedef struct exits {
     size_t from[MAX_EXITS];
+    /* Compilers put a rare arm after the loop, and it jumps back in here. 0 for a true exit. */
+    size_t back_to[MAX_EXITS];
     unsigned count;
 } exits;
 
@@ -41,6 +43,11 @@ static void build_loop_part(builder *b, exits *out)
         aim_here(b, over);
     } else if (choice == 3 && out->count < MAX_EXITS) {
         out->from[out->count++] = append_forward(b, any_condition(b));
+    } else if (choice >= 14 && out->count < MAX_EXITS) {
+        size_t arm = out->count++;
+        out->from[arm] = append_forward(b, any_condition(b));
+        build_some_plain(b);
+        out->back_to[arm] = here(b);
     } else if (choice == 4 && one_in(b, 2)) {
         name_most_registers(b);
     } else if (choice == 5 && one_in(b, 2) && __builtin_popcount(b->reserved) < 8) {
@@ -149,12 +156,18 @@ void build_tight_loop(builder *b)
     uint32_t reserved = b->reserved;
     exits out = {0};
     kinds[below(b, LENGTH(kinds) - !has(SVE))](b, &out);
-    b->reserved = reserved;
     for (unsigned i = 0; i < out.count; i++) {
         if (one_in(b, 2))
             build_floating(b);
+        size_t over = out.back_to[i] ? append_forward(b, A64("b .")) : 0;
         aim_here(b, out.from[i]);
+        if (!over)
+            continue;
+        build_floating(b);
+        append_back(b, A64("b ."), out.back_to[i]);
+        aim_here(b, over);
     }
+    b->reserved = reserved;
 }
 
 /* What comes between the load and the store. It gives the same each time that it runs. */
