@@ -152,7 +152,8 @@ static void translate_block(gflops_emitter *e, const gflops_planned_block *block
 /* What follows a block only if its branch is not taken. */
 static void fall_through(gflops_emitter *e, const gflops_planned_block *block)
 {
-    gflops_count_up_to(e, block, UINTPTR_MAX);
+    if (block->end[-1].form == GFLOPS_FORM_BRANCH)
+        gflops_count_up_to(e, block, UINTPTR_MAX);
     if (block->tested_at == block->end)
         gflops_count_test(e, block);
 }
