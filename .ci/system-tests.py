@@ -27,7 +27,7 @@ def run(test: dict[str, Any], arguments: list[str]) -> bool:
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         process = subprocess.Popen(
             [program, *rest, *arguments],
-            env=os.environ | test["env"] | {"GFLOPS_TEST_WRAPPER": ""},
+            env=os.environ | test["env"] | {"GFLOPS_TEST_WRAPPER": "", "GFLOPS_TEST_SLOW": "1"},
             stdout=log,
             stderr=log,
             process_group=0,

@@ -18,6 +18,8 @@ PEAKS = {"GFLOPS_PEAK": "f64=50,f32=100,f80=5"}
 PATIENCE = 120
 
 IS_X86 = platform.machine() == "x86_64"
+# Under qemu-system, where long work is made shorter.
+IS_SLOW = "GFLOPS_TEST_SLOW" in os.environ
 
 needs_exec = unittest.skipIf(WRAPPER, "an emulated program cannot run another")
 needs_tracer = unittest.skipIf(OBSTACLE, f"the tracer is not used here: {OBSTACLE}")

@@ -6,7 +6,7 @@ import re
 import time
 from pathlib import Path
 
-from running import BUILT, OBSERVER, PATIENCE, WORKER, RunTest, main, needs_tracer
+from running import BUILT, IS_SLOW, OBSERVER, PATIENCE, WORKER, RunTest, main, needs_tracer
 
 
 @needs_tracer
@@ -52,9 +52,10 @@ class Counts(RunTest):
                 self.assertEqual(by_flop[flop]["parent_pid"], first["pid"])
             self.assertEqual(by_flop[1000]["command"], f"{BUILT / name} plain 1000")
 
-    def test_ten_thousand_short_threads(self):
-        report = self.profile(WORKER, "short-threads", "10000", "3")
-        self.expect_whole(report, {"add64": 30000})
+    def test_thousands_of_short_threads(self):
+        count = 1000 if IS_SLOW else 10000
+        report = self.profile(WORKER, "short-threads", str(count), "3")
+        self.expect_whole(report, {"add64": 3 * count})
 
     def test_the_memory_of_finished_processes_is_given_back(self):
         huge = Path("/sys/kernel/mm/transparent_hugepage/shmem_enabled")

@@ -4,10 +4,10 @@ import resource
 import signal
 import subprocess
 
-from running import BUILT, RunTest, main, needs_tracer
+from running import BUILT, IS_SLOW, RunTest, main, needs_tracer
 
 CONFINED, STACKS = str(BUILT / "confined"), str(BUILT / "stacks")
-ADDS = 50_000_000
+ADDS = 1_000_000 if IS_SLOW else 50_000_000
 OWN_CALLS = 5
 
 

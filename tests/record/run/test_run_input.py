@@ -155,6 +155,7 @@ class Traced(Untraced):
         self.assertEqual(self.launch("sh", "-c", f"{program} -u; :").stdout, "12345\n")
         self.expect_warning(self.result(), program, "setuid")
 
+    @unittest.skipUnless(shutil.which("meson"), "meson is not installed")
     def test_an_installed_copy_finds_its_tracer_after_a_move(self):
         install = ["meson", "install", "-C", BUILT.parents[2], "--no-rebuild", "--quiet"]
         subprocess.run([*install, "--destdir", self.folder / "moved"], check=True)

@@ -1,12 +1,13 @@
 """Programs that others wrote: numerical libraries, and runtimes that compile as they go."""
 
 import os
+import re
 import shutil
 import subprocess
 import unittest
 
 import hpcc
-from running import RunTest, main, needs_tracer
+from running import IS_SLOW, RunTest, main, needs_tracer
 
 PYTHON = "/usr/bin/python3"
 TURNS = 3_000_000
@@ -38,10 +39,11 @@ class Programs(RunTest):
     def test_a_product_in_numpy(self):
         if not has_numpy():
             self.skipTest("needs Debian's python3-numpy")
-        script = "import numpy; a = numpy.ones((1000, 1000)); print((a @ a.copy())[3, 4])"
-        self.assertEqual(self.launch(PYTHON, "-c", script).stdout, "1000.0\n")
+        n = 300 if IS_SLOW else 1000
+        script = f"import numpy; a = numpy.ones(({n}, {n})); print((a @ a.copy())[3, 4])"
+        self.assertEqual(self.launch(PYTHON, "-c", script).stdout, f"{n}.0\n")
         total = self.result()["total"]
-        self.assertAlmostEqual(total["flop"], 2e9, delta=2e7)
+        self.assertAlmostEqual(total["flop"], 2 * n**3, delta=0.02 * n**3)
         self.assertEqual(total["incomplete"], [])
 
     def test_bytes_and_call_paths_of_a_large_program(self):
@@ -56,10 +58,18 @@ class Programs(RunTest):
 
     @needs("hpcc")
     def test_hpc_challenge(self):
-        self.write("hpccinf.txt", hpcc.settings(600))
+        order = 200 if IS_SLOW else 600
+        self.write("hpccinf.txt", hpcc.settings(order))
         report = self.profile("hpcc", env=hpcc.ENVIRONMENT)
-        self.assertIn("Success=1\n", (self.folder / "hpccoutf.txt").read_text())
-        self.assertRegex(report["functions"][0]["name"].lower(), "dgemm|djik")
+        output = (self.folder / "hpccoutf.txt").read_text()
+        self.assertIn("Success=1\n", output)
+        # HPL and two products; their checks, and whole diagonal blocks, come on top.
+        least = 2 / 3 * order**3 + 2 * 2 * int(re.search(r"DGEMM_N=(\d+)", output)[1]) ** 3
+        blas = sum(f["flop"] or 0 for f in report["functions"] if "blas" in (f["module"] or ""))
+        self.assertTrue(least <= blas <= 1.1 * least, (blas, least))
+        self.assertEqual(report["total"]["incomplete"], [])
+        busiest = max(report["functions"], key=lambda function: function["flop"] or 0)
+        self.assertRegex(busiest["name"].lower(), "dgemm|djik")
 
     def expect_loop(self, *argv):
         self.assertEqual(self.launch(*argv).stdout, self.run_program(*argv).stdout)

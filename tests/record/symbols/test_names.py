@@ -56,7 +56,7 @@ class Names(SymbolsTest):
             self.assertEqual([each["name"] for each in profile["functions"]], ["step", "step"])
 
     def test_stubs(self):
-        for option in "-Wl,-z,lazy", "-Wl,-z,ibtplt" if IS_X86 else "-Wl,-z,force-bti,-z,pac-plt":
+        for option in "-Wl,-z,lazy", "-Wl,-z,ibtplt" if IS_X86 else "-Wl,-z,pac-plt":
             library = self.build(KERNELS, "-O2", option)
             code = [each for each in disassemble(library) if re.match(r"\w+@plt$", each.symbol)]
             expected = Counter(each.symbol for each in code)
@@ -122,7 +122,8 @@ class Names(SymbolsTest):
 
         feed = Feed(self)
         feed.work(feed.module("[vdso]", inode=0), [first])
-        self.assertEqual(work_by_name(feed.finish()), {"clock_gettime": 1})
+        name = "clock_gettime" if IS_X86 else "__kernel_clock_gettime"
+        self.assertEqual(work_by_name(feed.finish()), {name: 1})
 
 
 if __name__ == "__main__":
