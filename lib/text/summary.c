@@ -343,6 +343,9 @@ static void print_at_exit(gflops_view *view, gflops_page *page, const void *unus
 
 int gflops_profile_print(const gflops_profile *profile, int fd)
 {
-    return gflops_summary_write(profile, &(gflops_selection){.top = REGIONS_AT_EXIT}, fd,
+    /* Each benchmark has printed its own figures and notes. */
+    gflops_profile regions = *profile;
+    regions.benchmark_count = 0;
+    return gflops_summary_write(&regions, &(gflops_selection){.top = REGIONS_AT_EXIT}, fd,
                                 print_at_exit, NULL);
 }
