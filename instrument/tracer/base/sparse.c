@@ -33,7 +33,7 @@ void *gflops_sparse_new(size_t size, size_t fixed_bytes)
 {
     size = (size + GFLOPS_ARCH_MAX_PAGE - 1) & -GFLOPS_ARCH_MAX_PAGE;
     for (int i = 0; i < ATTEMPTS; i++) {
-        size_t depth = taken += size << i;
+        size_t depth = atomic_fetch_add(&taken, size << i) + (size << i);
         long mapped = map_at(top() - depth, fixed_bytes);
         if (!gflops_kernel_failed(mapped))
             return (void *)mapped;
