@@ -17,18 +17,18 @@ static uint32_t countdown_of(uint32_t slot)
            gflops_inspection_countdown(slot) * (uint32_t)sizeof(gflops_countdown);
 }
 
-/* Loads the slot's counter into x16. x17 may be its base. */
-static gflops_location load_counter(gflops_emitter *e, uint32_t slot, bool is_amount)
+/* Loads the slot's counter into the first of a pair. The second may be its base. */
+static gflops_location load_counter(gflops_emitter *e, unsigned pair, uint32_t slot, bool is_amount)
 {
-    gflops_borrow_pair(e, X16);
+    gflops_borrow_pair(e, pair);
     gflops_location counter;
     if (gflops_paths_apply_to(slot)) {
         gflops_shadow_find_slot(e, slot, is_amount);
-        counter = gflops_emit_locate_element(e, GFLOPS_IN_TASK(counters), X16, 3, X17);
+        counter = gflops_emit_locate_element(e, GFLOPS_IN_TASK(counters), X16, 3, pair + 1);
     } else {
-        counter = gflops_emit_locate(e, A64_LDR, NTH(counters, slot), X17);
+        counter = gflops_emit_locate(e, A64_LDR, NTH(counters, slot), pair + 1);
     }
-    gflops_emit_access(e, A64_LDR, X16, counter);
+    gflops_emit_access(e, A64_LDR, pair, counter);
     return counter;
 }
 
@@ -37,6 +37,7 @@ static void mark_work(gflops_emitter *e, uint32_t slot)
 {
     if (!gflops_python_module || !gflops_slot_computes(slot))
         return;
+    gflops_borrow_pair(e, X16);
     gflops_emit_constant(e, X16, 1);
     gflops_emit_on_task(e, A64_STRB, X16, GFLOPS_IN_TASK(marks.groups) + gflops_slot_group(slot),
                         X17);
@@ -50,17 +51,19 @@ static uint32_t addition(unsigned reg, const gflops_increment *increment)
                : a64_incp(reg, increment->predicate, increment->element_size);
 }
 
-static void add_in_memory(gflops_emitter *e, const gflops_increment *increment)
+static void add_in_memory(gflops_emitter *e, unsigned pair, const gflops_increment *increment)
 {
-    gflops_location counter = load_counter(e, increment->slot, increment->growth != GFLOPS_BY_ONE);
+    gflops_location counter =
+        load_counter(e, pair, increment->slot, increment->growth != GFLOPS_BY_ONE);
     if (increment->growth == GFLOPS_BY_REGISTER) {
-        gflops_borrow_four(e);
-        GFLOPS_EMIT_ON_CPU(e, A64_LDR, X14, amount);
-        gflops_emit(e, a64_operate(A64_ADD, X16, X16, X14));
+        unsigned other = pair == X16 ? X14 : X16;
+        gflops_borrow_pair(e, other);
+        GFLOPS_EMIT_ON_CPU(e, A64_LDR, other, amount);
+        gflops_emit(e, a64_operate(A64_ADD, pair, pair, other));
     } else {
-        gflops_emit(e, addition(X16, increment));
+        gflops_emit(e, addition(pair, increment));
     }
-    gflops_emit_access(e, A64_STR, X16, counter);
+    gflops_emit_access(e, A64_STR, pair, counter);
 }
 
 void gflops_count_up_to(gflops_emitter *e, const gflops_planned_block *block, uintptr_t pc)
@@ -70,7 +73,7 @@ void gflops_count_up_to(gflops_emitter *e, const gflops_planned_block *block, ui
         if (increment->growth != GFLOPS_BY_INVARIANT && e->origin + increment->start >= pc)
             return;
         if (increment->holder == GFLOPS_IN_MEMORY)
-            add_in_memory(e, increment);
+            add_in_memory(e, block->scratch, increment);
         else if (increment->growth != GFLOPS_BY_INVARIANT)
             gflops_emit(e, addition(e->loop.registers[increment->holder], increment));
         e->state.made++;
@@ -90,12 +93,13 @@ void gflops_count_test(gflops_emitter *e, const gflops_planned_block *block)
                             GFLOPS_EXIT_COUNTDOWN, target);
         return;
     }
-    gflops_borrow_pair(e, X16);
-    gflops_location left = gflops_emit_locate(e, A64_LDR, countdown_of(block->slot), X17);
-    gflops_emit_access(e, A64_LDR, X16, left);
-    gflops_emit(e, a64_add_immediate(X16, X16, -1));
-    gflops_emit_access(e, A64_STR, X16, left);
-    gflops_emit_exit_if(e, a64_test_bit(X16, SIGN_BIT, true), GFLOPS_EXIT_COUNTDOWN, target);
+    unsigned left = block->scratch;
+    gflops_borrow_pair(e, left);
+    gflops_location countdown = gflops_emit_locate(e, A64_LDR, countdown_of(block->slot), left + 1);
+    gflops_emit_access(e, A64_LDR, left, countdown);
+    gflops_emit(e, a64_add_immediate(left, left, -1));
+    gflops_emit_access(e, A64_STR, left, countdown);
+    gflops_emit_exit_if(e, a64_test_bit(left, SIGN_BIT, true), GFLOPS_EXIT_COUNTDOWN, target);
 }
 
 static void move_loop_registers(gflops_emitter *e, bool spills)
@@ -170,7 +174,7 @@ static void settle(gflops_emitter *e, unsigned index)
 {
     const gflops_increment *increment = &plan->increments[index];
     bool is_amount = increment->growth != GFLOPS_BY_ONE;
-    gflops_location counter = load_counter(e, increment->slot, is_amount);
+    gflops_location counter = load_counter(e, X16, increment->slot, is_amount);
     gflops_emit(e, a64_operate(A64_ADD, X16, X16, emit_count(e, increment)));
     gflops_emit_access(e, A64_STR, X16, counter);
     e->state.pending &= (uint16_t) ~(1U << index);

@@ -1,6 +1,7 @@
 #include "instrument/tracer/aarch64/translate/plan.h"
 
 #include "instrument/tracer/aarch64/translate/borrow.h"
+#include "instrument/tracer/base/program.h"
 #include "instrument/tracer/block/items.h"
 #include "instrument/tracer/core/inspection.h"
 
@@ -101,11 +102,21 @@ static const gflops_step *place_for_test(const planner *p, const gflops_planned_
     return waits_for_end || last->form == GFLOPS_FORM_PLAIN ? block->end : last;
 }
 
+/* A pair that the block does not name stays borrowed through it. Call paths need both. */
+static uint8_t choose_scratch(const gflops_planned_block *block)
+{
+    gflops_register_set named = 0;
+    for (const gflops_step *step = block->first; step < block->end; step++)
+        named |= gflops_step_registers(step);
+    return named & 3U << X16 && !(named & 3U << X14) && !gflops_follows_calls() ? X14 : X16;
+}
+
 static void plan_block(planner *p, gflops_planned_block *block)
 {
     const gflops_block_analysis *analysis =
         gflops_block_analyze(block->first, block->end, p->source);
     uintptr_t end = gflops_step_end(block->end - 1);
+    block->scratch = choose_scratch(block);
     block->slot = gflops_block_slot(analysis, 1);
     block->holder = block->slot ? take_holder(p, block->first) : GFLOPS_IN_MEMORY;
     if (block->slot)

@@ -8,7 +8,8 @@ typedef struct gflops_planned_block {
     const gflops_step *first, *end;
     size_t increments_end; /* its own are those after the block before's */
     uint32_t slot;
-    uint8_t holder; /* of that slot's increment */
+    uint8_t holder;  /* of that slot's increment */
+    uint8_t scratch; /* the first of the pair that it counts with in memory */
 
     /* For core/inspection.h: the step before which its countdown is tested. That is its end if it
      * has no branch, and for most loops of one block, which are looked at only as they end; or
