@@ -9,11 +9,12 @@
 
 #define CHUNK_BYTES (512UL << 10)
 #define SPINS 200
+#define WAITS_BEFORE_STARVING 3
 
 size_t gflops_page_size;
 uintptr_t gflops_address_end;
 gflops_mutex gflops_tracer_mutex;
-atomic_uint gflops_mutex_sleepers;
+atomic_uint gflops_mutex_sleepers, gflops_mutex_starving;
 atomic_bool gflops_mutex_may_sleep = true;
 
 bool (*_Atomic gflops_kernel_filter)(long number, const long arguments[6]);
@@ -185,7 +186,10 @@ void gflops_mutex_lock(gflops_mutex *mutex)
             return;
         gflops_arch_relax();
     }
+    unsigned waits = 0;
     while (atomic_exchange(&mutex->word, WANTED) != FREE) {
+        if (++waits == WAITS_BEFORE_STARVING)
+            gflops_mutex_starving++;
         if (!gflops_mutex_may_sleep) {
             GFLOPS_SYSCALL(sched_yield);
             continue;
@@ -195,12 +199,19 @@ void gflops_mutex_lock(gflops_mutex *mutex)
             GFLOPS_SYSCALL(futex, &mutex->word, FUTEX_WAIT_PRIVATE, WANTED);
         gflops_mutex_sleepers--;
     }
+    if (waits >= WAITS_BEFORE_STARVING)
+        gflops_mutex_starving--;
 }
 
+/* A thread that makes its system calls under the mutex is preempted only while it has that. So a
+ * waiter on the same core would never find it free, unless the holder gave way. */
 void gflops_mutex_unlock(gflops_mutex *mutex)
 {
-    if (atomic_exchange(&mutex->word, FREE) == WANTED)
-        GFLOPS_SYSCALL(futex, &mutex->word, FUTEX_WAKE_PRIVATE, 1);
+    if (atomic_exchange(&mutex->word, FREE) != WANTED)
+        return;
+    GFLOPS_SYSCALL(futex, &mutex->word, FUTEX_WAKE_PRIVATE, 1);
+    if (gflops_mutex_starving > 0)
+        GFLOPS_SYSCALL(sched_yield);
 }
 
 struct gflops_chunk {

@@ -104,6 +104,8 @@ void gflops_mutex_unlock(gflops_mutex *mutex);
  * cleared will not sleep. */
 extern atomic_uint gflops_mutex_sleepers;
 extern atomic_bool gflops_mutex_may_sleep;
+/* Threads that have waited for one several times in vain. */
+extern atomic_uint gflops_mutex_starving;
 
 /* Guards the translated code, the slots, the list of tasks and the signal actions. */
 extern gflops_mutex gflops_tracer_mutex;

@@ -213,6 +213,7 @@ static void forget_parent(gflops_task *survivor)
         gflops_task_set_state(task, GFLOPS_TASK_ENDED);
     }
     gflops_mutex_sleepers = 0;
+    gflops_mutex_starving = 0;
     gflops_reading_clear();
     gflops_publish_after_fork(survivor);
     gflops_hierarchy_after_fork();

@@ -1,5 +1,6 @@
 """Programs that leave the tracer little room: seccomp filters, and small stacks."""
 
+import os
 import resource
 import signal
 import subprocess
@@ -40,6 +41,12 @@ class Seccomp(RunTest):
         self.expect("one-thread", 2 * ADDS, [], generated=2)
 
     def test_no_thread_is_left_asleep_on_a_mutex(self):
+        self.expect("contended", 2 * ADDS, [])
+
+    def test_nor_does_one_starve_on_a_single_core(self):
+        cores = os.sched_getaffinity(0)
+        self.addCleanup(os.sched_setaffinity, 0, cores)
+        os.sched_setaffinity(0, [min(cores)])
         self.expect("contended", 2 * ADDS, [])
 
     def test_handlers_that_cannot_be_followed_run_natively(self):
