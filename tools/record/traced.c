@@ -165,6 +165,24 @@ static void settle_bytes(const traced_run *run, gflops_run_result *result)
         prefer_declared_bytes(&result->profile.benchmarks[i].entry, result);
 }
 
+/* Part of such a sample's cost, the return from its signal, cannot be measured. */
+static void mark_slow_samples(const traced_run *run, gflops_run_result *result)
+{
+    if (!gflops_timer_samples_were_slow(&run->samples))
+        return;
+    gflops_profile *profile = &result->profile;
+    profile->total.seconds_traced = true;
+    for (size_t i = 0; i < profile->region_count; i++)
+        profile->regions[i].seconds_traced = true;
+    for (size_t i = 0; i < profile->whole.function_count; i++)
+        profile->whole.functions[i].entry.seconds_traced = profile->whole.functions[i].samples > 0;
+    for (size_t i = 0; i < profile->whole.execution_count; i++)
+        profile->whole.executions[i].entry.seconds_traced = true;
+    GFLOPS_RUN_WARN(result,
+                    "Samples were slow, as in an emulator or under a debugger, so fewer were "
+                    "taken. Give a lower --frequency.");
+}
+
 static void follow(traced_run *run, gflops_run_result *result)
 {
     const gflops_run_request *request = run->request;
@@ -189,6 +207,7 @@ static void follow(traced_run *run, gflops_run_result *result)
     result->out_of_memory |=
         gflops_attribution_finish(run->attribution, &recording, &result->profile) != 0;
     settle_bytes(run, result);
+    mark_slow_samples(run, result);
 
     /* The second run is not disturbed, so the first one's figures must last through it. */
     if (result->profile.snapshot.taken ||

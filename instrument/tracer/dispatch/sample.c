@@ -74,7 +74,7 @@ bool gflops_sample_signal(gflops_task *task, const siginfo_t *info, ucontext_t *
     if (!gflops_sample_timer_sent(info))
         return false;
     if (timer && !timer->is_stopped) {
-        timer->in_handler = true;
+        gflops_sample_timer_enter_handler(timer);
         sample(task, frame);
         timer->python_frame = 0;
         task->gaps.resumed = gflops_python_module ? gflops_arch_ticks() : 0;
@@ -82,7 +82,7 @@ bool gflops_sample_signal(gflops_task *task, const siginfo_t *info, ucontext_t *
             gflops_sample_timer_suspend(timer, GFLOPS_SAMPLE_OVERHEAD);
         else if (timer->may_sleep && gflops_task_state_of(task) == GFLOPS_TASK_IN_SYSCALL)
             gflops_sample_timer_suspend(timer, GFLOPS_SAMPLE_SYSCALL);
-        timer->in_handler = false;
+        gflops_sample_timer_leave_handler(timer);
     }
     return true;
 }

@@ -43,6 +43,7 @@ typedef struct gflops_raw_sample {
      * each entry; else 0. */
     uint64_t region, region_entry;
 
+    uint32_t is_delayed;   /* on purpose, since samples were slow */
     uint32_t python_frame; /* see python/records.h; or 0 */
     uint32_t clock_khz;    /* of its core, or 0 where that was not measured */
     uint32_t issue_khz;    /* likewise, the rate at which the core issued no-ops */

@@ -11,7 +11,9 @@
 #define NANOSECONDS 1000000000
 #define SLOTS_TRIED 32
 #define SAMPLES_PER_CLOCK_PROBE 4
-/* A handler that ends later than this after its time was held up by something else. */
+/* After a slow sample, a thread runs for this many times its cost. */
+#define DELAY_PER_COST 4
+/* A sample that takes this much more than twice the usual time was held up by something else. */
 #define LONGEST_HANDLER_NANOSECONDS 100000
 /* And so was any work around a system call that takes longer than this. */
 #define LONGEST_CALL_WORK_TICKS 60000
@@ -75,7 +77,7 @@ static void copy_stack(const gflops_sample_timer *timer, uintptr_t sp, gflops_ra
     sample->stack_length = length > 0 ? (uint32_t)length : 0;
 }
 
-static void read_totals(gflops_raw_sample *sample)
+static void read_totals(gflops_sample_timer *timer, gflops_raw_sample *sample)
 {
     struct rusage usage = {0};
     sample->cpu_time = gflops_kernel_clock(CLOCK_THREAD_CPUTIME_ID);
@@ -84,6 +86,14 @@ static void read_totals(gflops_raw_sample *sample)
         (uint64_t)usage.ru_utime.tv_sec * NANOSECONDS + (uint64_t)usage.ru_utime.tv_usec * 1000;
     sample->sleeps = (uint64_t)usage.ru_nvcsw;
     sample->faults = (uint64_t)(usage.ru_minflt + usage.ru_majflt);
+
+    /* A debugger's stop counts as a sleep, and is part of the delivery. */
+    timer->may_be_held_up |=
+        sample->faults != timer->faults ||
+        ((uint64_t)usage.ru_nivcsw != timer->preemptions && sample->sleeps == timer->sleeps);
+    timer->sleeps = sample->sleeps;
+    timer->faults = sample->faults;
+    timer->preemptions = (uint64_t)usage.ru_nivcsw;
 }
 
 static uint32_t kilohertz(uint64_t (*probe)(uint64_t (*)(void), uint64_t), uint64_t per_iteration)
@@ -142,22 +152,27 @@ static gflops_sample_kind pay_overhead(gflops_sample_timer *timer, gflops_sample
     int64_t *owed = kind == GFLOPS_SAMPLE_PROGRAM ? &timer->handler_owed : &timer->calls_owed;
     bool may_pay = kind == GFLOPS_SAMPLE_PROGRAM ||
                    (kind == GFLOPS_SAMPLE_SYSCALL && time < timer->due + plan.period);
-    if (!may_pay || *owed < (int64_t)plan.period / 2)
+    int64_t worth = (int64_t)(plan.period + timer->delay);
+    if (!may_pay || *owed < worth / 2)
         return kind;
-    *owed -= (int64_t)plan.period;
+    *owed -= worth;
     return GFLOPS_SAMPLE_OVERHEAD;
 }
 
-/* Returns the kind that it was taken as. */
-static gflops_sample_kind record(gflops_sample_timer *timer, gflops_sample_kind kind,
-                                 const gflops_registers *registers, uint32_t module)
+static uint64_t next_multiple(uint64_t time)
+{
+    return (time / plan.period + 1) * plan.period;
+}
+
+static void record(gflops_sample_timer *timer, gflops_sample_kind kind,
+                   const gflops_registers *registers, uint32_t module)
 {
     uint64_t time = now();
     kind = pay_overhead(timer, kind, time);
-    timer->due = (time / plan.period + 1) * plan.period;
+    timer->due = next_multiple(time);
     uint32_t slot = claim(buffer->sample_states, plan.sample_slots, &buffer->next_sample);
     if (slot == plan.sample_slots)
-        return kind;
+        return;
     gflops_raw_sample *sample = &buffer->samples[slot];
     *sample = (gflops_raw_sample){timer->image,
                                   timer->thread,
@@ -165,11 +180,13 @@ static gflops_sample_kind record(gflops_sample_timer *timer, gflops_sample_kind 
                                   kind,
                                   module,
                                   time,
+                                  .is_delayed = timer->delay > 0,
                                   .python_frame = timer->python_frame,
                                   .stack_slot = plan.stack_slots};
-    read_totals(sample);
+    read_totals(timer, sample);
     read_region(timer, sample);
-    if (kind == GFLOPS_SAMPLE_PROGRAM && timer->taken++ % SAMPLES_PER_CLOCK_PROBE == 0) {
+    if (kind == GFLOPS_SAMPLE_PROGRAM && !timer->delay &&
+        timer->taken++ % SAMPLES_PER_CLOCK_PROBE == 0) {
         sample->clock_khz = kilohertz(gflops_clock_probe, GFLOPS_CLOCK_PROBE_CYCLES);
         sample->issue_khz = kilohertz(gflops_issue_probe, GFLOPS_ISSUE_PROBE_INSTRUCTIONS);
     }
@@ -179,18 +196,14 @@ static gflops_sample_kind record(gflops_sample_timer *timer, gflops_sample_kind 
         copy_stack(timer, gflops_sp(registers), sample);
     }
     buffer->sample_states[slot] = GFLOPS_SLOT_FULL;
-    return kind;
 }
 
 void gflops_sample_timer_take(gflops_sample_timer *timer, gflops_sample_kind kind,
                               const gflops_registers *registers, uint32_t module)
 {
-    if (!timer->id_plus_1)
-        return;
-    kind = record(timer, kind, registers, module);
-    uint64_t spent = now() % plan.period;
-    if (kind == GFLOPS_SAMPLE_PROGRAM && spent <= LONGEST_HANDLER_NANOSECONDS)
-        timer->handler_owed += (int64_t)spent;
+    timer->found_program = kind == GFLOPS_SAMPLE_PROGRAM;
+    if (timer->id_plus_1)
+        record(timer, kind, registers, module);
 }
 
 static struct timespec timespec_of(uint64_t nanoseconds)
@@ -267,6 +280,51 @@ static void discard_pending(const gflops_sample_timer *timer)
         GFLOPS_SYSCALL(rt_tgsigqueueinfo, GFLOPS_SYSCALL(getpid), timer->tid, info.si_signo, &info);
 }
 
+void gflops_sample_timer_enter_handler(gflops_sample_timer *timer)
+{
+    timer->in_handler = true;
+    timer->found_program = false;
+    timer->handler_began = timer->id_plus_1 ? now() : 0;
+    timer->handler_due = timer->due;
+}
+
+/* Returns the usual cost. */
+static uint64_t add_cost(gflops_sample_timer *timer, uint64_t cost)
+{
+    uint64_t least = cost;
+    for (size_t i = sizeof timer->costs / sizeof *timer->costs - 1; i > 0; i--) {
+        timer->costs[i] = timer->costs[i - 1];
+        least = timer->costs[i] < least ? timer->costs[i] : least;
+    }
+    timer->costs[0] = cost;
+    return least;
+}
+
+static void account_for_handler(gflops_sample_timer *timer)
+{
+    uint64_t time = now(), began = timer->handler_began;
+    uint64_t due = timer->handler_due < began ? timer->handler_due : began;
+    uint64_t usual = add_cost(timer, time - (timer->may_be_held_up ? began : due));
+    timer->may_be_held_up = false;
+    if (timer->found_program && time - due <= 2 * usual + LONGEST_HANDLER_NANOSECONDS)
+        timer->handler_owed += (int64_t)(time - due);
+
+    bool is_slow = usual > plan.period / 2;
+    timer->due = next_multiple(is_slow ? time + DELAY_PER_COST * usual : began);
+    timer->delay = timer->due - next_multiple(began);
+    if (is_slow && !timer->is_stopped) {
+        arm(timer);
+        discard_pending(timer);
+    }
+}
+
+void gflops_sample_timer_leave_handler(gflops_sample_timer *timer)
+{
+    if (timer->id_plus_1)
+        account_for_handler(timer);
+    timer->in_handler = false;
+}
+
 static void stop(gflops_sample_timer *timer, gflops_sample_kind kind)
 {
     timer->stopped_for = kind;
@@ -289,6 +347,7 @@ void gflops_sample_timer_enter_syscall(gflops_sample_timer *timer, long number,
     if (!timer->id_plus_1)
         return;
     timer->call_entered = gflops_arch_ticks();
+    timer->may_be_held_up = true;
     gflops_call_class class = gflops_call_classify(number, arguments);
     if (class == GFLOPS_CALL_BRIEF && !timer->is_masked) {
         uint64_t bit = SIGNAL_BIT, before = bit;

@@ -8,6 +8,9 @@
  * timer. No thread ever waits with the signal blocked, since libc sends it too, for setuid, and
  * waits for every thread's answer.
  *
+ * In an emulator or under a debugger, a sample can take longer than the period, and the next would
+ * be due before the thread has done anything. So where samples are slow, each delays the next.
+ *
  * Nothing here knows of translated code. Unless it says otherwise, a function is for the thread
  * whose timer it is given. */
 #ifndef GFLOPS_TRACER_SAMPLER_TIMER_H
@@ -34,7 +37,15 @@ typedef struct gflops_sample_timer {
     _Atomic uint64_t region, region_changes;
     uint32_t python_frame; /* for the sample that is being taken */
 
-    uint64_t due; /* the next sample's time */
+    uint64_t due;   /* the next sample's time */
+    uint64_t delay; /* by which that was put off; a multiple of the period */
+    /* What the last samples took, with their delivery. The least tells, since any may be held up.
+     */
+    uint64_t costs[3];
+    uint64_t handler_began, handler_due;
+    bool may_be_held_up; /* since the last handler: by a system call, a fault or another thread */
+    bool found_program;
+    uint64_t sleeps, faults, preemptions; /* as last read */
     /* No sample can find the handler at work, or tell the tracer's work around a system call from
      * the call. So those times are added up, and take whole samples of the program and of calls. */
     int64_t handler_owed, calls_owed;
@@ -56,6 +67,10 @@ void gflops_sample_timer_cancel(gflops_sample_timer *timer);
 void gflops_sample_timer_set_region(gflops_sample_timer *timer, uint64_t region, bool leads);
 
 bool gflops_sample_timer_sent(const siginfo_t *info);
+
+/* Around the handler's work, whether or not it takes a sample. */
+void gflops_sample_timer_enter_handler(gflops_sample_timer *timer);
+void gflops_sample_timer_leave_handler(gflops_sample_timer *timer);
 
 /* The registers are the host's own, and are not read for overhead. */
 void gflops_sample_timer_take(gflops_sample_timer *timer, gflops_sample_kind kind,

@@ -4,7 +4,18 @@ so no bound here depends on the machine's speed or load."""
 import json
 import subprocess
 
-from running import BUILT, OBSERVER, PEAKS, WORKER, RunTest, main, needs_perf_events, needs_tracer
+from running import (
+    BUILT,
+    IS_SLOW,
+    OBSERVER,
+    PEAKS,
+    WORKER,
+    RunTest,
+    main,
+    needs_perf_events,
+    needs_ptrace,
+    needs_tracer,
+)
 from support import COMMAND
 
 TIMED = str(BUILT / "timed")
@@ -180,6 +191,18 @@ class Traced(BothMechanisms, SampleTest):
             with self.subTest(scene[0]):
                 self.run_program(TIMED, *scene)
                 self.launch("--frequency", "10000", TIMED, *scene)
+
+    @needs_ptrace
+    def test_samples_that_take_longer_than_their_period_become_fewer(self):
+        divisions = 5_000_000 if IS_SLOW else 100_000_000
+        used = int(self.launch(TIMED, "slow-signals", "6", str(divisions)).stdout) / 1000
+        report = self.result()
+        self.expect_warning(report, "Samples were slow")
+        divide = self.function(report, "divide")
+        self.assertEqual(divide["flop"], divisions)
+        self.assertTrue(used / 3 < divide["thread_time"]["running"] < 1.25 * used, divide)
+        for row in report["total"], divide:
+            self.assertIn("time-traced", row["caveats"])
 
     def test_a_frequency_out_of_range_is_refused(self):
         for value in "0", "9", "10001", "fast", "1000 s", "nan":

@@ -21,6 +21,7 @@
 /* Below this share of its rate of issue, a core is being shared. That leaves it about half. */
 #define SHARED_CORE_RATE 0.8
 #define LEAST_PROBES 10
+#define TRUSTED_DELAYED_SHARE 0.1
 #define MAX_THREADS (1U << 22)
 
 typedef struct gflops_sampled_thread {
@@ -130,6 +131,8 @@ static void observe(gflops_timer_samples *samples, gflops_sampled_threads *threa
     bool in_overhead = is_added && !in_wait;
     round_split split = split_rounds(sampler, thread, threads->pid, raw, in_program);
     uint64_t round = raw->time / sampler->period;
+    samples->awake_rounds += split.on_core + split.preempted;
+    samples->delayed_rounds += raw->is_delayed ? split.on_core + split.preempted : 0;
     uint64_t by_us = gflops_sampler_take_rounds(sampler, &samples->own_time_left,
                                                 in_overhead ? 0 : split.preempted);
     split.preempted -= by_us;
@@ -158,7 +161,8 @@ static void observe(gflops_timer_samples *samples, gflops_sampled_threads *threa
     if (in_wait) {
         seen.path = thread->path;
         seen.rounds[GFLOPS_TIME_running] = on_core;
-    } else if (on_core > 1 && (on_core - 1) * sampler->period > LONG_NANOSECONDS) {
+    } else if (!raw->is_delayed && on_core > 1 &&
+               (on_core - 1) * sampler->period > LONG_NANOSECONDS) {
         uint64_t unseen = MIN((raw->user_time - thread->user_time) / sampler->period, on_core);
         add_unplaced(sampler, raw->time, raw->region, GFLOPS_TIME_running, unseen);
         seen.rounds[GFLOPS_TIME_kernel] = on_core - unseen;
@@ -279,6 +283,11 @@ double gflops_timer_samples_end(gflops_timer_samples *samples, gflops_sampled_th
 double gflops_timer_samples_overhead(const gflops_timer_samples *samples)
 {
     return gflops_sampler_seconds(&samples->sampler, fmax(samples->load.lost_rounds, 0));
+}
+
+bool gflops_timer_samples_were_slow(const gflops_timer_samples *samples)
+{
+    return (double)samples->delayed_rounds > TRUSTED_DELAYED_SHARE * (double)samples->awake_rounds;
 }
 
 double gflops_timer_samples_shared_core(const gflops_timer_samples *samples)

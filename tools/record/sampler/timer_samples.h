@@ -15,6 +15,7 @@ typedef struct gflops_timer_samples {
     gflops_load load;
     double issue_width;           /* the most instructions that a core issues in a cycle, or 0 */
     uint64_t probes, slow_probes; /* of how fast a sample's core issued */
+    uint64_t awake_rounds, delayed_rounds; /* the second in samples that were put off */
     /* Our own processor time: as last read, and what no thread has yet been preempted for. */
     int64_t own_time, own_time_left;
     uint64_t collected_at;
@@ -56,6 +57,9 @@ double gflops_timer_samples_end(gflops_timer_samples *samples, gflops_sampled_th
 
 /* The same for the whole program, so far. */
 double gflops_timer_samples_overhead(const gflops_timer_samples *samples);
+
+/* Whether samples took so long that the threads put them off, for more than a moment. */
+bool gflops_timer_samples_were_slow(const gflops_timer_samples *samples);
 
 /* See gflops_whole. */
 double gflops_timer_samples_shared_core(const gflops_timer_samples *samples);

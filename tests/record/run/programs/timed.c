@@ -11,6 +11,7 @@
 #include <stdint.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/select.h>
 #include <sys/signalfd.h>
@@ -332,6 +333,28 @@ static void first_setuid(char **arguments)
     }
 }
 
+/* As a debugger, it holds each of a child's signals back for some milliseconds. */
+static void slow_signals(char **arguments)
+{
+    int ends[2], status;
+    REQUIRE(pipe(ends) == 0);
+    pid_t child = fork();
+    if (child == 0) {
+        read_a_byte((void *)(long)ends[0]);
+        divide(number(arguments[1]));
+        printf("%ld\n", thread_milliseconds());
+        exit(0);
+    }
+    REQUIRE(ptrace(PTRACE_SEIZE, child, NULL, PTRACE_O_EXITKILL) == 0);
+    REQUIRE(write(ends[1], "", 1) == 1);
+    for (time_t end = time(NULL) + 60; waitpid(child, &status, 0) == child && WIFSTOPPED(status);) {
+        REQUIRE(time(NULL) < end);
+        nap(number(arguments[0]) * MILLISECOND);
+        ptrace(PTRACE_CONT, child, NULL, (long)WSTOPSIG(status));
+    }
+    REQUIRE(status == 0);
+}
+
 static void check_mask(int signal, siginfo_t *info, void *context)
 {
     (void)signal;
@@ -377,6 +400,7 @@ int main(int argc, char **argv)
         {"masks", masks},
         {"libc-signals", libc_signals},
         {"first-setuid", first_setuid},
+        {"slow-signals", slow_signals},
         {0},
     };
     (void)argc;
