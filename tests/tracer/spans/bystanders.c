@@ -17,7 +17,6 @@
 
 #define NAP_MILLISECONDS 300
 #define LONG_MILLISECONDS 1000000
-#define SHOWS_OWN_CALLS "/proc shows the calls of qemu-user, and not those of its threads"
 
 /* Returns whether the call ended as it should. */
 typedef bool sleep_call(void);

@@ -14,6 +14,8 @@ static inline bool is_emulated(void)
     return emulator && *emulator;
 }
 
+#define SHOWS_OWN_CALLS "/proc shows the calls of qemu-user, and not those of its threads"
+
 static inline void skip_under_emulator(const char *because)
 {
     if (is_emulated())

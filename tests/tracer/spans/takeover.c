@@ -146,6 +146,7 @@ static void *wait_beside_a_small_stack(void *stack)
 
 TEST(it_has_a_small_alternate_stack)
 {
+    skip_under_emulator(SHOWS_OWN_CALLS);
     static char stack[LEAST_SIGNAL_STACK_BYTES];
     pthread_t thread;
     sem_init(&ready, 0, 0);
