@@ -1,8 +1,9 @@
 #!/usr/bin/python3
 """Runs tests of a cross build in the guest of .ci/system, where they need no emulator.
 
-    system-tests.py BUILD NAME-OR-SUITE... [-- ARGUMENT...]
+    system-tests.py BUILD NAME-OR-SUITE... [-NAME...] [-- ARGUMENT...]
 
+A test whose name has a minus before it is left out. Its own arguments come last.
 meson cannot do it: its build folder names the other machine's Python and qemu-user.
 """
 
@@ -49,12 +50,15 @@ def main(build: str, *words: str) -> bool:
     end = [*words, "--"].index("--")
     tests = json.loads(Path(build, "meson-info/intro-tests.json").read_text())
     passed = True
-    for name in words[:end]:
+    for name in (word for word in words[:end] if word[0] != "-"):
         chosen = [test for test in tests if f"gflops:{name}" in test["suite"]]
         chosen = chosen or [test for test in tests if test["name"] == name]
         if not chosen:
             print(f"no test or suite is named {name}")
-        passed &= bool(chosen) and all([run(test, [*words[end + 1 :]]) for test in chosen])
+            passed = False
+        for test in chosen:
+            if f"-{test['name']}" not in words[:end]:
+                passed &= run(test, [*words[end + 1 :]])
     return passed
 
 

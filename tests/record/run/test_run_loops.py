@@ -1,10 +1,14 @@
 """What a plain run learns of loops whose instructions are known: see programs/loop_kernels_*.S."""
 
 import json
+from pathlib import Path
 
 from running import BUILT, IS_X86, RunTest, main, needs_tracer
 
 ITERATIONS = 256
+# Without their sizes there are no bursts, and many virtual machines for Arm do not tell them.
+HAS_SIZES = Path("/sys/devices/system/cpu/cpu0/cache/index0/size").exists()
+CACHES = {} if HAS_SIZES else {"GFLOPS_CACHES": "32K,1M,8M"}
 # The instructions that a load adds to the arithmetic which uses it.
 LOAD = 0 if IS_X86 else 1
 
@@ -16,7 +20,7 @@ class Loops(RunTest):
     def setUp(self):
         super().setUp()
         if not Loops.stored:
-            Loops.rounds = int(self.launch("--quiet", BUILT / "loops").stdout)
+            Loops.rounds = int(self.launch("--quiet", BUILT / "loops", env=CACHES).stdout)
             Loops.stored = json.loads((self.folder / "gflops.json").read_text())
 
     def loop(self, name, index=-1):

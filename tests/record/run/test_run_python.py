@@ -11,7 +11,7 @@ import unittest
 from collections import Counter
 from textwrap import dedent
 
-from running import BUILT, RunTest, main, needs_tracer
+from running import BUILT, IS_SLOW, RunTest, main, needs_tracer
 
 PYTHON = os.environ.get("TEST_PYTHON") or sys.executable
 
@@ -232,12 +232,13 @@ class Lines(PythonTest):
 
     @needs_module("numpy")
     def test_numpy(self):
-        text = self.script("""
+        n = 200 if IS_SLOW else 400
+        text = self.script(f"""
             import numpy as np
-            a, x = np.ones((400, 400)), np.ones(100_000)
+            a, x = np.ones(({n}, {n})), np.ones(100_000)
             for _ in range(5):
-                a @ a  # = 5 * 2 * 400**3
-                np.dot(a[:100], a)  # = 5 * 2 * 100 * 400**2
+                a @ a  # = 5 * 2 * {n}**3
+                np.dot(a[:100], a)  # = 5 * 2 * 100 * {n}**2
                 x * x  # = 5 * 100_000
                 np.linalg.norm(x)  # = 5 * 2 * 100_000
         """)
