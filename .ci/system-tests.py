@@ -1,10 +1,10 @@
 #!/usr/bin/python3
 """Runs tests of a cross build in the guest of .ci/system, where they need no emulator.
 
-    system-tests.py BUILD NAME-OR-SUITE... [-NAME...] [-- ARGUMENT...]
+    system-tests.py BUILD [-]SUITE[/TEST]... [-- ARGUMENT...]
 
-A test whose name has a minus before it is left out. Its own arguments come last.
-meson cannot do it: its build folder names the other machine's Python and qemu-user.
+A minus leaves that out. The arguments are the tests' own.
+meson cannot run them: its build folder names the other machine's Python and qemu-user.
 """
 
 import json
@@ -46,19 +46,25 @@ def run(test: dict[str, Any], arguments: list[str]) -> bool:
     return outcome != "FAILED"
 
 
+def names_of(test: dict[str, Any]) -> set[str]:
+    suites = {suite.removeprefix("gflops:") for suite in test["suite"]}
+    return suites | {f"{suite}/{test['name']}" for suite in suites}
+
+
 def main(build: str, *words: str) -> bool:
     end = [*words, "--"].index("--")
     tests = json.loads(Path(build, "meson-info/intro-tests.json").read_text())
-    passed = True
-    for name in (word for word in words[:end] if word[0] != "-"):
-        chosen = [test for test in tests if f"gflops:{name}" in test["suite"]]
-        chosen = chosen or [test for test in tests if test["name"] == name]
-        if not chosen:
-            print(f"no test or suite is named {name}")
-            passed = False
-        for test in chosen:
-            if f"-{test['name']}" not in words[:end]:
-                passed &= run(test, [*words[end + 1 :]])
+    chosen = {word for word in words[:end] if not word.startswith("-")}
+    left_out = {word[1:] for word in words[:end] if word.startswith("-")}
+    if unknown := (chosen | left_out).difference(*map(names_of, tests)):
+        sys.exit(f"no suite or test is named {', '.join(unknown)}")
+    passed, programs = True, set()
+    for test in tests:
+        # qemu-user runs a program once for each of several CPUs.
+        is_repeat = "QEMU_CPU" in test["env"] and test["cmd"][0] in programs
+        if names_of(test) & chosen and not names_of(test) & left_out and not is_repeat:
+            programs.add(test["cmd"][0])
+            passed &= run(test, [*words[end + 1 :]])
     return passed
 
 

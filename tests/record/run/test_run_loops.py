@@ -1,9 +1,10 @@
 """What a plain run learns of loops whose instructions are known: see programs/loop_kernels_*.S."""
 
 import json
+import unittest
 from pathlib import Path
 
-from running import BUILT, IS_X86, RunTest, main, needs_tracer
+from running import BUILT, IS_SLOW, IS_X86, RunTest, main, needs_tracer
 
 ITERATIONS = 256
 # Without their sizes there are no bursts, and many virtual machines for Arm do not tell them.
@@ -63,6 +64,9 @@ class Loops(RunTest):
         self.expect("gathers", sequential_loads=1, indirect_loads=1, chasing_loads=0)
         self.expect("chases", indirect_loads=1, chasing_loads=1)
         self.expect("walks_column", sequential_loads=0, strided_loads=1)
+
+    @unittest.skipIf(IS_SLOW, "a burst ends before the simulated caches are warm")
+    def test_conflicts(self):
         # About one in 16 of its 256 lines is sampled, and always the same.
         column = self.loop("walks_column")["executed"]
         self.assertGreater(column["conflict_loads"], 0.2 * column["loads"])

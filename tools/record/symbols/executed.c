@@ -122,13 +122,19 @@ static void add_access(counts *sum, const gflops_move_flow *flow, const gflops_m
 static bool chooses_integer(const decoding *d, size_t i)
 {
     const gflops_usage *own = &d->flows[i].usage;
-    if (own->step != GFLOPS_INTEGER_COPY || own->stores ||
-        (own->right < 0 && own->right != GFLOPS_FROM_ADDRESS))
+    bool copies =
+        own->step == GFLOPS_INTEGER_COPY && (own->right >= 0 || own->right == GFLOPS_FROM_ADDRESS);
+    /* What x86 does with lea. */
+    bool offsets = (own->step == GFLOPS_INTEGER_ADD || own->step == GFLOPS_INTEGER_SUBTRACT) &&
+                   own->right == GFLOPS_FROM_CONSTANT && own->left >= 0 && own->writes &&
+                   !(own->writes >> own->left & 1);
+    if (!(copies || offsets) || own->stores)
         return false;
     for (size_t j = 0; j < d->code.count; j++) {
         const gflops_usage *other = &d->flows[j].usage;
         if (j != i && d->homes[j].loop == d->homes[i].loop && other->step == own->step &&
             other->writes == own->writes && other->right == own->right &&
+            (copies || (other->left == own->left && other->constant == own->constant)) &&
             other->base == own->base && other->displacement == own->displacement)
             return false;
     }
