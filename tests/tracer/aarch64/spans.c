@@ -200,7 +200,7 @@ TEST(two_lengths_at_once_are_counted_right_or_marked)
 {
     unsigned usual = need_two_lengths();
     gflops_counts c = COUNT_OPS_AUTO(spin_beside_short_vectors());
-    if (c.incomplete != GFLOPS_INCOMPLETE_UNFOLLOWED)
+    if (reliable_marks(c.incomplete) != GFLOPS_INCOMPLETE_UNFOLLOWED)
         EXPECT_ADDS(c, usual / 8 + 2, 0);
     EXPECT_SAME_TRACED(usual / 8, add_vectors());
 }

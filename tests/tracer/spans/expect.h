@@ -22,6 +22,12 @@ static inline void skip_under_emulator(const char *because)
         SKIP_BECAUSE(because);
 }
 
+/* The emulator has a thread of its own, which cannot be traced, and runs now and then. */
+static inline uint32_t reliable_marks(uint32_t marks)
+{
+    return is_emulated() ? marks & ~(uint32_t)GFLOPS_INCOMPLETE_THREAD_UNTRACED : marks;
+}
+
 /* Exactly n scalar additions, whatever the compiler. */
 __attribute__((noinline, unused)) static double add(uint64_t n)
 {
@@ -31,13 +37,13 @@ __attribute__((noinline, unused)) static double add(uint64_t n)
     return sum;
 }
 
-#define EXPECT_ADDS(counts, n, reasons)                        \
-    do {                                                       \
-        const gflops_counts counts_ = counts;                  \
-        assert_int_equal(counts_.source, GFLOPS_SOURCE_TRACE); \
-        assert_int_equal(counts_.incomplete, reasons);         \
-        assert_int_equal(counts_.add64, n);                    \
-        assert_int_equal(gflops_flop(&counts_), n);            \
+#define EXPECT_ADDS(counts, n, reasons)                                                \
+    do {                                                                               \
+        const gflops_counts counts_ = counts;                                          \
+        assert_int_equal(counts_.source, GFLOPS_SOURCE_TRACE);                         \
+        assert_int_equal(reliable_marks(counts_.incomplete), reliable_marks(reasons)); \
+        assert_int_equal(counts_.add64, n);                                            \
+        assert_int_equal(gflops_flop(&counts_), n);                                    \
     } while (0)
 
 /* Runs the statements natively, then twice traced: as they are translated, and once they have been.

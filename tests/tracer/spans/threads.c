@@ -72,7 +72,7 @@ static void *count_own_work(void *wrong)
     pthread_barrier_wait(&barrier);
     for (int i = 1; i <= 30; i++) {
         gflops_counts c = COUNT_OPS_AUTO(add(i));
-        if (c.add64 != (uint64_t)i || (c.incomplete & ~GFLOPS_INCOMPLETE_AMBIGUOUS))
+        if (c.add64 != (uint64_t)i || (reliable_marks(c.incomplete) & ~GFLOPS_INCOMPLETE_AMBIGUOUS))
             ++*(atomic_int *)wrong;
     }
     return NULL;

@@ -24,7 +24,7 @@ TEST(ddot_is_2n_and_a_reduction)
     fill();
     double expected = cblas_ddot(COUNT, a, 1, b, 1), s;
     gflops_counts c = COUNT_OPS_AUTO(s = cblas_ddot(COUNT, a, 1, b, 1));
-    assert_true(s == expected && c.incomplete == 0);
+    assert_true(s == expected && reliable_marks(c.incomplete) == 0);
     assert_in_range(gflops_flop(&c), 2 * COUNT, 2 * COUNT + 100);
 }
 
@@ -43,7 +43,7 @@ TEST(dgemm_is_2n3_on_one_thread_and_two)
         gflops_profile_reset();
         gflops_counts c = COUNT_OPS_AUTO(multiply(traced));
         assert_memory_equal(native, traced, sizeof native);
-        assert_int_equal(c.incomplete, 0);
+        assert_int_equal(reliable_marks(c.incomplete), 0);
         assert_in_range(gflops_flop(&c), textbook, textbook + textbook / 100);
         assert_int_equal(region_of("multiply(traced)").threads, openblas_get_num_threads());
     }
