@@ -10,18 +10,27 @@
 #define B_REACH (1UL << 27)
 #define ADRP_REACH (1UL << 32)
 
+enum {
+    MAPPINGS = 4
+};
+
 typedef struct mapping {
     void *start;
     size_t bytes;
 } mapping;
 
-#define MAPPINGS(p)                                                           \
-    {                                                                         \
-        {p->code, CODE_BYTES}, {p->veneers, PAGE}, {p->areas[0], AREA_BYTES}, \
-        {                                                                     \
-            p->areas[1], AREA_BYTES                                           \
-        }                                                                     \
-    }
+static mapping nth_mapping(const program *p, size_t n)
+{
+    return n == 0   ? (mapping){p->code, CODE_BYTES}
+           : n == 1 ? (mapping){p->veneers, PAGE}
+                    : (mapping){p->areas[n - 2], AREA_BYTES};
+}
+
+static void unmap_first(const program *p, size_t count)
+{
+    for (size_t n = 0; n < count; n++)
+        munmap(nth_mapping(p, n).start, nth_mapping(p, n).bytes);
+}
 
 /* The areas are as far from the code as literal loads reach, or as ADRP does. The space between
  * stays free, since qemu would take long to reserve gigabytes. */
@@ -33,17 +42,16 @@ static bool reserve_around(program *p, uint8_t *code)
     p->areas[0] = code + CODE_BYTES - reach;
     p->areas[1] = code + reach - AREA_BYTES;
 
-    const mapping wanted[] = MAPPINGS(p);
-    for (size_t i = 0; i < LENGTH(wanted); i++) {
+    for (size_t n = 0; n < MAPPINGS; n++) {
+        mapping wanted = nth_mapping(p, n);
         void *found =
-            mmap(wanted[i].start, wanted[i].bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+            mmap(wanted.start, wanted.bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         assert_ptr_not_equal(found, MAP_FAILED);
-        if (found == wanted[i].start)
-            continue;
-        munmap(found, wanted[i].bytes);
-        while (i-- > 0)
-            munmap(wanted[i].start, wanted[i].bytes);
-        return false;
+        if (found != wanted.start) {
+            munmap(found, wanted.bytes);
+            unmap_first(p, n);
+            return false;
+        }
     }
     return true;
 }
@@ -74,9 +82,7 @@ program *program_create(options chosen)
 
 void program_destroy(program *p)
 {
-    const mapping mapped[] = MAPPINGS(p);
-    for (size_t i = 0; i < LENGTH(mapped); i++)
-        munmap(mapped[i].start, mapped[i].bytes);
+    unmap_first(p, MAPPINGS);
     munmap(p->stack, 2 * STACK_BYTES);
     free(p);
 }

@@ -65,7 +65,7 @@ static void bytes(void **unused)
     static const gflops_caches caches = {.bytes = {32 << 10, 1 << 20, 8 << 20}};
     span_caches = &caches;
     need_tracer();
-    unsigned failures = 0;
+    unsigned failures = 0, all_interruptions = 0;
     uint64_t seed = first_seed;
     for (unsigned layout = 0; layout < 8; layout++) {
         program *p = program_create(
@@ -83,11 +83,13 @@ static void bytes(void **unused)
                 print_error("seed %" PRIu64 " in layout %u: %+" PRId64 " bytes in %d runs\n", seed,
                             layout, excess, RUNS);
             failures += excess != 0;
+            all_interruptions += interruptions;
         }
         handlers_remove();
         program_destroy(p);
     }
     assert_int_equal(failures, 0);
+    assert_true(all_interruptions > 0);
 }
 
 int main(int argc, char **argv)
