@@ -102,6 +102,13 @@ static bool add_to(uintptr_t address, gflops_fragment *fragment, const gflops_ma
     uintptr_t end = fragment->pc + fragment->source_size;
     uint16_t low = fragment->pc > address ? (uint16_t)(fragment->pc - address) : 0;
     uint16_t high = end - address < GFLOPS_MIN_PAGE ? (uint16_t)(end - address) : GFLOPS_MIN_PAGE;
+    /* Bytes that were not in use have not been compared, and may have changed since the copy. */
+    if (!source->is_mutable && !gflops_program && p->fragments) {
+        if (low < p->low)
+            memcpy(p->copy + low, (const uint8_t *)address + low, p->low - low);
+        if (high > p->high)
+            memcpy(p->copy + p->high, (const uint8_t *)address + p->high, high - p->high);
+    }
     p->low = low < p->low ? low : p->low;
     p->high = high > p->high ? high : p->high;
     *next_in(p, fragment) = p->fragments;

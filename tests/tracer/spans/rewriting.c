@@ -82,6 +82,24 @@ TEST(between_changes_of_protection)
     check(unprotect);
 }
 
+/* The page stays known by its first function, while a second changes before and after its first
+ * call. */
+TEST(back_to_what_it_was_before_it_first_ran)
+{
+    char *page = code = mmap(NULL, PAGE, RW, ANONYMOUS, -1, 0);
+    emit(page, true);
+    for (int i = 0; i < 3; i++) {
+        bool adding = i != 1;
+        mprotect(page, PAGE, RW);
+        emit(page + 256, adding);
+        mprotect(page, PAGE, RX);
+        code = i == 0 ? page : page + 256;
+        gflops_counts c = COUNT_OPS_AUTO(run(adding));
+        assert_true(c.add64 == adding && c.div64 == !adding && c.incomplete == 0);
+    }
+    munmap(page, PAGE);
+}
+
 static void unprotect_by_number(bool adding)
 {
     syscall(SYS_mprotect, code, (long)PAGE, (long)RW);
@@ -275,5 +293,6 @@ TEST(through_the_file_behind_a_private_mapping)
 RUN(CASE(in_a_module_whose_pages_have_swapped_protections), CASE(through_the_file_of_its_memory),
     CASE(through_the_file_behind_a_private_mapping),
     CASE(in_a_module_that_was_made_writable_just_before), CASE(in_writable_code),
-    CASE(between_changes_of_protection), CASE(between_raw_system_calls), CASE(by_a_new_mapping),
-    CASE(through_a_second_mapping), CASE(by_the_function_that_it_has_called))
+    CASE(back_to_what_it_was_before_it_first_ran), CASE(between_changes_of_protection),
+    CASE(between_raw_system_calls), CASE(by_a_new_mapping), CASE(through_a_second_mapping),
+    CASE(by_the_function_that_it_has_called))
