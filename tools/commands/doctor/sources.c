@@ -15,6 +15,8 @@
 #include <string.h>
 
 #define REMEDY_PARTS "Install gflops again, and move its prefix only as a whole."
+#define REMEDY_TIME \
+    "Try again when the machine is idle. If it is, and is no emulator, this is a bug."
 #define REMEDY_CHOICE "Unset GFLOPS_TRACER, or name this release's libgflops-trace.so in it."
 #define REMEDY_COUNT "Do not trust this source here. If a fresh install does the same, it is a bug."
 #define REMEDY_TRACER "The macros count without it, also under 'gflops run --no-trace'."
@@ -139,8 +141,9 @@ static gflops_finding without_tracer(void)
 
 static gflops_finding broken(const gflops_subprocess *subprocess)
 {
-    return gflops_finding_of(GFLOPS_HEALTH_FAILED, REMEDY_PARTS, "The probe fails: %s.",
-                             subprocess->complaint);
+    return gflops_finding_of(GFLOPS_HEALTH_FAILED,
+                             subprocess->timed_out ? REMEDY_TIME : REMEDY_PARTS,
+                             "The probe fails: %s.", subprocess->complaint);
 }
 
 gflops_finding gflops_check_macros(gflops_exam *exam)

@@ -53,7 +53,10 @@ static void read_complaint(gflops_subprocess *subprocess, int errors, int status
     if (strncmp(text, OWN_PREFIX, strlen(OWN_PREFIX)) == 0)
         memmove(text, text + strlen(OWN_PREFIX), strlen(text) - strlen(OWN_PREFIX) + 1);
 
-    if (WIFSIGNALED(status))
+    subprocess->timed_out = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
+    if (subprocess->timed_out)
+        snprintf(text, sizeof subprocess->complaint, "it did not end in %d s", PATIENCE_SECONDS);
+    else if (WIFSIGNALED(status))
         snprintf(text, sizeof subprocess->complaint, "it was ended by signal %d (%s)",
                  WTERMSIG(status), strsignal(WTERMSIG(status)));
     else if (status != 0 && !*text)
@@ -70,6 +73,7 @@ bool gflops_subprocess_run(gflops_subprocess *subprocess, const char *const *arg
         become(argv, output, errors);
 
     int status = -1;
+    subprocess->timed_out = false;
     if (pid > 0 && waitpid(pid, &status, 0) == pid) {
         read_text(output, subprocess->output, sizeof subprocess->output);
         read_complaint(subprocess, errors, status);

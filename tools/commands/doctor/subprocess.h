@@ -7,6 +7,7 @@
 typedef struct gflops_subprocess {
     char output[16384];
     char complaint[512]; /* its first line on standard error; or, if it failed, at least how */
+    bool timed_out;
 } gflops_subprocess;
 
 /* Whether it exited with 0. One that hangs is ended. */
