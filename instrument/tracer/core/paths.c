@@ -234,6 +234,9 @@ void gflops_paths_fix(gflops_task *task)
     uint32_t below = task->cpu.shadow_top;
     for (; calls[below] < sp; below--)
         may_be_unseen |= calls[below] % 2;
+    /* On aarch64, swapcontext makes a call without moving sp, and that call never returns. */
+    while (below > 0 && calls[below - 1] == calls[below])
+        below--;
 
     if (may_be_unseen) {
         mark_unseen(task, sp);

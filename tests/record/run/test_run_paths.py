@@ -75,7 +75,11 @@ class Paths(RunTest):
         self.expect_words(CALLING, ["ab"], ("moving",))
 
     def test_a_change_of_stacks_is_told_of(self):
-        self.assertTrue(self.stacks(CALLING, "switching")[1])
+        found, warnings = self.stacks(CALLING, "switching", "a")
+        self.assertTrue(warnings)
+        self.assertIn(
+            "switching;words;dispatch;a;dispatch;leaf", [s.removeprefix("play;") for s in found]
+        )
 
     def test_the_library_changes_no_path(self):
         self.expect_words(WITH_LIBRARY, ["ac", "bc", "ac"])

@@ -187,12 +187,13 @@ static bool has_target(const gflops_a64_row *row)
            row->role == GFLOPS_ROLE_LITERAL;
 }
 
-/* mov to sp, but not the one from x29 that ends a function. */
+/* mov to sp, but not the one from x29 that ends a function. From gcc 14 on, the unwinder goes to an
+ * exception's handler by add sp, sp, x5 and a br. */
 static bool loads_sp(uint32_t word)
 {
     unsigned source = gflops_a64_field(word, 5, 5);
-    return (word & 0xfffffc1f) == 0x9100001f && source != GFLOPS_A64_FRAME_POINTER &&
-           source != GFLOPS_A64_SP;
+    return word == 0x8b2563ff || ((word & 0xfffffc1f) == 0x9100001f &&
+                                  source != GFLOPS_A64_FRAME_POINTER && source != GFLOPS_A64_SP);
 }
 
 /* An orr copies if both its sources are the same. */

@@ -92,12 +92,16 @@ static void tree(char **arguments)
     branch(number(arguments[0]));
 }
 
-/* Returns with its return address at another place than the call put it, as libffi does. */
+/* Returns with its return address at another place than the call put it, as libffi does. On
+ * aarch64 a second call is left as gcc 14's unwinder does it. */
 #ifdef __aarch64__
 __asm__(".text\n"
         "displaced: add sp, sp, 16\n"
-        "    ret");
-#define CALL_DISPLACED "sub sp, sp, 16; bl displaced" : : : "x30"
+        "    ret\n"
+        "unwound: add sp, sp, x5\n"
+        "    br x30");
+#define CALL_DISPLACED \
+    "sub sp, sp, 16; bl displaced; sub sp, sp, 16; mov x5, 16; bl unwound" : : : "x5", "x30"
 #else
 __asm__(".text\n"
         "displaced: pop %rax\n"
@@ -118,11 +122,12 @@ static void switching(char **arguments)
     static char stack[1 << 16];
     static ucontext_t own, other;
 
-    REQUIRE(!*arguments && getcontext(&other) == 0);
+    REQUIRE(getcontext(&other) == 0);
     other.uc_stack = (stack_t){stack, .ss_size = sizeof stack};
     other.uc_link = &own;
     makecontext(&other, leaf, 0);
     REQUIRE(swapcontext(&own, &other) == 0);
+    words(arguments);
 }
 
 int main(int argc, char **argv)
