@@ -248,7 +248,28 @@ TEST(code_that_changes_through_a_tagged_pointer)
                               assert_int_equal(rewrite_and_call(code, i), i));
 }
 
-RUN(CASE(every_register_goes_native_with_the_thread),
+static sigjmp_buf after_fault;
+
+static void leave_handler(int number)
+{
+    siglongjmp(after_fault, number);
+}
+
+TEST(a_misaligned_call_into_writable_code_faults)
+{
+    uint8_t *code =
+        mmap(NULL, 1, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    write_return_of(code, 1);
+    signal(SIGBUS, leave_handler);
+    gflops_counts c = COUNT_OPS_AUTO(if (sigsetjmp(after_fault, true) == 0) {
+        ((void (*)(void))(code + 2))();
+        add(10);
+    } add(1));
+    assert_int_equal(c.add64, 1);
+}
+
+RUN(CASE(a_misaligned_call_into_writable_code_faults),
+    CASE(every_register_goes_native_with_the_thread),
     CASE(a_running_thread_keeps_them_through_spans_and_signals),
     CASE(so_does_a_handler_on_its_own_stack), CASE(so_does_a_thread_that_wakes_after_the_span),
     CASE(a_change_of_vector_length_is_followed),

@@ -50,10 +50,11 @@ static void leave_by_branch(gflops_emitter *e, uintptr_t target)
         e, (gflops_cold_path){emit_taken_path, target, .state = gflops_emit_taken(e, target)});
 }
 
-/* Code that is changed must be followed by an isb, which ends a run, or by a call that has one. */
+/* Code that is changed must be followed by an isb, which ends a run, or by a call that has one.
+ * Nothing has been decoded at a misaligned pc. */
 static void guard(gflops_emitter *e, const gflops_step *first)
 {
-    if (!work.source->is_mutable || first == work.end)
+    if (!work.source->is_mutable || first == work.end || first->pc % first->length != 0)
         return;
     const gflops_step *end = first + 1;
     while (end < work.end && (end <= work.loop.end || !gflops_step_calls(end - 1)))
