@@ -50,6 +50,8 @@ enum {
 #define A64_CBNZ 0xb5000000
 #define A64_LDR_LITERAL 0x58000000
 
+#define A64_NOP 0xd503201f
+
 #define A64_B_REACH (INT64_C(1) << 27)
 #define A64_ADRP_REACH (INT64_C(1) << 32)
 #define A64_ADRP_PAGE 4096

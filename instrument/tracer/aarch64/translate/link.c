@@ -20,8 +20,10 @@ _Static_assert(GFLOPS_MAX_WORDS *WORD + MAX_LINKS * sizeof(gflops_link) + 64 <
 
 void gflops_publish_code(const void *start, const void *end)
 {
-    uint64_t caches;
-    __asm__ volatile("mrs %0, ctr_el0" : "=r"(caches));
+    /* Reading it traps to the kernel on some CPUs, such as early Neoverse N1. It is never 0. */
+    static uint64_t caches;
+    if (!caches)
+        __asm__ volatile("mrs %0, ctr_el0" : "=r"(caches));
     uintptr_t data_line = WORD << (caches >> 16 & 15), code_line = WORD << (caches & 15);
     if (!(caches & DATA_IS_COHERENT))
         for (uintptr_t at = (uintptr_t)start & -data_line; at < (uintptr_t)end; at += data_line)

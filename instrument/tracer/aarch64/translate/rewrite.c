@@ -6,11 +6,25 @@
 #define IS_ADRP (1U << 31)
 #define IS_VECTOR (1U << 26)
 
+/* Cortex-A53 can get two sequences wrong. Compilers and linkers avoid them, and a translation must
+ * not bring them back. Erratum 843419 needs an adrp in the last two words of a page. */
+static bool may_take_adrp(const gflops_emitter *e)
+{
+    return (uintptr_t)e->at % A64_ADRP_PAGE < A64_ADRP_PAGE - 2 * sizeof *e->at;
+}
+
+/* Erratum 835769 needs a multiply-add of 64 bits just after a load or store. */
+static bool needs_nop(const gflops_emitter *e, uint32_t word)
+{
+    return word >> 24 == 0x9b && (word >> 10 & 31) != XZR && (e->at[-1] & 0x0a000000) == 0x08000000;
+}
+
 static void rewrite_address(gflops_emitter *e, const gflops_step *step, bool is_exclusive)
 {
     unsigned to = step->arch.word & 31;
     int64_t distance = (int64_t)(step->target - ((uintptr_t)e->at & -(uintptr_t)A64_ADRP_PAGE));
-    if (step->arch.word & IS_ADRP && distance >= -A64_ADRP_REACH && distance < A64_ADRP_REACH)
+    if (step->arch.word & IS_ADRP && distance >= -A64_ADRP_REACH && distance < A64_ADRP_REACH &&
+        may_take_adrp(e))
         gflops_emit_step(e, a64_adr(true, to, distance / A64_ADRP_PAGE));
     else if (is_exclusive)
         gflops_emit_constant(e, to, step->target);
@@ -36,6 +50,8 @@ static void rewrite_literal(gflops_emitter *e, const gflops_step *step, bool is_
 
 void gflops_rewrite(gflops_emitter *e, const gflops_step *step, bool is_exclusive)
 {
+    if (needs_nop(e, step->arch.word))
+        gflops_emit(e, A64_NOP);
     if (step->arch.role == GFLOPS_ROLE_ADDRESS)
         rewrite_address(e, step, is_exclusive);
     else if (step->arch.role == GFLOPS_ROLE_LITERAL)

@@ -132,6 +132,15 @@ static void check_prefix(uint32_t word, uint64_t address)
     checked.prefixes++;
 }
 
+static void check_cortex_a53_errata(uint32_t word, uint64_t address)
+{
+    if (is(word, 0x9f000000, 0x90000000) && address % 4096 >= 0xff8)
+        fail("ADRP at the end of a page, as in erratum 843419", address);
+    if (is(word, 0xff000000, 0x9b000000) && !is(word, 0x7c00, 0x7c00) &&
+        is(word_at(address - 4), 0x0a000000, 0x08000000))
+        fail("a multiply-add after an access, as in erratum 835769", address);
+}
+
 static bool is_maintained(const record *r)
 {
     return r->stage == INVALIDATED && dsbs > r->dsbs;
@@ -154,6 +163,7 @@ static void on_instruction(unsigned cpu, void *data)
     checked.instructions++;
     check_exclusive(word, address);
     check_prefix(word, address);
+    check_cortex_a53_errata(word, address);
 }
 
 /* B, BL, NOP, BRK, SVC and ISB. */
