@@ -24,6 +24,14 @@ static gflops_call_class of_transfer(long fd, bool is_whole_in_pipe)
     return brief_if(flags >= 0 && (flags & O_NONBLOCK));
 }
 
+/* A socket may linger, and a terminal waits until its output is sent. */
+static gflops_call_class of_close(long fd)
+{
+    struct statx status = {0};
+    return brief_if(gflops_kernel_is_regular_file(fd, &status) ||
+                    !(S_ISSOCK(status.stx_mode) || S_ISCHR(status.stx_mode)));
+}
+
 static gflops_call_class of_futex(long command, bool has_timeout)
 {
     if (command == FUTEX_WAKE)
@@ -67,8 +75,9 @@ gflops_call_class gflops_call_classify(long number, const long arguments[6])
     case SYS_readlinkat:
     case SYS_getdents64:
     case SYS_lseek:
-    case SYS_close:
         return GFLOPS_CALL_BRIEF;
+    case SYS_close:
+        return of_close(arguments[0]);
     case SYS_ioctl:
         return brief_if((unsigned)arguments[1] == TCGETS);
     case GFLOPS_ARCH_POLL:

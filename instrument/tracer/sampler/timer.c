@@ -341,6 +341,13 @@ static void unblock(void)
     GFLOPS_SYSCALL(rt_sigprocmask, SIG_UNBLOCK, &bit, NULL, sizeof bit);
 }
 
+/* libc's handlers for the signal ask for it, but a host may bring its own. */
+static bool handler_restarts_calls(void)
+{
+    const gflops_action *action = &gflops_process_actions.of[GFLOPS_INTERRUPT_SIGNAL];
+    return !gflops_action_is_handler(action) || (action->flags & SA_RESTART);
+}
+
 void gflops_sample_timer_enter_syscall(gflops_sample_timer *timer, long number,
                                        const long arguments[6])
 {
@@ -349,6 +356,8 @@ void gflops_sample_timer_enter_syscall(gflops_sample_timer *timer, long number,
     timer->call_entered = gflops_arch_ticks();
     timer->may_be_held_up = true;
     gflops_call_class class = gflops_call_classify(number, arguments);
+    if (class == GFLOPS_CALL_RESTARTED && !handler_restarts_calls())
+        class = GFLOPS_CALL_OTHER;
     if (class == GFLOPS_CALL_BRIEF && !timer->is_masked) {
         uint64_t bit = SIGNAL_BIT, before = bit;
         GFLOPS_SYSCALL(rt_sigprocmask, SIG_BLOCK, &bit, &before, sizeof bit);

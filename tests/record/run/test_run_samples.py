@@ -187,10 +187,10 @@ class Traced(BothMechanisms, SampleTest):
         self.assertIn("time-traced", self.function(report, "divide")["caveats"])
 
     def test_the_host_does_not_notice(self):
-        for scene in ("sleeps",), ("masks",), ("libc-signals", "100"), ("first-setuid", "50"):
-            with self.subTest(scene[0]):
-                self.run_program(TIMED, *scene)
-                self.launch("--frequency", "10000", TIMED, *scene)
+        for scene in "sleeps", "masks", "libc-signals 100", "first-setuid 50", "own-handler":
+            with self.subTest(scene):
+                self.run_program(TIMED, *scene.split())
+                self.launch("--frequency", "10000", TIMED, *scene.split())
 
     @needs_ptrace
     def test_samples_that_take_longer_than_their_period_become_fewer(self):

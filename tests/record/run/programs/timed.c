@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
+#include <netinet/in.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
@@ -15,6 +16,7 @@
 #include <sys/resource.h>
 #include <sys/select.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -282,10 +284,31 @@ static void ignore(int signal)
 
 static _Atomic pid_t waiter;
 
+/* Its peer never reads what is left to send. Without a loopback interface, it only waits. */
+static void close_lingering_socket(void)
+{
+    struct sockaddr_in address = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {0}};
+    struct sockaddr *name = (struct sockaddr *)&address;
+    socklen_t size = sizeof address;
+    int server = socket(AF_INET, SOCK_STREAM, 0), client = socket(AF_INET, SOCK_STREAM, 0);
+    if (bind(server, name, size) == 0 && listen(server, 1) == 0 &&
+        getsockname(server, name, &size) == 0 && connect(client, name, size) == 0) {
+        while (send(client, (char[4096]){0}, 4096, MSG_DONTWAIT) > 0)
+            continue;
+        setsockopt(client, SOL_SOCKET, SO_LINGER, &(struct linger){1, 60}, sizeof(struct linger));
+        waiter = gettid();
+        close(client);
+    }
+    waiter = gettid();
+    pause();
+}
+
 static void *wait_for_good(void *way)
 {
     int ends[2], word = 0;
     REQUIRE(pipe(ends) == 0);
+    if ((long)way == 4)
+        close_lingering_socket();
     for (waiter = gettid();;) {
         if ((long)way == 0)
             REQUIRE(read(ends[0], &(char){0}, 1) < 0);
@@ -374,13 +397,30 @@ static void masks(char **arguments)
     REQUIRE(kill(getpid(), SIGUSR1) == 0);
     REQUIRE(syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &blocked, sizeof none) == 0 && !blocked);
     await_no_signal_blocked(gettid(), "State:\tR");
-    for (long way = 0; way < 4; way++) {
+    for (long way = 0; way < 5; way++) {
         waiter = 0;
         REQUIRE(pthread_create(&(pthread_t){0}, NULL, wait_for_good, (void *)way) == 0);
         while (!waiter)
             sched_yield();
         await_no_signal_blocked(waiter, "State:\tS");
     }
+}
+
+/* It takes a signal of libc's for a handler of its own, which restarts no call. */
+static void own_handler(char **arguments)
+{
+    (void)arguments;
+    int ends[2];
+    uint64_t action[4];
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = ignore}, NULL);
+    REQUIRE(syscall(SYS_rt_sigaction, SIGUSR1, NULL, action, sizeof *action) == 0);
+    REQUIRE(syscall(SYS_rt_sigaction, 33, action, NULL, sizeof *action) == 0);
+    REQUIRE(pipe(ends) == 0);
+    if (fork() == 0) {
+        nap(50 * MILLISECOND);
+        _exit(write(ends[1], "", 1) != 1);
+    }
+    read_a_byte((void *)(long)ends[0]);
 }
 
 int main(int argc, char **argv)
@@ -401,6 +441,7 @@ int main(int argc, char **argv)
         {"libc-signals", libc_signals},
         {"first-setuid", first_setuid},
         {"slow-signals", slow_signals},
+        {"own-handler", own_handler},
         {0},
     };
     (void)argc;
