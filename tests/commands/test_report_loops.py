@@ -42,6 +42,13 @@ class LoopsTest(ReportTest):
         self.assertAlmostEqual(own["instructions_per_cycle"], 12 / (2.5 * 2))
         self.assertIn("80%", own["sentence"])
 
+    def test_an_ipc_from_few_samples_is_marked_or_left_out(self):
+        for samples, expected in (100, ["25.00"]), (50, ["~50.00"]), (5, []):
+            profile = self.write(program(function("f", samples / 1000, FMA, clock_ghz=2.0)))
+            table = self.screen(profile, "--explain").partition("Hottest loops")[2]
+            row = next(line for line in table.splitlines() if line.startswith("f "))
+            self.assertEqual(row.partition("scalar")[0].split()[6:], expected, row)
+
     def test_a_tiny_loop_with_a_branch_may_be_waiting_for_its_counters(self):
         for cycles, branches, is_marked in (6, 1, True), (6, 0, False), (12, 1, False):
             each = dict(inner_branches=branches)

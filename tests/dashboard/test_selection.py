@@ -4,7 +4,7 @@ import re
 
 import pages
 from commands.explained import chained_dot, gauged_machine
-from commands.runs import fma, function, line, loop, solver_run, whole
+from commands.runs import fma, function, line, loop, process, solver_run, whole
 from commands.test_report_advice import dot, polynomial, program, thread_time, viscosity
 from commands.test_report_advice import function as advised
 
@@ -126,6 +126,19 @@ class SelectionTest(pages.PageTest):
         self.assertIn(f"cg.c:{place['line']}, in dot", self.tab.texts("#reason dd"))
         self.tab.click("#loops button")
         self.assertIn(reported["loops"][0]["own"]["sentence"], self.tab.text("#loop-reason"))
+
+    def test_an_ipc_from_few_samples_is_marked_or_left_out(self):
+        for samples, pattern in (100, r"\d\S*"), (99, r"~\d\S*"), (9, ""):
+            self.show(program(advised("f", samples / 1000, {"fma64": 1}, clock_ghz=2.0)))
+            self.assertRegex("".join(self.tab.texts("#loops [data-column=ipc]")), f"^{pattern}$")
+
+    def test_a_failed_program_has_its_exit_status(self):
+        for status, expected in (3, "exited with status 3"), (0, ""):
+            own = [process(7, "sh", 2, {}, status=status)]
+            self.show(whole([function("solve", fma(10**9), 400)], pid=7, per_process=own))
+            self.assertEqual(
+                "".join(re.findall(r"exited with status \d", self.tab.text("#notes"))), expected
+            )
 
     def test_the_lines_of_loops_are_never_cut(self):
         own, other = "/project/advection_of_momentum_kernel.f90", "/lib/" + "long_" * 9 + ".h"

@@ -46,6 +46,7 @@ static void write_headline(gflops_json *json, const gflops_view *view)
     while (gflops_view_shown(view, subject) != headline.subject)
         subject++;
     gflops_json_whole(json, "subject", subject);
+    gflops_json_string(json, "failure", headline.failure);
     gflops_json_begin_object(json, "headline");
     for (size_t i = 0; i < headline.count; i++)
         gflops_json_string(json, headline.lines[i].label, headline.lines[i].text);

@@ -63,6 +63,7 @@ static void write_limit(const inside_writer *writer, const gflops_function_loop 
     gflops_json_string(writer->json, "sentence", gflops_loop_sentence(&found).text);
     write_figure(writer->json, "trip_count", gflops_mix_trip_count(&found.mix));
     write_figure(writer->json, "instructions_per_cycle", found.instructions_per_cycle);
+    write_text(writer->json, "ipc_mark", found.samples < GFLOPS_SAMPLES_FOR_TRUST ? "~" : "");
 }
 
 static void write_loop(const inside_writer *writer, const gflops_function_loop *loop, size_t parent)

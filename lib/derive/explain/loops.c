@@ -212,7 +212,8 @@ static void find_limit(gflops_loop_explanation *found, const gflops_profile *pro
 
     double taken = 1e9 * found->seconds;
     double clock_ghz = entry->clock_ghz > 0 ? entry->clock_ghz : profile->total.clock_ghz;
-    found->instructions_per_cycle = found->mix.is_decoded && clock_ghz > 0
+    bool has_rate = found->samples >= GFLOPS_SAMPLES_FOR_A_RATE;
+    found->instructions_per_cycle = found->mix.is_decoded && has_rate && clock_ghz > 0
                                         ? found->mix.instructions / (taken * clock_ghz)
                                         : NAN;
 }

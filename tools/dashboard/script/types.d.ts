@@ -43,6 +43,7 @@ interface Loop extends Part, Place {
     sentence?: string;
     trip_count?: number;
     instructions_per_cycle?: number;
+    ipc_mark?: string;
 }
 
 interface SourceLine extends Part {
@@ -328,6 +329,8 @@ interface RunData {
     /** The index of the row that gives the answer, and the text report's first lines by label. */
     subject: number;
     headline: Record<string, string | undefined>;
+    /** A sentence if the program exited with a status other than 0; or empty. */
+    failure: string;
     time_shares: { key: string; percent: number; text: string }[];
     advice: Advice[];
     /** For each number of threads in use, each precision in use. */

@@ -62,7 +62,7 @@ static int exit_status_of(const gflops_profile *profile)
 }
 
 static void print_title(const gflops_report *report, const gflops_profile *profile,
-                        gflops_page *page)
+                        const char *failure, gflops_page *page)
 {
     line rest = {""};
     if (profile->job)
@@ -78,10 +78,8 @@ static void print_title(const gflops_report *report, const gflops_profile *profi
         strftime(when, sizeof when, ", %Y-%m-%d %H:%M:%S UTC", &date);
     gflops_page_heading(page, "%s%s%s%s", report->after_run ? "gflops: " : "",
                         profile->whole.command ?: profile->program ?: "Profile", rest.text, when);
-    int status = exit_status_of(profile);
-    if (status != 0)
-        gflops_page_item(page, GFLOPS_TONE_WARNING, "", "The program exited with status %d.",
-                         status);
+    if (failure[0])
+        gflops_page_item(page, GFLOPS_TONE_WARNING, "", "%s", failure);
     if (profile->focus)
         gflops_page_item(page, GFLOPS_TONE_FAINT, "", "Only what runs under %s, timed by samples.",
                          profile->focus);
@@ -270,6 +268,10 @@ gflops_headline gflops_headline_of(const gflops_view *view)
 {
     const gflops_row *subject = subject_of(view);
     gflops_headline headline = {.subject = subject};
+    int status = exit_status_of(view->profile);
+    if (status != 0)
+        snprintf(headline.failure, sizeof headline.failure, "The program exited with status %d.",
+                 status);
     /* What is said once for a whole table is marked here. */
     gflops_row marked = *subject;
     marked.unmarked &= GFLOPS_CAVEAT_WITHOUT_PEAK;
@@ -288,11 +290,11 @@ gflops_headline gflops_headline_of(const gflops_view *view)
 
 void gflops_report_headline(const gflops_report *report, const gflops_view *view, gflops_page *page)
 {
+    gflops_headline headline = gflops_headline_of(view);
     unsigned most_lines = page->most_lines;
     page->most_lines = most_lines > 0;
-    print_title(report, view->profile, page);
+    print_title(report, view->profile, headline.failure, page);
     page->most_lines = most_lines;
-    gflops_headline headline = gflops_headline_of(view);
     for (size_t i = 0; i < headline.count; i++) {
         char label[16];
         snprintf(label, sizeof label, page->markdown ? "%s: " : "%-8s", headline.lines[i].label);

@@ -13,6 +13,7 @@ typedef struct gflops_headline {
     const gflops_row *subject; /* the total; or of a program of benchmarks, the fastest */
     gflops_headline_line lines[8];
     size_t count;
+    char failure[48]; /* a sentence if the program exited with a status other than 0; or empty */
 } gflops_headline;
 
 gflops_headline gflops_headline_of(const gflops_view *view);

@@ -103,14 +103,15 @@ static void add_loop(gflops_table *table, const gflops_view *view,
     gflops_width width = gflops_mix_width(mix);
     gflops_table_add(table, "%s", gflops_view_function_row(view, loop->function)->short_name);
     gflops_report_add_place(table, name_of(loop).text, "");
-    gflops_table_add(table, "%s%s", loop->samples < GFLOPS_SAMPLES_FOR_TRUST ? "~" : "",
-                     gflops_number_seconds(loop->seconds).text);
+    const char *mark = loop->samples < GFLOPS_SAMPLES_FOR_TRUST ? "~" : "";
+    gflops_table_add(table, "%s%s", mark, gflops_number_seconds(loop->seconds).text);
     add_known(table, counted ? gflops_mix_trip_count(mix) : NAN);
     add_known(table, counted ? mix->instructions / mix->iterations : NAN);
-    gflops_table_add(table, "%s",
-                     isnan(loop->instructions_per_cycle)
-                         ? ""
-                         : gflops_number_rate(loop->instructions_per_cycle, "").text);
+    if (isnan(loop->instructions_per_cycle))
+        gflops_table_add(table, "%s", "");
+    else
+        gflops_table_add(table, "%s%s", mark,
+                         gflops_number_rate(loop->instructions_per_cycle, "").text);
     gflops_table_add(table, "%s", width < GFLOPS_WIDTH_COUNT ? gflops_widths[width].title : "");
     gflops_table_add(table, "%s", counted ? describe_accesses(mix).text : "");
     gflops_table_add(table, "%s",

@@ -18,8 +18,8 @@ function textCell(key, text, className = "") {
 }
 
 /** @param {number | undefined} value */
-function figure(value) {
-    return value ? significant(value) : "";
+function figure(value, mark = "") {
+    return value ? mark + significant(value) : "";
 }
 
 /** @type {{title: string, cell: (loop: Loop) => HTMLElement}[]} */
@@ -28,7 +28,11 @@ const COLUMNS = [
     { title: "% flop", cell: (loop) => shareCell(loop, "flop", "spare") },
     { title: "% peak", cell: ({ peak }) => textCell("percent", peak, "spare") },
     { title: "Trips", cell: ({ trip_count: trips }) => textCell("trips", figure(trips), "spare") },
-    { title: "IPC", cell: (loop) => textCell("ipc", figure(loop.instructions_per_cycle), "spare") },
+    {
+        title: "IPC",
+        cell: (loop) =>
+            textCell("ipc", figure(loop.instructions_per_cycle, loop.ipc_mark), "spare"),
+    },
     { title: "Width", cell: ({ width }) => textCell("width", width, "words spare") },
     { title: "Limit", cell: ({ limit }) => textCell("limit", limit, "words") },
 ];

@@ -211,6 +211,7 @@ export function mountSummary(store) {
         showThreadTime(run);
         const { warnings, notes } = run.data.report;
         const failures = run.rows.filter(({ entry }) => entry.status === "failed").map(failureOf);
+        if (run.data.failure) failures.unshift(run.data.failure);
         showNotes(byId("notes"), { warnings: [...failures, ...warnings], notes: [] });
         showNotes(byId("remarks"), { warnings: [], notes });
     });
