@@ -36,6 +36,8 @@ library_layers = {
   },
   'bindings': {'sources': bindings_sources, 'uses': ['runtime'], 'args': runtime_args},
 }
+# A profile gives the same figures to the last digit on any CPU, with or without FMA.
+layer_args = ['-ffp-contract=off']
 layer_libs = {}
 layer_deps = {}
 layers_below = {}
@@ -43,7 +45,7 @@ foreach name, layer : library_layers
   below = [private_dep]
   # A section for each function lets the linker leave out those that libgflops never calls.
   archive = static_library('gflops-' + name, layer['sources'],
-    c_args: ['-ffunction-sections', '-fdata-sections', layer.get('args', [])],
+    c_args: ['-ffunction-sections', '-fdata-sections', layer_args, layer.get('args', [])],
     dependencies: below,
     gnu_symbol_visibility: 'hidden',
     pic: true,

@@ -24,7 +24,7 @@ tool_layers = {
 foreach name, layer : tool_layers
   below = [private_dep, layer.get('needs', [])]
   archive = static_library('gflops-' + name, layer['sources'],
-    c_args: layer.get('args', []),
+    c_args: [layer_args, layer.get('args', [])],
     include_directories: layer.get('includes', []),
     dependencies: below,
     pic: true,
