@@ -8,28 +8,19 @@ import shutil
 import subprocess
 import unittest
 
-from running import BUILT, IS_X86, RunTest, main, needs_tracer
+from running import BUILT, RunTest, main, needs_tracer, needs_x86
 
 OPERATIONS = "add|sub|mul|div|sqrt|min|max"
 VECTOR = re.compile(rf"v?(?:({OPERATIONS})|fn?m(?:add|sub)(?:132|213|231))([sp])([sd])")
 X87 = re.compile(r"fi?(add|sub|mul|div|sqrt)r?[psl]?")
-A64 = re.compile(rf"f(?:n?({OPERATIONS})(?:nm)?|n?m(?:add|sub|la|ls)|(abd))")
-CANDIDATE = re.compile(r"^ *([0-9a-f]+):\t((?:[vf]|add|sub|mul|div|sqrt|min|max)\w*)\s*(.*)$", re.M)
+CANDIDATE = re.compile(
+    rf"^ *([0-9a-f]+):\t((?:v|fi?|vfn?m)?(?:{OPERATIONS})[0-9a-z]*) *(.*)$", re.MULTILINE
+)
 COUNTER = re.compile(rf"({OPERATIONS}|fma)\d+")
-
-
-def classify_a64(mnemonic, operands):
-    found, first = A64.fullmatch(mnemonic), re.match(r"(?:v\d+\.(\d))?([sd])", operands)
-    if not (found and first):
-        return None
-    operation = found[1] or ("sub" if found[2] else "fma")
-    return operation + {"s": "32", "d": "64"}[first[2]], int(first[1] or 1)
 
 
 def classify(mnemonic, operands):
     """A counter and its lanes, or None."""
-    if not IS_X86:
-        return classify_a64(mnemonic, operands)
     if x87 := X87.fullmatch(mnemonic):
         return x87[1] + "80", 1
     if vector := VECTOR.fullmatch(mnemonic):
@@ -58,6 +49,7 @@ def executions(lines):
 
 
 @needs_tracer
+@needs_x86("on aarch64, callgrind puts some instructions into the wrong file")
 @unittest.skipUnless(shutil.which("valgrind") and shutil.which("objdump"), "needs valgrind")
 class Oracle(RunTest):
     def expect_agreement(self, *argv):

@@ -170,7 +170,10 @@ class Damage(SymbolsTest):
         parts = [part for name, part in self.sections.items() if name.startswith(".debug")]
         for functions in self.name_damaged(parts, 200):
             self.assertEqual(sum(each["work"] for each in functions), len(self.code))
-            self.assertLessEqual({"dispatch", "cloned"}, {each["name"] for each in functions})
+            work = {each["name"]: each["work"] for each in functions}
+            # Nothing tells that an inlined function's range has grown over another function.
+            has_grown = work.get("norm", 0) > sum(each.symbol == "ratio" for each in self.code)
+            self.assertTrue(has_grown or {"dispatch", "cloned"} <= work.keys(), work)
 
     def test_without_section_headers_functions_are_still_told_apart(self):
         gemv = disassemble(self.library, "--disassemble=gemv")

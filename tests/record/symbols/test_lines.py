@@ -48,11 +48,15 @@ class Lines(SymbolsTest):
         self.assertEqual(rows["lines"], [line("rows"), line("quotient")])
         self.assertEqual(columns["lines"], [line("columns"), line("product")])
 
+    def expect_return(self, function, mark):
+        """For aarch64, gcc gives a function's last operation the line of its closing brace."""
+        numbers = [line(mark)] if IS_X86 else [line(mark), line(mark) + 1]
+        self.assertIn(list(work_by_line(function)), [[(number, None)] for number in numbers])
+
     def check_inlining(self, profile):
         ratio, norm = function_named(profile, "ratio"), function_named(profile, "norm")
-        self.assertEqual(
-            ([each["number"] for each in ratio["lines"]], ratio["loops"]), ([line("ratio")], [])
-        )
+        self.expect_return(ratio, "ratio")
+        self.assertEqual(ratio["loops"], [])
         self.assertEqual(norm["line"], line("norm"))
         self.assertEqual(
             work_by_line(norm), {(line("square"), "square"): 2, (line("norm's sum"), None): 2}
@@ -61,9 +65,7 @@ class Lines(SymbolsTest):
         self.assertEqual(
             [(each["lines"], each["work"]) for each in norm["loops"]], [(lines, 2)] * 2
         )
-        self.assertEqual(
-            work_by_line(function_named(profile, "intrinsic")), {(line("intrinsic"), None): 1}
-        )
+        self.expect_return(function_named(profile, "intrinsic"), "intrinsic")
 
     def test_compilers_and_options(self):
         for compiler, *options in BUILDS:
