@@ -34,10 +34,9 @@ torture = executable('torture', 'torture.c', c_args: plugin_paths,
 test('torture', torture, args: ['4', '1'], depends: [tracer_module, adding, dividing],
   suite: 'auto', env: test_env, timeout: 300)
 if have_tracer and obstacle == '' and get_option('b_sanitize') == 'none'
-  test('torture-sampled', gflops_exe,
-    args: ['run', '-q', '-o', meson.current_build_dir() / 'torture.json', torture.full_path(),
-           '3', '1'],
-    depends: [torture, tracer_module, loader_exe, adding, dividing],
+  test('torture-sampled', python,
+    args: [files('torture_sampled.py'), torture.full_path(), '3', '1'],
+    depends: [gflops_exe, torture, tracer_module, loader_exe, adding, dividing],
     suite: 'auto', env: test_env, timeout: 300)
 endif
 
