@@ -1,4 +1,4 @@
-"""Writes a small x86-64 program for each argument: at a fixed address if its name says so."""
+"""Writes small programs, at a fixed address if the name says so. Usage: make_elf.py CPU FILE..."""
 
 import struct
 import sys
@@ -7,6 +7,7 @@ from pathlib import Path
 LOAD, INTERP, NOTE, EH_FRAME, STACK = 1, 3, 4, 0x6474E550, 0x6474E551
 R, W, X = 4, 2, 1
 HEADER, SEGMENT, SEGMENTS = 64, 56, 6
+MACHINE = {"x86_64": 62, "aarch64": 183}[sys.argv[1]]
 
 
 def program(fixed):
@@ -28,7 +29,7 @@ def program(fixed):
         return struct.pack("<II6Q", kind, flags, at, address, address, size, size + zeros, 4096)
 
     header = b"\x7fELF\2\1\1".ljust(16, b"\0") + struct.pack(
-        "<HHI3QI6H", 2 if fixed else 3, 62, 1, base + code_at, HEADER, 0, 0, HEADER, SEGMENT,
+        "<HHI3QI6H", 2 if fixed else 3, MACHINE, 1, base + code_at, HEADER, 0, 0, HEADER, SEGMENT,
         SEGMENTS, 0, 0, 0,
     )  # fmt: skip
     segments = [
@@ -42,5 +43,5 @@ def program(fixed):
     return b"".join([header, *segments, interpreter, code, table, frames, note, data])
 
 
-for path in map(Path, sys.argv[1:]):
+for path in map(Path, sys.argv[2:]):
     path.write_bytes(program("fixed" in path.name))

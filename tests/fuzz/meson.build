@@ -52,7 +52,7 @@ if obstacle == ''
   tracer_build = {'dependencies': [fuzz_dep, layer_deps['record']],
     'include_directories': trace_includes}
   elf_seeds = custom_target('elf-seeds', output: ['fixed.elf', 'movable.elf'],
-    command: [python, files('make_elf.py'), '@OUTPUT@'])
+    command: [python, files('make_elf.py'), host_machine.cpu_family(), '@OUTPUT@'])
   harnesses += {
     'maps': {
       'rounds': 1000,

@@ -20,6 +20,7 @@ PATIENCE = 120
 
 needs_tracer = unittest.skipIf(OBSTACLE, f"the tracer is not used here: {OBSTACLE}")
 needs_real_kernel = unittest.skipIf(WRAPPER, "the emulator has threads of its own, and no exec")
+needs_traced_run = needs_real_kernel if WRAPPER else needs_tracer
 needs_no_sanitizer = unittest.skipIf(SANITIZERS != "none", "a sanitizer has locks and threads")
 
 

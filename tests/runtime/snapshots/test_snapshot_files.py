@@ -4,7 +4,7 @@ import os
 import signal
 import stat
 
-from jobs import JOB, JobTest, main, needs_no_sanitizer, needs_real_kernel, needs_tracer, ops
+from jobs import JOB, JobTest, main, needs_no_sanitizer, needs_real_kernel, needs_traced_run, ops
 from support import COMMAND
 
 
@@ -105,7 +105,7 @@ class Run(Writer, JobTest):
         return job.pid
 
 
-@needs_tracer
+@needs_traced_run
 @needs_no_sanitizer
 class Traced(JobTest):
     def start_deaf(self):

@@ -9,7 +9,7 @@ from jobs import (
     main,
     needs_no_sanitizer,
     needs_real_kernel,
-    needs_tracer,
+    needs_traced_run,
     ops,
     regions,
 )
@@ -80,7 +80,7 @@ class Untraced(RunTest):
         self.assertTrue(in_use.exists())
 
 
-@needs_tracer
+@needs_traced_run
 @needs_no_sanitizer
 class Traced(RunTest):
     def test_a_killed_run_keeps_its_functions_and_regions(self):
