@@ -82,7 +82,7 @@ class Traced(SceneTest):
         self.assertEqual((region["flop"], region["incomplete"]), (12, ["unclosed"]))
 
     def test_benchmarks(self):
-        stdout = self.play("benchmarks").stdout
+        stdout = self.play("benchmarks", env={"GFLOPS_CACHES": "32K,1M,8M"}).stdout
         self.assertIn("A run executed 320 flop; its macros counted 20.", stdout)
         both, varying, threaded, nearly_even = self.report()["benchmarks"]
         self.assertEqual((both["source"], both["flop"], both["incomplete"]), ("trace", 320, []))

@@ -12,6 +12,7 @@
 #include <sys/mman.h>
 
 #define BREAKPOINT 0xd420bd20 /* brk #0x5e9 */
+#define SVC 0xd4000001
 #define CARRY (1U << 29)
 #define BRANCH_TYPE (3ULL << 10)
 
@@ -78,11 +79,11 @@ static uint64_t weighted_sum(const void *bytes, size_t length, size_t place)
     return sum;
 }
 
-static uint64_t digest_of_vectors(const ucontext_t *context)
+static uint64_t digest_of_vectors(const ucontext_t *context, bool with_sve)
 {
     const struct fpsimd_context *neon = find_record(context, FPSIMD_MAGIC);
     uint64_t digest = weighted_sum(neon->vregs, sizeof neon->vregs, 0);
-    const uint8_t *scalable = scalable_registers(context);
+    const uint8_t *scalable = with_sve ? scalable_registers(context) : NULL;
     size_t bytes = vector_bytes();
     for (size_t i = 0; scalable && i < 32; i++)
         digest += weighted_sum(scalable + i * bytes + 16, bytes - 16, 512 + i * bytes);
@@ -102,7 +103,10 @@ uint64_t context_digest(const program *p, const ucontext_t *context, bool is_fau
     for (unsigned i = 0; i < SP; i++)
         if (!(unsure >> i & 1))
             digest = mix(digest, saved->regs[i]);
-    return unsure ? digest : mix(mix(digest, saved->pstate >> 28), digest_of_vectors(context));
+    /* A system call may have cleared SVE's registers already, as when the kernel restarts one. */
+    bool with_sve = !noted || stepper.words[noted - p->notes] != SVC;
+    return unsure ? digest
+                  : mix(mix(digest, saved->pstate >> 28), digest_of_vectors(context, with_sve));
 }
 
 static void skip_instruction(ucontext_t *context, unsigned number)
