@@ -58,8 +58,10 @@ static gflops_level_traffic estimate(const gflops_lanes *block_metrics, gflops_l
     double by_chance = sampled > 0 ? 2 / sqrt(sampled) : 0;
     /* Where only some lines miss, the data is near the cache's size, and a little decides much. */
     double by_nearness = NEARNESS_ERROR * sqrt(fmax(above / level.bytes - 1, 0));
-    level.error = hypot(hypot(hypot(by_method, by_scaling), hypot(by_chance, by_nearness)),
-                        hypot(guessed / level.bytes, by_bytes));
+    /* hypot's last digit differs between CPU families. */
+    double by_guesses = guessed / level.bytes;
+    level.error = sqrt(by_method * by_method + by_scaling * by_scaling + by_chance * by_chance +
+                       by_nearness * by_nearness + by_guesses * by_guesses + by_bytes * by_bytes);
     level.at_most = level.bytes * (1 + level.error);
     return level;
 }
