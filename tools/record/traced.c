@@ -107,6 +107,9 @@ static int exec_traced(const void *context)
 {
     const traced_run *run = context;
     const gflops_program_file *program = &run->request->program;
+    /* They may fill all the descriptors that the program's own limit allows. */
+    gflops_shared_layout files = run->shared_counters;
+    gflops_shared_files_close(&files, NULL);
     return gflops_launch(run->head, program->path, program->argv, environ);
 }
 

@@ -94,7 +94,7 @@ uint32_t gflops_amount_slot(const gflops_step *const *steps, size_t count, uint3
 /* Where bursts are samples of the run, they serve for this too, and other code pays nothing. */
 bool gflops_block_may_be_watched(const gflops_block_analysis *analysis, bool probed)
 {
-    return analysis->last_flop && (probed || !gflops_bursts_are_samples());
+    return analysis->last_flop && (probed || !gflops_simulating || !gflops_bursts_are_samples());
 }
 
 bool gflops_block_is_worth_watching(const gflops_block_analysis *analysis, bool is_cheap)

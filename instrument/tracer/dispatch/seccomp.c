@@ -79,13 +79,12 @@ void gflops_seccomp_expect(const gflops_seccomp_filter *coming)
 static bool allows_signals(const filter *f)
 {
     const long pid = GFLOPS_SYSCALL(getpid), size = sizeof(uint64_t), address = (long)&pid;
-    return allows_sigreturn(f) &&
-           ALLOWS(f, rt_sigprocmask, SIG_UNBLOCK, address, 0, size) &&
+    return allows_sigreturn(f) && ALLOWS(f, rt_sigprocmask, SIG_UNBLOCK, address, 0, size) &&
            ALLOWS(f, rt_sigprocmask, SIG_SETMASK, address, 0, size) &&
            ALLOWS(f, rt_sigaction, GFLOPS_INTERRUPT_SIGNAL, address, address, size) &&
            ALLOWS(f, rt_tgsigqueueinfo, pid, pid, GFLOPS_INTERRUPT_SIGNAL, address) &&
-           ALLOWS(f, restart_syscall, 0) && ALLOWS(f, getpid, 0) &&
-           ALLOWS(f, gettid, 0) && ALLOWS(f, clock_gettime, CLOCK_MONOTONIC, address);
+           ALLOWS(f, restart_syscall, 0) && ALLOWS(f, getpid, 0) && ALLOWS(f, gettid, 0) &&
+           ALLOWS(f, clock_gettime, CLOCK_MONOTONIC, address);
 }
 
 static bool allows_growth(const filter *f)

@@ -147,8 +147,8 @@ typedef enum gflops_request {
     GFLOPS_REQUEST_DESCRIBE,
     /* Tells of this process's table of descendants, in a gflops_table_offer. Returns 0. */
     GFLOPS_REQUEST_OFFER,
-    /* Tells of a gflops_seccomp_filter that is about to be installed, or with NULL of an unknown one.
-     * Threads may still be asleep in the tracer since a span. Returns 0. */
+    /* Tells of a gflops_seccomp_filter that is about to be installed, or with NULL of an unknown
+     * one. Threads may still be asleep in the tracer since a span. Returns 0. */
     GFLOPS_REQUEST_CONFINE,
 } gflops_request;
 

@@ -26,14 +26,14 @@ LINKS |= {"long_sum": {"x87": 1}} if IS_X86 else {}
 
 @needs_tracer
 class Clues(RunTest):
-    def clues(self, compiler, level, *options, source=SOURCE):
+    def clues(self, compiler, level, *options, source=SOURCE, env=None):
         if not shutil.which(compiler):
             self.skipTest(f"{compiler} is not installed")
         program = self.folder / "chained"
         subprocess.run(
             [compiler, level, "-ffp-contract=off", source, "-lm", "-o", program], check=True
         )
-        self.launch("--quiet", *options, program)
+        self.launch("--quiet", *options, program, env=env)
         self.stored = json.loads((self.folder / "gflops.json").read_text())
         return {f["name"]: f["sources"]["trace"].get("clues") for f in self.stored["functions"]}
 
@@ -83,6 +83,11 @@ class Clues(RunTest):
                 self.assertEqual(clues["tiny"]["subnormal_flop"], clues["tiny"]["probed_flop"])
                 self.assertGreater(clues["ordinary"]["probed_flop"], 0)
                 self.assertNotIn("subnormal_flop", clues["ordinary"])
+
+    def test_subnormals_are_found_without_bursts(self):
+        source, env = SOURCE.with_name("tiny.c"), {"GFLOPS_CACHES": "none"}
+        clues = self.clues("gcc", "-O2", source=source, env=env)
+        self.assertEqual(clues["tiny"]["subnormal_flop"], clues["tiny"]["probed_flop"])
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import resource
 import unittest
 
-from running import BUILT, SANITIZERS, RunTest, main, needs_tracer, needs_x86
+from running import BUILT, IS_X86, SANITIZERS, RunTest, main, needs_tracer, needs_x86
 
 GROWING, IN_SPAN = (str(BUILT / name) for name in ("growing", "growing-in-span"))
 MIB = 1 << 20
@@ -38,7 +38,8 @@ class Limits(RunTest):
             native = self.run_program(program, "threads", str(count), "0").stdout
             extra[count] = traced(count) - int(native)
         self.assertLessEqual(extra[1], 64 * MIB)
-        self.assertLessEqual(extra[65] - extra[1], 64 * each)
+        # On aarch64, each of a thread's arrays begins with four pages of 64 KiB.
+        self.assertLessEqual(extra[65] - extra[1], 64 * each * (1 if IS_X86 else 1.5))
 
     def test_address_space_under_gflops_run(self):
         for options, each in (((), MIB), (("--call-paths",), 1.5 * MIB)):
@@ -69,6 +70,15 @@ class Limits(RunTest):
             with self.subTest(size):
                 self.launch(GROWING, "forking", "3000", preexec_fn=limited(FSIZE=size))
                 self.expect_total(5 * 3000 + 2 * LATE)
+
+    def test_a_file_size_limit_beside_a_low_soft_limit_of_descriptors(self):
+        def lower():
+            limited(FSIZE=10**9)()
+            hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+            resource.setrlimit(resource.RLIMIT_NOFILE, (64, hard))
+
+        self.launch(GROWING, "forking", "3000", preexec_fn=lower)
+        self.expect_total(5 * 3000 + 2 * LATE)
 
     def test_a_profile_that_does_not_fit_leaves_the_program_alone(self):
         tiny = limited(FSIZE=512)

@@ -208,5 +208,6 @@ TEST(the_library_stands_down)
 }
 
 RUN(CASE(spans_count_where_the_filter_lets_them), CASE(the_tracer_stands_down),
-    CASE(the_library_stands_down), CASE(a_thread_that_slept_since_a_span_wakes_without_a_call), CASE(a_filter_of_one_thread_leaves_the_others_free),
+    CASE(the_library_stands_down), CASE(a_thread_that_slept_since_a_span_wakes_without_a_call),
+    CASE(a_filter_of_one_thread_leaves_the_others_free),
     CASE(calls_for_the_sake_of_children_are_left_out))

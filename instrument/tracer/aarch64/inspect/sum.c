@@ -49,7 +49,8 @@ static void find_product(gflops_sum *sum, uint32_t word)
 static void find_shift(gflops_sum *sum, uint32_t word)
 {
     unsigned bits = sum->is_wide ? 64 : 32, top = FIELD(10, 6), shift = -FIELD(16, 6) % bits;
-    if (!IS(0x3f800000, 0x13000000) || (top != 31 && top + shift != bits - 1) || top + shift >= bits)
+    if (!IS(0x3f800000, 0x13000000) || (top != 31 && top + shift != bits - 1) ||
+        top + shift >= bits)
         return;
     sum->kind = GFLOPS_SUM_COPY;
     sum->right = sum->left;
