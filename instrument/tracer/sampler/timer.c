@@ -275,9 +275,13 @@ static void discard_pending(const gflops_sample_timer *timer)
     static const struct timespec no_time;
     const uint64_t bit = SIGNAL_BIT;
     siginfo_t info;
-    if (GFLOPS_SYSCALL(rt_sigtimedwait, &bit, &info, &no_time, sizeof bit) > 0 &&
-        !gflops_sample_timer_sent(&info))
+    while (GFLOPS_SYSCALL(rt_sigtimedwait, &bit, &info, &no_time, sizeof bit) > 0) {
+        /* The thread's other timer has this signal too, and will come again. */
+        if (info.si_code == SI_TIMER)
+            continue;
         GFLOPS_SYSCALL(rt_tgsigqueueinfo, GFLOPS_SYSCALL(getpid), timer->tid, info.si_signo, &info);
+        return;
+    }
 }
 
 void gflops_sample_timer_enter_handler(gflops_sample_timer *timer)
