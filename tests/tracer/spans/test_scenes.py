@@ -1,5 +1,6 @@
 """What a program with COUNT_OPS_AUTO prints and stores, with the tracer and without."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -138,6 +139,7 @@ class Traced(SceneTest):
                 self.assertIn("gpu", entry["incomplete"], ending)
 
     @unittest.skipIf(SANITIZED, "a sanitized command is too slow to be sure of a look")
+    @unittest.skipIf("GFLOPS_TEST_SLOW" in os.environ, "an emulated command is too slow for a look")
     def test_so_it_is_for_a_program_without_the_library(self):
         self.need_mock_gpu()
         script = (
