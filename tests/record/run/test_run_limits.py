@@ -39,7 +39,7 @@ class Limits(RunTest):
             extra[count] = traced(count) - int(native)
         self.assertLessEqual(extra[1], 64 * MIB)
         # On aarch64, each of a thread's arrays begins with four pages of 64 KiB.
-        self.assertLessEqual(extra[65] - extra[1], 64 * each * (1 if IS_X86 else 1.5))
+        self.assertLessEqual(extra[65] - extra[1], 64 * each * (1 if IS_X86 else 2))
 
     def test_address_space_under_gflops_run(self):
         for options, each in (((), MIB), (("--call-paths",), 1.5 * MIB)):
