@@ -6,7 +6,7 @@ import re
 import unittest
 from pathlib import Path
 
-from support import ProgramTest
+from support import WRAPPER, ProgramTest
 
 EXAMPLES = Path(os.environ["GFLOPS_TEST_EXAMPLES"])
 
@@ -56,6 +56,7 @@ class Examples(ProgramTest):
                 row["peak_gflops"], row["peak_flop_per_cycle"] * row["clock_ghz"]
             )
 
+    @unittest.skipIf(WRAPPER, "its matrix products take minutes under an emulator")
     def test_blas(self):
         if not (EXAMPLES / "blas").exists() or os.environ["GFLOPS_TEST_SANITIZER"] == "thread":
             self.skipTest("needs OpenBLAS, and no ThreadSanitizer")

@@ -46,9 +46,12 @@ static uint32_t marks_of_tracing(void)
     return counts.incomplete ?: counts.mul64 == 1 ? 0 : UINT32_MAX;
 }
 
+/* A thread of qemu-user's own may be taken for one of the host's. */
 static int traces(void)
 {
-    return marks_of_tracing() != 0;
+    const char *emulator = getenv("GFLOPS_TEST_WRAPPER");
+    uint32_t excused = emulator && *emulator ? GFLOPS_INCOMPLETE_THREAD_UNTRACED : 0;
+    return (marks_of_tracing() & ~excused) != 0;
 }
 
 static int runs_a_benchmark(void)
