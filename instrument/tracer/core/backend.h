@@ -51,8 +51,9 @@ void gflops_backend_close_landings(const gflops_fragment *fragment);
 void gflops_backend_recover(gflops_task *task, const gflops_fragment *fragment,
                             gflops_registers *registers);
 
-/* The same but for the pc, in the stub of a link that is taken between two of the host's
- * instructions. False if the thread has come too far, and will enter the dispatcher. */
+/* The same but for the pc and the task's register, in the stub of a link that is taken between two
+ * of the host's instructions. False if the thread has come too far, and will enter the dispatcher.
+ */
 bool gflops_backend_recover_stub(const gflops_task *task, const gflops_link *link,
                                  gflops_registers *registers);
 

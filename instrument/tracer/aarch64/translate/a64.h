@@ -168,9 +168,4 @@ static inline uint32_t a64_with_distance(uint32_t word, int64_t distance)
     return (word & ~field) | ((uint32_t)(distance >> 2) << (is_long ? 0 : 5) & field);
 }
 
-static inline int64_t a64_literal_distance(uint32_t word)
-{
-    return (int64_t)((int32_t)(word << 8) >> 13) * 4;
-}
-
 #endif

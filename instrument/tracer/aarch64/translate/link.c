@@ -46,16 +46,11 @@ void gflops_backend_start_zone(gflops_zone *zone)
                              (uintptr_t)gflops_aarch64_miss);
 }
 
-static uint32_t move_x16_x17(uint32_t operation)
-{
-    return a64_pair(operation, X16, X17, GFLOPS_TASK_REGISTER,
-                    GFLOPS_IN_TASK(cpu.registers.general[X16]));
-}
-
 static void write_stub(gflops_link *link)
 {
     const uint32_t stub[] = {
-        move_x16_x17(A64_STP),
+        a64_pair(A64_STP, X16, X17, GFLOPS_TASK_REGISTER,
+                 GFLOPS_IN_TASK(cpu.registers.general[X16])),
         a64_adr(false, X16, -(int64_t)WORD),
         a64_with_distance(A64_LDR_LITERAL | X17, offsetof(gflops_link, far) - 2 * WORD),
         a64_br(X17),
@@ -70,7 +65,6 @@ bool gflops_backend_recover_stub(const gflops_task *task, const gflops_link *lin
         registers->general[X16] = task->cpu.registers.general[X16];
         registers->general[X17] = task->cpu.registers.general[X17];
     }
-    gflops_arch_unbind(&task->cpu, registers);
     return true;
 }
 

@@ -6,8 +6,7 @@
 
 /* A full journal's position has carried into this bit. */
 #define FULL_BIT 16
-/* The CPU ignores the top byte of an address. */
-#define UNTAGGED_BITS 56
+#define UNTAGGED_BITS __builtin_ctzl(GFLOPS_ARCH_TAG_BITS)
 
 /* With an access's address in x16. Until the position is stored, a signal's handler may write over
  * the record. */

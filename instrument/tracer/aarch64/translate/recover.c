@@ -61,7 +61,7 @@ static void settle(gflops_task *task, const gflops_fragment *fragment, const gfl
         const gflops_increment *increment = &increments[__builtin_ctz(left)];
         int64_t count = count_in_register(task, &fragment->loop, increment, registers);
         *gflops_paths_counter(task, increment->slot) += count;
-        if (fragment->loop.is_one_block && increment->growth == GFLOPS_BY_ONE && count > 0)
+        if (increment->growth == GFLOPS_BY_ONE && count > 0)
             task->cpu.loop_iterations = (uint64_t)count;
     }
 

@@ -1,6 +1,7 @@
 #include "instrument/tracer/aarch64/translate/returns.h"
 
 #include "instrument/tracer/aarch64/cpu/switch.h"
+#include "instrument/tracer/aarch64/decode/decode.h"
 #include "instrument/tracer/aarch64/translate/borrow.h"
 #include "instrument/tracer/aarch64/translate/link.h"
 #include "instrument/tracer/aarch64/translate/shadow.h"
@@ -104,9 +105,11 @@ void gflops_backend_close_landings(const gflops_fragment *fragment)
 {
     for (size_t i = 0; i < fragment->point_count; i++) {
         uint8_t *landing = fragment->start + fragment->points[i].code;
-        if (fragment->points[i].fixes & GFLOPS_FIX_LANDING)
-            __atomic_store_n((uintptr_t *)(landing + a64_literal_distance(*(uint32_t *)landing)),
-                             (uintptr_t)landing, __ATOMIC_RELEASE);
+        if (!(fragment->points[i].fixes & GFLOPS_FIX_LANDING))
+            continue;
+        uint32_t *load = (uint32_t *)landing,
+                 *literal = load + gflops_a64_signed_field(*load, 5, 19);
+        __atomic_store_n((uintptr_t *)literal, (uintptr_t)landing, __ATOMIC_RELEASE);
     }
 }
 

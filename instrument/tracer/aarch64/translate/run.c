@@ -55,6 +55,11 @@ static gflops_step *next_step(search *s)
     return step;
 }
 
+static size_t target_index(const search *s, const gflops_step *step)
+{
+    return gflops_step_branches_directly(step) ? (step->target - s->pc) / step->length : SIZE_MAX;
+}
+
 /* Calls and the like are ways out of such a sequence, since its store may lie beyond them. A later
  * load with a store of its own begins another, or there would be too few registers to count in. */
 static void find_exclusive_end(search *s)
@@ -83,9 +88,7 @@ static void find_exclusive_end(search *s)
             retries_until = count + STEPS_AFTER_STORE;
         if (loads || (stores && retries_until > window))
             window = loads ? count + STEPS_AFTER_LOAD : retries_until;
-        size_t target = gflops_step_branches_directly(step)
-                            ? (step->target - s->pc) / GFLOPS_ARCH_INSTRUCTION_BYTES
-                            : SIZE_MAX;
+        size_t target = target_index(s, step);
         if (loads || stores || target < s->loop_length)
             s->loop_length = count;
         if (target < length_before_load)
@@ -140,11 +143,6 @@ static bool find_loop_end(search *s, size_t most)
             break;
     }
     return false;
-}
-
-static size_t target_index(const search *s, const gflops_step *step)
-{
-    return gflops_step_branches_directly(step) ? (step->target - s->pc) / step->length : SIZE_MAX;
 }
 
 /* The first step from this one on that the loop branches to. */
