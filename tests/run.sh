@@ -27,14 +27,20 @@ while (($# > 0)) && [[ $1 != -- ]]; do
 done
 test_arguments=("${@:2}")
 
-# Prints the totals of a meson test log; fails if a test failed or none passed.
+# Prints how each failed test of a meson log ended, and the totals. Fails if a test failed or none
+# passed.
 summarize() {
     python3 - "$1" <<'PYTHON'
 import json
 import sys
 
 with open(sys.argv[1], "rb") as log:
-    results = [json.loads(line)["result"] for line in log]
+    tests = [json.loads(line) for line in log]
+for test in tests:
+    if test["result"] not in ("OK", "EXPECTEDFAIL", "SKIP"):
+        output = test.get("stderr") or test.get("stdout", "")
+        print(f"\n{test['result']}: {test['name']}", *output.splitlines()[-30:], sep="\n  ")
+results = [test["result"] for test in tests]
 passed = results.count("OK") + results.count("EXPECTEDFAIL")
 skipped = results.count("SKIP")
 failed = len(results) - passed - skipped
