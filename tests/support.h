@@ -6,8 +6,10 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -22,6 +24,13 @@ extern "C" {
         print_message("skipped: %s\n", reason); \
         skip();                                 \
     } while (0)
+
+/* qemu-user runs the tests of a cross build. */
+static inline bool is_emulated(void)
+{
+    const char *emulator = getenv("GFLOPS_TEST_WRAPPER");
+    return emulator && *emulator;
+}
 
 /* The upper half of a 64-bit linear congruential generator, the same on every machine. */
 static inline uint32_t random_next(uint64_t *seed)

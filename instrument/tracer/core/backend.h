@@ -68,8 +68,8 @@ int64_t gflops_backend_loop_progress(gflops_task *task, const gflops_fragment *f
 /* The calling thread's. Its pthread_t is the same, or less than a page lower. */
 uintptr_t gflops_backend_thread_pointer(void);
 
-/* For paths.h, at a return: the place of its return address, and that address; 0 if unreadable. */
-uintptr_t gflops_backend_return_place(const gflops_registers *registers, uintptr_t *target);
+/* For paths.h, at a return: the place of its return address. */
+uintptr_t gflops_backend_return_place(const gflops_registers *registers);
 
 /* For inspection.h. These need the tracer's mutex. */
 
@@ -136,7 +136,7 @@ _Noreturn void gflops_backend_run(gflops_task *task, uintptr_t pc, uintptr_t sp)
 _Noreturn void gflops_backend_exit(gflops_task *task, long status);
 
 /* For a task at the first instruction of a function: an argument; where it returns to, or 0 if
- * that cannot be read; and a return from it. */
+ * that cannot be read; and a return from it. The second holds at its return instruction too. */
 uintptr_t gflops_backend_argument(const gflops_task *task, unsigned index);
 uintptr_t gflops_backend_return_address(const gflops_task *task);
 void gflops_backend_return(gflops_task *task, int64_t result);

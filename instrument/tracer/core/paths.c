@@ -228,7 +228,8 @@ static bool returns_from_top(const gflops_task *task, uintptr_t target)
 
 void gflops_paths_fix(gflops_task *task)
 {
-    uintptr_t target, sp = gflops_backend_return_place(&task->cpu.registers, &target);
+    uintptr_t target = gflops_backend_return_address(task);
+    uintptr_t sp = gflops_backend_return_place(&task->cpu.registers);
     uintptr_t *calls = task->shadow.stack_pointers;
     bool may_be_unseen = false;
     uint32_t below = task->cpu.shadow_top;

@@ -133,6 +133,19 @@ static inline void gflops_task_set_state(gflops_task *task, gflops_task_state st
     atomic_store(&task->cpu.state, state);
 }
 
+/* Where translated code finds these in its task. The first needs the mutex. */
+static inline uint32_t gflops_task_countdown_offset(uint32_t slot)
+{
+    return (uint32_t)(offsetof(gflops_task, countdowns[0].left) +
+                      gflops_inspection_countdown(slot) * sizeof(gflops_countdown));
+}
+
+static inline uint32_t gflops_task_landings_offset(bool probed)
+{
+    return probed ? offsetof(gflops_task, cpu.landings[true])
+                  : offsetof(gflops_task, cpu.landings[false]);
+}
+
 /* Needs no mutex. NULL for a thread that has no task. */
 gflops_task *gflops_task_find(pid_t tid);
 

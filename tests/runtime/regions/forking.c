@@ -49,8 +49,7 @@ static uint32_t marks_of_tracing(void)
 /* A thread of qemu-user's own may be taken for one of the host's. */
 static int traces(void)
 {
-    const char *emulator = getenv("GFLOPS_TEST_WRAPPER");
-    uint32_t excused = emulator && *emulator ? GFLOPS_INCOMPLETE_THREAD_UNTRACED : 0;
+    uint32_t excused = is_emulated() ? GFLOPS_INCOMPLETE_THREAD_UNTRACED : 0;
     return (marks_of_tracing() & ~excused) != 0;
 }
 

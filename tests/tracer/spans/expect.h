@@ -5,14 +5,6 @@
 #include "tests/support.h"
 
 #include <gflops.h>
-#include <stdlib.h>
-
-/* qemu-user runs the tests of a cross build. */
-static inline bool is_emulated(void)
-{
-    const char *emulator = getenv("GFLOPS_TEST_WRAPPER");
-    return emulator && *emulator;
-}
 
 #define SHOWS_OWN_CALLS "/proc shows the calls of qemu-user, and not those of its threads"
 

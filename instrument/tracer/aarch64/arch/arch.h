@@ -55,14 +55,6 @@
 /* A bit for each general register. */
 typedef uint32_t gflops_register_set;
 
-enum {
-    GFLOPS_X16 = 16,
-    GFLOPS_X17 = 17,
-    GFLOPS_TASK_REGISTER = 28,
-    GFLOPS_LINK_REGISTER = 30,
-    GFLOPS_SP = 31,
-};
-
 typedef struct gflops_registers {
     uint64_t general[32];
     uintptr_t pc;

@@ -10,6 +10,14 @@
 #define GFLOPS_ARCH_KEPT_BITS 10 /* see block/operands.h */
 #define GFLOPS_ARCH_COPIED_BYTES 4
 
+/* The general registers that have a role. */
+enum {
+    GFLOPS_TASK_REGISTER = 28,
+    GFLOPS_FRAME_POINTER,
+    GFLOPS_LINK_REGISTER,
+    GFLOPS_SP,
+};
+
 /* The plain instructions that a translator cannot simply copy, or must keep together. */
 typedef enum gflops_step_role {
     GFLOPS_ROLE_NONE,

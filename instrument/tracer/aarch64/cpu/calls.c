@@ -98,8 +98,8 @@ static bool recover_parked(gflops_registers *registers)
         memcpy(general, saved->x0_to_x3, sizeof saved->x0_to_x3);
         general[NUMBER_REGISTER] = saved->x8;
     }
-    general[GFLOPS_X16] = saved->x16;
-    general[GFLOPS_X17] = saved->x17;
+    general[16] = saved->x16;
+    general[17] = saved->x17;
     general[GFLOPS_TASK_REGISTER] = saved->x28;
     general[GFLOPS_SP] += GFLOPS_PARKED_BYTES;
     bool done = pc >= (uintptr_t)gflops_aarch64_park_woken;

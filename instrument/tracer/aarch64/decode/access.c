@@ -52,7 +52,7 @@ static void extend_list(gflops_a64_instruction *in, const gflops_a64_row *row, u
 static void extend_general_list(gflops_encoding *encoding, const gflops_a64_row *row, unsigned low)
 {
     unsigned first = gflops_a64_field(encoding->word, low, 5);
-    uint32_t list = gflops_a64_list(first, 1U + row->memory.more) & ~(1U << GFLOPS_A64_SP);
+    uint32_t list = gflops_a64_list(first, 1U + row->memory.more) & ~(1U << GFLOPS_SP);
     char letter = gflops_a64_letter(row, low + 1);
     encoding->reads |= letter == 'x' || letter == 'Y' ? list : 0;
     /* The status of st64bv, at bit 16, is one register. */
@@ -218,7 +218,7 @@ gflops_reach gflops_a64_reach(const gflops_a64_instruction *instruction)
     const gflops_a64_access *access = &instruction->access;
     const gflops_address *address = &access->address;
     unsigned role = instruction->encoding.role;
-    bool in_frame = (address->base == GFLOPS_A64_SP || address->base == GFLOPS_A64_FRAME_POINTER) &&
+    bool in_frame = (address->base == GFLOPS_SP || address->base == GFLOPS_FRAME_POINTER) &&
                     address->index == GFLOPS_A64_NO_REGISTER;
     if (access->pattern == GFLOPS_A64_GATHER || access->pattern == GFLOPS_A64_UNKNOWN)
         return GFLOPS_REACH_UNSEEN;

@@ -3,8 +3,8 @@
 
 #define X16 (1U << 16)
 #define X17 (1U << 17)
-#define X30 (1U << 30)
-#define SP (1U << GFLOPS_A64_SP)
+#define X30 (1U << GFLOPS_LINK_REGISTER)
+#define SP (1U << GFLOPS_SP)
 
 const gflops_a64_row gflops_a64_immediate_rows[] = {
     ROW("..0100010.............sssssSSSSS"), /* add, sub */

@@ -2,7 +2,6 @@
 #include "instrument/tracer/aarch64/decode/row.h"
 
 #define ZERO_REGISTER 31
-#define LINK_REGISTER 30
 #define PAGE_BITS 12
 
 static bool is_sve(uint32_t word)
@@ -193,7 +192,7 @@ static bool loads_sp(uint32_t word)
 {
     unsigned source = gflops_a64_field(word, 5, 5);
     return word == 0x8b2563ff || ((word & 0xfffffc1f) == 0x9100001f &&
-                                  source != GFLOPS_A64_FRAME_POINTER && source != GFLOPS_A64_SP);
+                                  source != GFLOPS_FRAME_POINTER && source != GFLOPS_SP);
 }
 
 /* An orr copies if both its sources are the same. */
@@ -235,7 +234,7 @@ static bool describe(gflops_a64_instruction *in, const gflops_a64_row *row, uint
     in->encoding.reads = row->reads;
     in->encoding.writes = row->writes;
     if (row->form == GFLOPS_FORM_CALL || row->form == GFLOPS_FORM_INDIRECT_CALL)
-        in->encoding.writes |= 1U << LINK_REGISTER;
+        in->encoding.writes |= 1U << GFLOPS_LINK_REGISTER;
     if (has_target(row))
         in->target = target_of(row, word, pc);
     if (!add_register(in, row, 0) || !add_register(in, row, 5) || !add_register(in, row, 10) ||

@@ -11,8 +11,6 @@
 #include <stddef.h>
 
 #define GFLOPS_A64_NO_REGISTER (-1)
-#define GFLOPS_A64_FRAME_POINTER 29
-#define GFLOPS_A64_SP 31
 
 typedef enum gflops_a64_pattern {
     GFLOPS_A64_NO_ACCESS, /* as of a prefetch */

@@ -45,7 +45,7 @@ static gflops_reference reference_of(const gflops_a64_instruction *in)
 /* One of fewer than 32 bits is not followed. */
 static void move_integer(gflops_flow *flow, unsigned number, bool is_signed)
 {
-    bool is_zero = number == GFLOPS_A64_SP, stores = flow->memory.is_written;
+    bool is_zero = number == GFLOPS_SP, stores = flow->memory.is_written;
     flow->general_written = stores || is_zero ? 0 : 1U << number;
     if (flow->memory.size < sizeof(uint32_t) || (is_zero && !stores))
         return;

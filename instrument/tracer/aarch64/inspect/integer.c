@@ -45,7 +45,7 @@ static uint64_t with_sign(uint64_t value, unsigned bits)
 
 static uint64_t register_at(const operation *o, unsigned low)
 {
-    return FIELD(low, 5) == GFLOPS_A64_SP ? 0 : low_bits(o->general[FIELD(low, 5)], o->bits);
+    return FIELD(low, 5) == GFLOPS_SP ? 0 : low_bits(o->general[FIELD(low, 5)], o->bits);
 }
 
 static uint64_t rotate(uint64_t value, unsigned count, unsigned bits)

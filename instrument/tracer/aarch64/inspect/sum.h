@@ -12,7 +12,7 @@ gflops_sum gflops_a64_sum(const gflops_a64_instruction *instruction, unsigned ve
 static inline uint8_t gflops_a64_register_or_zero(uint32_t word, unsigned low)
 {
     unsigned number = gflops_a64_field(word, low, 5);
-    return (uint8_t)(number == GFLOPS_A64_SP ? GFLOPS_OPERAND_CONSTANT : number);
+    return (uint8_t)(number == GFLOPS_SP ? GFLOPS_OPERAND_CONSTANT : number);
 }
 
 #endif

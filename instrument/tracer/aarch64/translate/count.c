@@ -11,12 +11,6 @@
 
 static const gflops_counting_plan *const plan = &gflops_fragment_plan;
 
-static uint32_t countdown_of(uint32_t slot)
-{
-    return GFLOPS_IN_TASK(countdowns[0].left) +
-           gflops_inspection_countdown(slot) * (uint32_t)sizeof(gflops_countdown);
-}
-
 /* Loads the slot's counter into the first of a pair. The second may be its base. */
 static gflops_location load_counter(gflops_emitter *e, unsigned pair, uint32_t slot, bool is_amount)
 {
@@ -95,7 +89,8 @@ void gflops_count_test(gflops_emitter *e, const gflops_planned_block *block)
     }
     unsigned left = block->scratch;
     gflops_borrow_pair(e, left);
-    gflops_location countdown = gflops_emit_locate(e, A64_LDR, countdown_of(block->slot), left + 1);
+    gflops_location countdown =
+        gflops_emit_locate(e, A64_LDR, gflops_task_countdown_offset(block->slot), left + 1);
     gflops_emit_access(e, A64_LDR, left, countdown);
     gflops_emit(e, a64_add_immediate(left, left, -1));
     gflops_emit_access(e, A64_STR, left, countdown);
@@ -144,7 +139,7 @@ void gflops_count_enter_loop(gflops_emitter *e, const gflops_loop_steps *steps)
         if (block->holder == GFLOPS_IN_MEMORY || !is_watched(e, block->holder))
             continue;
         unsigned reg = e->loop.registers[block->holder];
-        gflops_emit_on_task(e, A64_LDR, reg, countdown_of(block->slot), reg);
+        gflops_emit_on_task(e, A64_LDR, reg, gflops_task_countdown_offset(block->slot), reg);
         gflops_emit(e, a64_operate(A64_ORN, reg, XZR, reg));
         gflops_emit_on_task(e, A64_STR, reg, NTH(cpu.loop_starts, block->holder), reg);
     }
@@ -181,7 +176,7 @@ static void settle(gflops_emitter *e, unsigned index)
     mark_work(e, increment->slot);
     if (!is_amount && is_watched(e, increment->holder)) {
         gflops_emit(e, a64_operate(A64_ORN, X16, XZR, e->loop.registers[increment->holder]));
-        gflops_emit_on_task(e, A64_STR, X16, countdown_of(increment->slot), X17);
+        gflops_emit_on_task(e, A64_STR, X16, gflops_task_countdown_offset(increment->slot), X17);
     }
 }
 

@@ -18,11 +18,6 @@
 
 static const gflops_point in_lookup = {.fixes = IN_LOOKUP, .base = GFLOPS_TASK_REGISTER};
 
-static uint32_t landings_of(const gflops_emitter *e)
-{
-    return e->probed ? GFLOPS_IN_TASK(cpu.landings[true]) : GFLOPS_IN_TASK(cpu.landings[false]);
-}
-
 static bool is_in_task(unsigned reg)
 {
     return reg == X16 || reg == X17 || reg == GFLOPS_TASK_REGISTER;
@@ -78,7 +73,8 @@ static void emit_callee_path(gflops_emitter *e, const gflops_cold_path *path)
     uintptr_t return_address = e->origin + e->state.link;
     uint32_t index = return_address / GFLOPS_ARCH_INSTRUCTION_BYTES % GFLOPS_LANDINGS;
     gflops_emit(e, a64_access(A64_STR, GFLOPS_LINK_REGISTER, GFLOPS_TASK_REGISTER,
-                              landings_of(e) + index * (uint32_t)sizeof(uintptr_t)));
+                              gflops_task_landings_offset(e->probed) +
+                                  index * (uint32_t)sizeof(uintptr_t)));
     gflops_emit(e, gflops_emit_literal(e, GFLOPS_LINK_REGISTER, return_address));
     gflops_emit_fix(e, 0, GFLOPS_FIX_LINK);
     if (e->state.fixes & GFLOPS_FIX_TARGET)
@@ -140,7 +136,7 @@ void gflops_returns_return(gflops_emitter *e, const gflops_step *step)
     e->state = in_lookup;
     gflops_emit(e, a64_ubfx(X17, X16, 2, __builtin_ctz(GFLOPS_LANDINGS)));
     gflops_emit(e, a64_add_extended(X17, GFLOPS_TASK_REGISTER, X17, A64_UXTX, 3));
-    gflops_emit(e, a64_access(A64_LDR, X17, X17, landings_of(e)));
+    gflops_emit(e, a64_access(A64_LDR, X17, X17, gflops_task_landings_offset(e->probed)));
     gflops_emit(e, a64_ret(X17));
 }
 

@@ -13,9 +13,8 @@ uintptr_t gflops_backend_callee(uintptr_t site)
     return (word & 0xfc000000) == A64_BL ? site + (uintptr_t)((int32_t)(word << 6) >> 4) : 0;
 }
 
-uintptr_t gflops_backend_return_place(const gflops_registers *registers, uintptr_t *target)
+uintptr_t gflops_backend_return_place(const gflops_registers *registers)
 {
-    *target = registers->general[GFLOPS_LINK_REGISTER];
     return gflops_sp(registers) + RETURN_PLACE;
 }
 

@@ -234,9 +234,8 @@ uintptr_t gflops_backend_argument(const gflops_task *task, unsigned index)
 
 uintptr_t gflops_backend_return_address(const gflops_task *task)
 {
-    uintptr_t address = 0;
-    gflops_kernel_read(&address, gflops_sp(&task->cpu.registers), sizeof address);
-    return address;
+    uintptr_t address, place = gflops_sp(&task->cpu.registers);
+    return gflops_kernel_read(&address, place, sizeof address) ? address : 0;
 }
 
 void gflops_backend_return(gflops_task *task, int64_t result)

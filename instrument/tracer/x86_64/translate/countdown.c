@@ -13,12 +13,6 @@
 #define IF_EQUAL 4
 #define IF_NEGATIVE 8
 
-static uint32_t countdown_of(uint32_t slot)
-{
-    return (uint32_t)(offsetof(gflops_task, countdowns[0].left) +
-                      gflops_inspection_countdown(slot) * sizeof(gflops_countdown));
-}
-
 static bool is_watchable(const gflops_emitter *e, const gflops_block_analysis *analysis,
                          uint32_t slot)
 {
@@ -58,7 +52,7 @@ static void exit_if(gflops_emitter *e, int condition, uint32_t slot, uint16_t bl
 /* With what is left of the countdown in rcx. Its top byte tells the sign without the flags. */
 static void store_and_exit_if_expired(gflops_emitter *e, uint32_t slot, uint16_t block)
 {
-    gflops_emit_store(e, countdown_of(slot), GFLOPS_RCX);
+    gflops_emit_store(e, gflops_task_countdown_offset(slot), GFLOPS_RCX);
     GFLOPS_EMIT(e, 0x48, 0x0f, 0xc9); /* bswap rcx */
     GFLOPS_EMIT(e, 0x0f, 0xb6, 0xc9); /* movzx ecx, cl */
     gflops_emit_exit_unless_rcx_is_zero(e, GFLOPS_EXIT_COUNTDOWN,
@@ -69,12 +63,12 @@ void gflops_countdown_decrement(gflops_emitter *e, bool flags_are_dead)
 {
     uint32_t slot = e->state.slot;
     if (flags_are_dead) {
-        gflops_emit_on_task(e, true, 0xff, 1, countdown_of(slot)); /* dec */
+        gflops_emit_on_task(e, true, 0xff, 1, gflops_task_countdown_offset(slot)); /* dec */
         exit_if(e, IF_NEGATIVE, slot, e->state.block);
         return;
     }
     gflops_emit_spill(e, GFLOPS_RCX);
-    gflops_emit_load(e, GFLOPS_RCX, countdown_of(slot));
+    gflops_emit_load(e, GFLOPS_RCX, gflops_task_countdown_offset(slot));
     GFLOPS_EMIT(e, 0x48, 0x8d, 0x49, 0xff); /* lea rcx, [rcx - 1] */
     store_and_exit_if_expired(e, slot, e->state.block);
     gflops_emit_unspill(e, GFLOPS_RCX);
@@ -86,11 +80,12 @@ void gflops_countdown_decrement_distance(gflops_emitter *e, const gflops_block_a
     if (!is_watchable(e, analysis, slot))
         return;
     if (flags_are_dead) {
-        gflops_emit_on_task(e, true, SUBTRACT_FROM_MEMORY, GFLOPS_RAX, countdown_of(slot));
+        gflops_emit_on_task(e, true, SUBTRACT_FROM_MEMORY, GFLOPS_RAX,
+                            gflops_task_countdown_offset(slot));
         exit_if(e, IF_NEGATIVE, slot, 0);
         return;
     }
-    gflops_emit_load(e, GFLOPS_RCX, countdown_of(slot));
+    gflops_emit_load(e, GFLOPS_RCX, gflops_task_countdown_offset(slot));
     GFLOPS_EMIT(e, 0x48, 0xf7, 0xd2); /* not rdx */
     gflops_emit_sum(e, true, GFLOPS_RCX, GFLOPS_RCX, GFLOPS_RDX, 1);
     store_and_exit_if_expired(e, slot, 0);
@@ -111,7 +106,7 @@ void gflops_countdown_measure(gflops_emitter *e, const gflops_loop *loop, uint32
 {
     gflops_register scratch = loop->reg == GFLOPS_RAX ? GFLOPS_RCX : GFLOPS_RAX;
     gflops_emit_spill(e, scratch);
-    gflops_emit_load(e, scratch, countdown_of(slot));
+    gflops_emit_load(e, scratch, gflops_task_countdown_offset(slot));
     if (loop->step < 0)
         GFLOPS_EMIT(e, 0x48, 0xf7, (uint8_t)(0xd0 | scratch)); /* not */
     else

@@ -12,11 +12,6 @@ static void fix_stack(gflops_emitter *e, gflops_stack_fix fix)
     gflops_emit_point(e);
 }
 
-static uint32_t landings_of(const gflops_emitter *e)
-{
-    return e->probed ? GFLOPS_IN_CPU(landings[true]) : GFLOPS_IN_CPU(landings[false]);
-}
-
 static void begin_landing(gflops_emitter *e)
 {
     e->state = (gflops_point){.fixes = IN_LOOKUP};
@@ -66,7 +61,8 @@ void gflops_returns_call(gflops_emitter *e, const gflops_step *call)
                               .fixes = is_direct ? 0 : IN_LOOKUP};
     fix_stack(e, GFLOPS_STACK_CALLED);
     gflops_emit_on_task(e, false, 0x8f, 0, /* pop */
-                        landings_of(e) + (uint8_t)return_address * sizeof(uintptr_t));
+                        gflops_task_landings_offset(e->probed) +
+                            (uint8_t)return_address * sizeof(uintptr_t));
     fix_stack(e, GFLOPS_STACK_POPPED);
     push(e, return_address, constant);
     fix_stack(e, GFLOPS_STACK_RIGHT);
@@ -85,7 +81,7 @@ void gflops_returns_return(gflops_emitter *e)
 {
     GFLOPS_EMIT(e, 0x0f, 0xb6, 0xc8);       /* movzx ecx, al */
     GFLOPS_EMIT(e, 0x65, 0xff, 0x34, 0xcd); /* push [8 * rcx + ...] */
-    gflops_emit_32(e, landings_of(e));
+    gflops_emit_32(e, gflops_task_landings_offset(e->probed));
     fix_stack(e, GFLOPS_STACK_PUSHED);
     GFLOPS_EMIT(e, 0xc3);
 }

@@ -18,10 +18,8 @@ uintptr_t gflops_backend_callee(uintptr_t site)
     return site + 1 + sizeof distance + (uintptr_t)(intptr_t)distance;
 }
 
-uintptr_t gflops_backend_return_place(const gflops_registers *registers, uintptr_t *target)
+uintptr_t gflops_backend_return_place(const gflops_registers *registers)
 {
-    if (!gflops_kernel_read(target, gflops_sp(registers), sizeof *target))
-        *target = 0;
     return gflops_sp(registers);
 }
 

@@ -66,13 +66,13 @@ static uint64_t flags_if_among(uint32_t word, const word_pattern *patterns, size
 
 static void set_base(gflops_usage *usage, int base)
 {
-    usage->base = (int8_t)(base < GFLOPS_A64_SP ? base : GFLOPS_FROM_NOTHING);
-    usage->displacement += base == GFLOPS_A64_SP ? STACK_ADDRESS : 0;
+    usage->base = (int8_t)(base < GFLOPS_SP ? base : GFLOPS_FROM_NOTHING);
+    usage->displacement += base == GFLOPS_SP ? STACK_ADDRESS : 0;
 }
 
 static int8_t source_of(unsigned operand)
 {
-    return (int8_t)(operand < GFLOPS_A64_SP ? (int)operand : GFLOPS_FROM_CONSTANT);
+    return (int8_t)(operand < GFLOPS_SP ? (int)operand : GFLOPS_FROM_CONSTANT);
 }
 
 static void describe_access(gflops_usage *usage, const gflops_a64_instruction *in)
@@ -154,7 +154,7 @@ static void describe_integer(gflops_usage *usage, uint32_t word, const gflops_su
         usage->constant = sum->kind == GFLOPS_SUM_ADD_PRODUCT ? 1 : -1;
         usage->latency = 2;
         set_base(usage, sum->addend);
-    } else if (sum->shift == 0 && (is_copy || sum->left != GFLOPS_A64_SP)) {
+    } else if (sum->shift == 0 && (is_copy || sum->left != GFLOPS_SP)) {
         usage->step = is_copy     ? GFLOPS_INTEGER_COPY
                       : subtracts ? GFLOPS_INTEGER_SUBTRACT
                                   : GFLOPS_INTEGER_ADD;
@@ -170,7 +170,7 @@ static void describe_integer(gflops_usage *usage, uint32_t word, const gflops_su
 
 static uint64_t registers_of(uint32_t general, uint32_t vectors)
 {
-    return (general & ~BIT(GFLOPS_A64_SP)) | (uint64_t)vectors << GFLOPS_FIRST_VECTOR_REGISTER;
+    return (general & ~BIT(GFLOPS_SP)) | (uint64_t)vectors << GFLOPS_FIRST_VECTOR_REGISTER;
 }
 
 void gflops_usage_describe(gflops_usage *usage, const uint8_t *code, const gflops_move *move)
