@@ -35,7 +35,7 @@ typedef struct monitor {
     size_t life_count;
     uint64_t newest;
 
-    uint64_t read_at, next_reading;
+    uint64_t looked_at, read_at, next_reading;
     double step_end;   /* of the timeline's last */
     gflops_tally work; /* of all its steps, where that is published */
     uint64_t next_publication;
@@ -282,10 +282,15 @@ static uint64_t rest_of(const monitor *w)
     return has_time ? LONG_REST_NANOSECONDS : GFLOPS_COLLECTION_NANOSECONDS;
 }
 
+static void rest(monitor *w)
+{
+    gflops_child_wait(&w->result->child, w->looked_at + rest_of(w));
+}
+
 /* One round. Returns whether any process may be left: one can fork and end while it is checked. */
 static bool look(monitor *w)
 {
-    uint64_t now = gflops_clock_nanoseconds();
+    uint64_t now = w->looked_at = gflops_clock_nanoseconds();
     size_t going = check_lives(w, now, w->result->child.ended != 0);
     collect_samples(w);
     if (going == 0 && w->result->child.ended)
@@ -301,7 +306,6 @@ static bool look(monitor *w)
         if (!gflops_snapshots_is_busy(w->setup.snapshots))
             retire_those_over(w, earlier, now);
     }
-    gflops_child_wait(&w->result->child, now + rest_of(w));
     return true;
 }
 
@@ -324,7 +328,7 @@ static bool any_is_active(const monitor *w)
 static void see_out(monitor *w)
 {
     gflops_child *child = &w->result->child;
-    for (uint64_t active_at = child->ended; look(w);) {
+    for (uint64_t active_at = child->ended; look(w); rest(w)) {
         uint64_t now = gflops_clock_nanoseconds();
         if (w->late_flop < GRACE_FLOP && any_is_active(w))
             active_at = now;
@@ -363,8 +367,9 @@ bool gflops_monitor(const gflops_monitor_setup *setup, gflops_run_result *result
     monitor w = {*setup, result, .process_table.result = result, .read_at = child->started};
     w.next_reading = child->started + READING_NANOSECONDS;
 
-    while (!child->ended && !gflops_snapshots_split(setup->snapshots, result))
-        look(&w);
+    /* A snapshot follows a look at once, so that it has the newest processes and samples. */
+    while (!child->ended && look(&w) && !gflops_snapshots_split(setup->snapshots, result))
+        rest(&w);
     if (child->ended)
         see_out(&w);
 

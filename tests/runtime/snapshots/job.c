@@ -226,6 +226,11 @@ static void set_user(void)
     require(setuid(getuid()) == 0);
 }
 
+static void terminate_group(void)
+{
+    require(kill(0, SIGTERM) == 0);
+}
+
 static const struct step {
     const char *name;
     void (*take)(void);
@@ -253,6 +258,7 @@ static const struct step {
     {"free-disk", free_disk},
     {"signal", await_signal},
     {"setuid", set_user},
+    {"terminate", terminate_group},
 };
 
 static void *take_steps(void *unused)

@@ -108,8 +108,8 @@ class Run(Writer, JobTest):
 @needs_traced_run
 @needs_no_sanitizer
 class Traced(JobTest):
-    def start_deaf(self):
-        script = f"trap '' TERM; exec {JOB} closed wait closed"
+    def start_deaf(self, steps="closed wait closed"):
+        script = f"trap '' TERM; exec {JOB} {steps}"
         return self.start(COMMAND, "run", "sh", "-c", script)
 
     def test_sigterm_and_then_sigkill_leave_the_work_so_far(self):
@@ -123,6 +123,10 @@ class Traced(JobTest):
             self.assertEqual(report["total"]["flop"], 1000)
             self.assertEqual(report["total"]["incomplete"], ["cut-short"])
             self.assertIn("still running after signal 15", " ".join(report["warnings"]))
+
+    def test_a_snapshot_has_a_process_that_has_only_just_begun(self):
+        self.start_deaf("fork closed terminate wait")
+        self.assertEqual(ops(self.snapshot()["total"], "trace"), {"add64": 1000})
 
     def test_the_program_goes_on_after_sigterm(self):
         run = self.start_deaf()
