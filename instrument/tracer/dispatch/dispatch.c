@@ -9,6 +9,7 @@
 #include "instrument/tracer/dispatch/catchup.h"
 #include "instrument/tracer/dispatch/protection.h"
 #include "instrument/tracer/dispatch/requests.h"
+#include "instrument/tracer/dispatch/sample.h"
 #include "instrument/tracer/dispatch/syscalls.h"
 #include "instrument/tracer/python/lines.h"
 
@@ -124,8 +125,7 @@ static void resume(gflops_task *task, gflops_link *link, bool indirect)
             if (detach(task, pc))
                 return;
         } else {
-            gflops_sample_timer_resume(&task->sample_timer, &task->cpu.registers,
-                                       &task->cpu.deferred);
+            gflops_sample_resume(task);
             uintptr_t code = find_code(task, link, indirect);
             if (code && commit(task, GFLOPS_TASK_TRACED, code))
                 return;

@@ -45,6 +45,14 @@ static void sample_translated(gflops_task *task, gflops_registers *registers)
     gflops_sample_timer_take(&task->sample_timer, kind, registers, module);
 }
 
+static void sample_python_in_syscall(gflops_task *task)
+{
+    if (!try_mutex())
+        return;
+    task->sample_timer.python_frame = gflops_python_sample(task, 0, 0);
+    gflops_mutex_unlock(&gflops_tracer_mutex);
+}
+
 static void sample(gflops_task *task, const ucontext_t *frame)
 {
     gflops_registers registers;
@@ -53,10 +61,8 @@ static void sample(gflops_task *task, const ucontext_t *frame)
     bool in_syscall =
         task->sample_timer.in_syscall || (gflops_backend_is_leaving(registers.pc) &&
                                           gflops_backend_after_syscall(&task->cpu.registers));
-    if (in_syscall && gflops_python_module && try_mutex()) {
-        task->sample_timer.python_frame = gflops_python_sample(task, 0, 0);
-        gflops_mutex_unlock(&gflops_tracer_mutex);
-    }
+    if (in_syscall && gflops_python_module)
+        sample_python_in_syscall(task);
     if (in_syscall)
         gflops_sample_timer_take(&task->sample_timer, GFLOPS_SAMPLE_SYSCALL, &task->cpu.registers,
                                  0);
@@ -76,7 +82,6 @@ bool gflops_sample_signal(gflops_task *task, const siginfo_t *info, ucontext_t *
     if (timer && !timer->is_stopped) {
         gflops_sample_timer_enter_handler(timer);
         sample(task, frame);
-        timer->python_frame = 0;
         task->gaps.resumed = gflops_python_module ? gflops_arch_ticks() : 0;
         if (task->paused && gflops_task_state_of(task) == GFLOPS_TASK_NATIVE)
             gflops_sample_timer_suspend(timer, GFLOPS_SAMPLE_OVERHEAD);
@@ -85,6 +90,15 @@ bool gflops_sample_signal(gflops_task *task, const siginfo_t *info, ucontext_t *
         gflops_sample_timer_leave_handler(timer);
     }
     return true;
+}
+
+void gflops_sample_resume(gflops_task *task)
+{
+    gflops_sample_timer *timer = &task->sample_timer;
+    if (gflops_python_module && timer->stopped_for == GFLOPS_SAMPLE_SYSCALL &&
+        gflops_sample_timer_is_overdue(timer))
+        sample_python_in_syscall(task);
+    gflops_sample_timer_resume(timer, &task->cpu.registers, &task->cpu.deferred);
 }
 
 void gflops_sample_cancel_all(void)

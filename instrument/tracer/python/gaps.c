@@ -181,10 +181,11 @@ static void end_interval(gflops_task *task)
         split_predicted(task);
 }
 
-/* One of each run of intervals, by chance, or the choice would fall in step with the program. */
+/* One of each run of intervals, by chance, or the choice would fall in step with the program. A run
+ * ends early if the debt is paid, as by a sleep. */
 static void choose_interval(gflops_gap_state *state, uint64_t seed)
 {
-    if (state->intervals_left-- == 0) {
+    if (state->intervals_left-- == 0 || budget >= 0) {
         state->intervals_left = state->skipped_per_chosen =
             (uint32_t)MIN(MAX(-budget, 0) / DEBT_PER_SKIP, MOST_SKIPPED);
         state->chosen = (uint32_t)(seed * 0x9e3779b97f4a7c15 >> 32) % (state->intervals_left + 1);

@@ -170,6 +170,8 @@ static void record(gflops_sample_timer *timer, gflops_sample_kind kind,
     uint64_t time = now();
     kind = pay_overhead(timer, kind, time);
     timer->due = next_multiple(time);
+    uint32_t python_frame = timer->python_frame;
+    timer->python_frame = 0;
     uint32_t slot = claim(buffer->sample_states, plan.sample_slots, &buffer->next_sample);
     if (slot == plan.sample_slots)
         return;
@@ -181,7 +183,7 @@ static void record(gflops_sample_timer *timer, gflops_sample_kind kind,
                                   module,
                                   time,
                                   .is_delayed = timer->delay > 0,
-                                  .python_frame = timer->python_frame,
+                                  .python_frame = python_frame,
                                   .stack_slot = plan.stack_slots};
     read_totals(timer, sample);
     read_region(timer, sample);
@@ -388,6 +390,11 @@ void gflops_sample_timer_suspend(gflops_sample_timer *timer, gflops_sample_kind 
     timer->is_masked = timer->in_syscall = false;
 }
 
+bool gflops_sample_timer_is_overdue(const gflops_sample_timer *timer)
+{
+    return timer->is_stopped && timer->id_plus_1 && now() >= timer->due;
+}
+
 void gflops_sample_timer_resume(gflops_sample_timer *timer, const gflops_registers *registers,
                                 _Atomic uint64_t *deferred)
 {
@@ -397,11 +404,10 @@ void gflops_sample_timer_resume(gflops_sample_timer *timer, const gflops_registe
     else if (timer->is_masked)
         unblock();
     timer->is_masked = false;
-    if (timer->is_stopped && timer->id_plus_1) {
-        if (now() >= timer->due)
-            record(timer, timer->stopped_for, registers, 0);
+    if (gflops_sample_timer_is_overdue(timer))
+        record(timer, timer->stopped_for, registers, 0);
+    if (timer->is_stopped && timer->id_plus_1)
         arm(timer);
-    }
     if (began)
         add_call_work(timer, began);
     timer->in_syscall = false;

@@ -35,7 +35,7 @@ typedef struct gflops_sample_timer {
     gflops_sample_kind stopped_for;
 
     _Atomic uint64_t region, region_changes;
-    uint32_t python_frame; /* for the sample that is being taken */
+    uint32_t python_frame; /* for the next sample */
 
     uint64_t due;   /* the next sample's time */
     uint64_t delay; /* by which that was put off; a multiple of the period */
@@ -86,7 +86,10 @@ void gflops_sample_timer_make_syscall(gflops_sample_timer *timer);
 /* Before the thread runs natively or sleeps. Until it resumes, its time is of this kind. */
 void gflops_sample_timer_suspend(gflops_sample_timer *timer, gflops_sample_kind kind);
 
-/* After either. If any signals are blocked for now, ours joins them. */
+/* Whether it has been stopped past a sample's time, so that resuming will take one. */
+bool gflops_sample_timer_is_overdue(const gflops_sample_timer *timer);
+
+/* After a call or a suspension. If any signals are blocked for now, ours joins them. */
 void gflops_sample_timer_resume(gflops_sample_timer *timer, const gflops_registers *registers,
                                 _Atomic uint64_t *deferred);
 

@@ -166,6 +166,27 @@ class Lines(PythonTest):
         self.assertGreater(self.line(report, text, "add(10)")["flop_error"], 0)
         self.assertIn("split is estimated", self.gflops("report").stdout)
 
+    def test_after_a_rest_lines_are_exact_again(self):
+        text = self.script("""
+            for _ in range(5):
+                for _ in range(100_000): c.multiply(1)
+                time.sleep(0.3)
+                c.add(100)  # = 500
+                c.add(1)  # = 5
+        """)
+        self.expect_lines(self.python("model.py"), text)
+
+    def test_a_line_has_the_time_of_its_system_calls(self):
+        """The sampler's timer is stopped for these."""
+        text = self.script("""
+            import os
+            source, buffer = os.open("/dev/zero", os.O_RDONLY), [bytearray(1 << 24)]
+            end = time.thread_time() + 0.2
+            while time.thread_time() < end:
+                os.readv(source, buffer)
+        """)
+        self.assertGreater(self.line(self.python("model.py"), text, "readv")["seconds"], 0.1)
+
     def test_work_that_outlasts_its_call_is_not_called_exact(self):
         text = self.script("c.add_later(5_000_000)\nc.await_later()\n")
         report = self.python("model.py")
