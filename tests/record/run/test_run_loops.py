@@ -64,6 +64,7 @@ class Loops(RunTest):
         self.expect("gathers", sequential_loads=1, indirect_loads=1, chasing_loads=0)
         self.expect("chases", indirect_loads=1, chasing_loads=1)
         self.expect("walks_column", sequential_loads=0, strided_loads=1)
+        self.expect("spills_address", sequential_loads=2, strided_loads=0, indirect_loads=0)
 
     @unittest.skipIf(IS_SLOW, "a burst ends before the simulated caches are warm")
     def test_conflicts(self):

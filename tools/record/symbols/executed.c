@@ -67,7 +67,7 @@ static void follow_sampled_loops(decoding *d)
             d->flows[i].usage = gflops_usage_of(d->body->binary, &d->code.moves[i]);
     for (size_t i = 0; i < d->code.count; i++) {
         uint32_t loop = d->code.loops->loop_of_move[i];
-        if (d->code.weights[i].observed.seconds > 0)
+        if (d->code.weights[i].observed.seconds > 0 && d->code.loop_weights[loop].is_known)
             follow_once(d, loop, is_followed);
     }
     /* Whether a strided access walks down a column shows in the loop around it. */
@@ -128,7 +128,7 @@ static bool chooses_integer(const decoding *d, size_t i)
     bool offsets = (own->step == GFLOPS_INTEGER_ADD || own->step == GFLOPS_INTEGER_SUBTRACT) &&
                    own->right == GFLOPS_FROM_CONSTANT && own->left >= 0 && own->writes &&
                    !(own->writes >> own->left & 1);
-    if (!(copies || offsets) || own->stores)
+    if (!(copies || offsets) || own->stores || own->is_vector)
         return false;
     for (size_t j = 0; j < d->code.count; j++) {
         const gflops_usage *other = &d->flows[j].usage;

@@ -74,6 +74,15 @@ BEGIN walks_column
     add x0, x0, 4096
 END walks_column
 
+BEGIN spills_address
+    fmov d2, x0
+    fmov x3, d2
+    ADD_FROM d0, [x3]
+    fmov x0, d2
+    ADD_FROM d0, [x0, 8]
+    add x0, x0, 16
+END spills_address
+
 BEGIN divides
     ldr d2, [x0]
     fdiv d0, d0, d2

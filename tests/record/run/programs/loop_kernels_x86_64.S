@@ -73,6 +73,16 @@ BEGIN walks_column
     add $4096, %rdi
 END walks_column
 
+/* Two elements in each iteration, by an address that is kept in a vector register. */
+BEGIN spills_address
+    movq %rdi, %xmm2
+    movq %xmm2, %rcx
+    addsd (%rcx), %xmm0
+    movq %xmm2, %rdi
+    addsd 8(%rdi), %xmm0
+    add $16, %rdi
+END spills_address
+
 /* Divides by the first element, and by each. */
 BEGIN divides
     divsd (%rdi), %xmm0

@@ -16,7 +16,8 @@
 
 typedef void kernel(void *data, long iterations);
 kernel sums, recurs, gathers, chases, walks_column, divides, branches_at_random, branches_in_turn,
-    nests, picks_fields, compensates, alternates, iterates_call, generates, sums_columns;
+    nests, picks_fields, compensates, alternates, iterates_call, generates, sums_columns,
+    spills_address;
 typedef void doubling(const double *from, long iterations, double *to);
 doubling stores_ahead, stores_in_place, stores_behind;
 
@@ -44,6 +45,7 @@ static void run_round(long round)
     gathers(indices, ITERATIONS);
     chases((void *)&itself, ITERATIONS);
     walks_column(matrix, ITERATIONS);
+    spills_address(matrix, ITERATIONS);
     divides(ones, ITERATIONS);
     branches_at_random(random_bytes + round * ITERATIONS % RANDOM_BYTES, ITERATIONS);
     branches_in_turn(alternate_bytes, ITERATIONS);

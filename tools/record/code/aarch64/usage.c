@@ -46,7 +46,8 @@ static const uint8_t latencies[GFLOPS_OPERATION_COUNT] = {
     [GFLOPS_OP_cvt] = 3,
 };
 
-static const word_pattern pair = {0x3a000000, 0x28000000}; /* ldp and stp */
+static const word_pattern pair = {0x3a000000, 0x28000000};         /* ldp and stp */
+static const word_pattern general_fmov = {0x7fbefc00, 0x1e260000}; /* to or from such a register */
 static const word_pattern integer_division = {0x7fe0f800, 0x1ac00800};
 static const word_pattern reversed_division = {0xff3fe000, 0x650c8000}; /* SVE's fdivr */
 static const word_pattern ordered_sum = {0xff3fe000, 0x65182000};       /* and fadda */
@@ -115,6 +116,11 @@ static void describe_vector(gflops_usage *usage, const gflops_a64_instruction *i
     usage->needs_vector_unit = !in->vectors.copied_bytes;
     usage->latency = usage->needs_vector_unit;
     usage->addends = usage->needs_vector_unit ? 0 : usage->reads;
+    /* Compilers that are short of general registers keep addresses in these. */
+    if ((in->vectors.copied_bytes || fits(word, general_fmov)) && usage->reads) {
+        usage->step = GFLOPS_INTEGER_COPY;
+        usage->right = (int8_t)__builtin_ctzll(usage->reads);
+    }
     if (!in->computes)
         return;
     gflops_operation operation =

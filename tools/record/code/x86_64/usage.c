@@ -133,6 +133,9 @@ static void describe_vector(gflops_usage *usage, const char *name, const decoded
     usage->right = GFLOPS_FROM_MEMORY;
     if (bit_of(values[count - 1]))
         usage->right = number_of(values[count - 1]->reg.value);
+    /* Compilers that are short of general registers keep addresses in these. */
+    if (row->role == COPIES)
+        usage->step = GFLOPS_INTEGER_COPY;
     if (usage->gathered && usage->loads)
         usage->reads = 0;
     if (row->role == IS_UNARY || row->role == COPIES)
@@ -171,6 +174,8 @@ static void describe_integer(gflops_usage *usage, const decoded *d)
     case ZYDIS_MNEMONIC_LEA:
     case ZYDIS_MNEMONIC_MOVSXD:
     case ZYDIS_MNEMONIC_CDQE:
+    case ZYDIS_MNEMONIC_KMOVD:
+    case ZYDIS_MNEMONIC_KMOVQ:
         usage->step = GFLOPS_INTEGER_COPY;
         break;
     case ZYDIS_MNEMONIC_INC:
