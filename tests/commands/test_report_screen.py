@@ -258,6 +258,14 @@ class Loops(ReportTest):
         each = dict(instructions=6, entries=0.125, sequential_loads=3, indirect_loads=1, loads=4)
         self.dot = modelled.dot(each=each, clock_ghz=1.5)
 
+    def test_a_periodic_index_is_not_taken_for_data(self):
+        for count, kind, hint in (0, "indirect", "dense blocks"), (2, "non-affine", "Split the loop"):
+            each = dict(loads=2, indirect_loads=2, sequential_loads=0, recurrences=1)
+            loop = modelled.polynomial(each=each | dict(nonaffine_accesses=count))
+            text = self.screen("--explain", self.write(modelled.program(loop)))
+            self.assertIn(f"100% {kind}", text)
+            self.assertIn(hint, " ".join(text.split()))
+
     def test_explain_has_each_loops_figures(self):
         file = self.write(modelled.program(self.dot, modelled.viscosity()))
         table = self.screen("--explain", file).partition("Hottest loops")[2]

@@ -5,8 +5,7 @@
 #include "lib/derive/advice/predict.h"
 #include "lib/derive/advice/shape.h"
 
-/* Of the accesses. */
-#define SIGNIFICANT_INDIRECT_SHARE 0.2
+#define SIGNIFICANT_ACCESS_SHARE 0.2
 /* A smaller difference between two times is not worth a sentence. */
 #define NOTABLE_RATIO 1.25
 
@@ -17,10 +16,15 @@ typedef struct subject {
     gflops_mix mix;
 } subject;
 
+static bool is_significant(const gflops_mix *mix, double accesses)
+{
+    return accesses > SIGNIFICANT_ACCESS_SHARE * gflops_mix_moving_accesses(mix);
+}
+
 static bool is_indirect(const gflops_mix *mix)
 {
-    return mix->indirect_loads + mix->indirect_stores >
-           SIGNIFICANT_INDIRECT_SHARE * gflops_mix_moving_accesses(mix);
+    return is_significant(mix,
+                          mix->indirect_loads + mix->indirect_stores - mix->nonaffine_accesses);
 }
 
 static const char *hint_on_memory(const subject *s)
@@ -54,6 +58,10 @@ static gflops_sentence hint_on_scalar(const subject *s)
     if (is_indirect(&s->mix))
         return gflops_sentence_of("Indirect accesses keep it from vectors. Store the data in small "
                                   "dense blocks, or copy it into adjacent elements first.");
+    if (is_significant(&s->mix, s->mix.nonaffine_accesses))
+        return gflops_sentence_of(
+            "An index is computed, as by %%, a mask or a clamp. Split the loop "
+            "where it wraps, so that each is the counter plus a constant.");
     gflops_build_flags flags = {.optimize = s->build.flags_known && s->build.lacking.optimize,
                                 .native = s->build.lacking.native};
     gflops_sentence text = gflops_build_flags_text(flags, &s->build);

@@ -43,8 +43,9 @@
     X(strided_loads)        /* it moves by more, or by a variable */                               \
     X(strided_stores)       /* likewise */                                                         \
     X(column_accesses)      /* of both, those that the loop around it moves to the next element */ \
-    X(indirect_loads)       /* it depends on data. All other accesses stay in one place */         \
+    X(indirect_loads)       /* it moves unevenly. All other accesses stay in one place */          \
     X(indirect_stores)      /* likewise */                                                         \
+    X(nonaffine_accesses)   /* of both, those that depend on no data, as a[i % n] */               \
     X(irregular_l2_lines)   /* that strided and indirect accesses got from L2 or beyond */         \
     X(irregular_l3_lines)   /* of those, from L3 or beyond */                                      \
     X(irregular_dram_lines) /* and from DRAM */                                                    \

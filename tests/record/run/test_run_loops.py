@@ -66,6 +66,11 @@ class Loops(RunTest):
         self.expect("walks_column", sequential_loads=0, strided_loads=1)
         self.expect("spills_address", sequential_loads=2, strided_loads=0, indirect_loads=0)
 
+    def test_only_an_index_from_no_data_is_non_affine(self):
+        self.expect("wraps", indirect_loads=1, nonaffine_accesses=1)
+        for name in "gathers", "chases", "sums":
+            self.expect(name, nonaffine_accesses=0)
+
     @unittest.skipIf(IS_SLOW, "a burst ends before the simulated caches are warm")
     def test_conflicts(self):
         # About one in 16 of its 256 lines is sampled, and always the same.

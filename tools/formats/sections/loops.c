@@ -84,7 +84,9 @@ static gflops_number describe_accesses(const gflops_mix *mix)
         snprintf(text.text, sizeof text.text, "gathers");
     else if (100 * fmax(strided, indirect) > LEAST_PERCENT * moving)
         snprintf(text.text, sizeof text.text, "%.0f%% %s", 100 * fmax(strided, indirect) / moving,
-                 strided > indirect ? "strided" : "indirect");
+                 strided > indirect                       ? "strided"
+                 : 2 * mix->nonaffine_accesses > indirect ? "non-affine"
+                                                          : "indirect");
     else if (moving > 0)
         snprintf(text.text, sizeof text.text, "sequential");
     return text;

@@ -25,6 +25,7 @@ typedef struct value {
     size_t load;       /* the move, plus one, of the last load that it comes from */
     uint32_t carried;  /* the vector registers whose values before the first pass it comes from */
     uint32_t computed; /* of those, the ones that went through arithmetic on the way */
+    bool is_data;      /* it does not follow from counters and constants alone */
 } value;
 
 /* Of one move, in the order of an iteration. */
@@ -137,6 +138,7 @@ static value read_register(const machine *m, const place *p, int number)
         held.number = m->numbers_aside[number];
     else if (p->weight >= ALWAYS)
         held.number = scramble(held.number + m->pass);
+    held.is_data = true;
     return held;
 }
 
@@ -169,6 +171,7 @@ static uint64_t join(value *sum, value part)
     sum->load = sum->load ?: part.load;
     sum->carried |= part.carried;
     sum->computed |= part.computed;
+    sum->is_data |= part.is_data;
     return part.number;
 }
 
@@ -198,11 +201,13 @@ static value load(machine *m, const place *p, const value *address)
     if (cell->address == address->number && flow->usage.size > 0) {
         value held = cell->held;
         held.ready = fmax(held.ready + (flow->usage.is_vector ? cycles : 0), address->ready);
+        held.is_data |= address->is_data;
         return held;
     }
     if (m->code->loops->loop_of_move[p->move] == m->loop)
         flow->chases |= address->load == p->move + 1;
-    return (value){scramble(address->number), address->ready + cycles, .load = p->move + 1};
+    return (value){scramble(address->number), address->ready + cycles, .load = p->move + 1,
+                   .is_data = m->pass > 0 && p->step != 0};
 }
 
 static uint64_t integer_result(const machine *m, const place *p, uint64_t address, uint64_t loaded)
@@ -291,8 +296,12 @@ static void run(machine *m, place *p)
         flow->keeps_divisor = divisor == p->divisor;
         p->divisor = divisor;
     }
-    if (m->code->moves[p->move].control == GFLOPS_CONTROL_CALL)
+    if (m->code->moves[p->move].control == GFLOPS_CONTROL_CALL) {
         result.number = scramble(m->retired_count);
+        result.is_data = true;
+    }
+    if (is_own)
+        flow->follows_data = address.is_data;
     result.computed |= usage->latency > 1 ? result.carried : 0;
     result.ready = is_own ? result.ready + usage->latency * share : entered;
 

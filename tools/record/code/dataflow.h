@@ -22,7 +22,8 @@ typedef enum gflops_access_pattern {
 typedef struct gflops_move_flow {
     gflops_usage usage;
     gflops_access_pattern pattern;
-    bool chases; /* a load whose address comes from its own result before */
+    bool chases;       /* a load whose address comes from its own result before */
+    bool follows_data; /* its address comes from a load that moves, a call or a branch */
     bool keeps_divisor;
     bool is_interleaved;      /* sequential only together with two or more other accesses */
     bool is_adjacent_outside; /* the loop around its own moves it to the next element */

@@ -99,6 +99,8 @@ static void add_access(counts *sum, const gflops_move_flow *flow, const gflops_m
     } else if (flow->pattern == GFLOPS_ACCESS_INDIRECT) {
         sum->indirect_loads += loads;
         sum->indirect_stores += stores;
+        sum->nonaffine_accesses +=
+            (!flow->follows_data && !flow->usage.gathered) * (loads + stores);
     } else if (flow->pattern != GFLOPS_ACCESS_FIXED) {
         sum->strided_loads += loads;
         sum->strided_stores += stores;

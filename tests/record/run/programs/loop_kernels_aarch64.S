@@ -65,6 +65,11 @@ BEGIN gathers
     ADD_FROM d0, [x0, x3, lsl 3]
 END gathers
 
+BEGIN wraps
+    and x3, x9, 127
+    ADD_FROM d0, [x0, x3, lsl 3]
+END wraps
+
 BEGIN chases
     ldr x0, [x0]
 END chases

@@ -64,6 +64,12 @@ BEGIN gathers
     addsd (%rdi, %rcx, 8), %xmm0
 END gathers
 
+BEGIN wraps
+    mov %eax, %ecx
+    and $127, %ecx
+    addsd (%rdi, %rcx, 8), %xmm0
+END wraps
+
 BEGIN chases
     mov (%rdi), %rdi
 END chases

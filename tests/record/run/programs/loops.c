@@ -17,7 +17,7 @@
 typedef void kernel(void *data, long iterations);
 kernel sums, recurs, gathers, chases, walks_column, divides, branches_at_random, branches_in_turn,
     nests, picks_fields, compensates, alternates, iterates_call, generates, sums_columns,
-    spills_address;
+    spills_address, wraps;
 typedef void doubling(const double *from, long iterations, double *to);
 doubling stores_ahead, stores_in_place, stores_behind;
 
@@ -43,6 +43,7 @@ static void run_round(long round)
     alternates(ones, ITERATIONS);
     iterates_call(ones, ITERATIONS);
     gathers(indices, ITERATIONS);
+    wraps(ones, ITERATIONS);
     chases((void *)&itself, ITERATIONS);
     walks_column(matrix, ITERATIONS);
     spills_address(matrix, ITERATIONS);
