@@ -121,6 +121,38 @@ static void sums_are_told_from_recurrences(void **state)
     assert_true(LOOP("ldr x0, [x0, 8]").flows[0].chases);
 }
 
+#define CARRIES(sums, others, body)                    \
+    do {                                               \
+        gflops_carried carried = LOOP(body).carried;   \
+        assert_int_equal(carried.reductions, sums);    \
+        assert_int_equal(carried.recurrences, others); \
+    } while (0)
+
+static void a_sum_is_neither_negated_nor_a_factor(void **state)
+{
+    (void)state;
+    CARRIES(1, 0, "fsub d1, d1, d0");
+    CARRIES(0, 1, "fsub d1, d0, d1");
+    CARRIES(1, 0, "fmsub d1, d0, d2, d1");
+    CARRIES(0, 1, "fnmsub d1, d0, d2, d1");
+    CARRIES(0, 1, "fmadd d1, d0, d1, d1");
+    CARRIES(0, 1, "fmla v1.2d, v1.2d, v0.2d");
+    CARRIES(1, 0, "fmax d1, d1, d0; fmax d1, d1, d2");
+    CARRIES(0, 1, "fmax d1, d1, d0; fmin d1, d1, d2");
+    CARRIES(0, 1, "fneg d1, d1");
+    CARRIES(0, 1, "fneg v1.4s, v1.4s");
+    if (prctl(PR_SVE_GET_VL) < 0)
+        SKIP_BECAUSE("this CPU has no SVE");
+    CARRIES(1, 0, "fsub z1.d, p0/m, z1.d, z2.d");
+    CARRIES(0, 1, "fsubr z1.d, p0/m, z1.d, z2.d");
+    CARRIES(1, 0, "fsub z1.d, z1.d, z2.d");
+    CARRIES(0, 1, "fsub z1.d, z2.d, z1.d");
+    CARRIES(1, 0, "fmls z1.d, p0/m, z2.d, z2.d");
+    CARRIES(0, 1, "fnmls z1.d, p0/m, z2.d, z3.d");
+    CARRIES(0, 1, "fmad z1.d, p0/m, z2.d, z1.d");
+    CARRIES(0, 1, "fneg z1.d, p0/m, z1.d");
+}
+
 static void a_divisor_stays_or_changes(void **state)
 {
     (void)state;
@@ -187,6 +219,7 @@ int main(void)
         cmocka_unit_test(addresses_move_as_the_instructions_say),
         cmocka_unit_test(sve_steps_by_the_vector_length),
         cmocka_unit_test(sums_are_told_from_recurrences),
+        cmocka_unit_test(a_sum_is_neither_negated_nor_a_factor),
         cmocka_unit_test(a_divisor_stays_or_changes),
         cmocka_unit_test(any_word_names_only_registers_that_exist),
         cmocka_unit_test(a_stub_ends_at_its_pointer),

@@ -53,7 +53,8 @@ typedef struct machine {
         value held;
         bool is_aside;
     } cells[CELLS];
-    uint32_t used_otherwise;     /* such registers whose value was more than added to */
+    uint32_t used_otherwise; /* such registers whose value was more than added to */
+    uint32_t reduced_by[GFLOPS_REDUCER_COUNT];
     uint64_t written, inherited; /* registers of an iteration; those that it reads before that */
     retirement *retired;
     size_t retired_count, oldest; /* in the window */
@@ -268,6 +269,19 @@ static double entry_time(machine *m)
     return m->retired[m->oldest ? m->oldest - 1 : 0].time;
 }
 
+/* A value that is both added to and clamped, say, is no reduction. */
+static void note_use(machine *m, const gflops_usage *usage, bool is_addend, uint32_t carried)
+{
+    if (usage->stores || !is_addend) {
+        m->used_otherwise |= carried;
+        return;
+    }
+    m->reduced_by[usage->reducer] |= carried;
+    for (gflops_reducer other = GFLOPS_REDUCER_SUM; other < GFLOPS_REDUCER_COUNT; other++)
+        if (usage->reducer && other != usage->reducer)
+            m->used_otherwise |= m->reduced_by[other] & carried;
+}
+
 /* The instructions of loops inside only fill the window, since their time is their own. */
 static void run(machine *m, place *p)
 {
@@ -284,8 +298,8 @@ static void run(machine *m, place *p)
         value source = read_register(m, p, __builtin_ctzll(left));
         source.ready -= usage->addends & left & -left ? usage->addend_delay * share : 0;
         join(&result, source);
-        if (usage->stores || !(usage->addends & left & -left))
-            m->used_otherwise |= m->pass == 0 ? source.carried : 0;
+        if (m->pass == 0)
+            note_use(m, usage, usage->addends & left & -left, source.carried);
     }
     m->inherited |= usage->reads & ~m->written;
     m->written |= usage->writes;
@@ -302,7 +316,7 @@ static void run(machine *m, place *p)
     }
     if (is_own)
         flow->follows_data = address.is_data;
-    result.computed |= usage->latency > 1 ? result.carried : 0;
+    result.computed |= usage->latency > 1 || usage->negates ? result.carried : 0;
     result.ready = is_own ? result.ready + usage->latency * share : entered;
 
     for (uint64_t left = usage->writes; left; left &= left - 1)

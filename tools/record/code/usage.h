@@ -30,14 +30,25 @@ typedef enum gflops_integer_step {
     GFLOPS_INTEGER_MULTIPLY_ADD, /* left * right * constant + the address */
 } gflops_integer_step;
 
+/* What an instruction does with its addends. */
+typedef enum gflops_reducer {
+    GFLOPS_REDUCER_NONE, /* it copies them */
+    GFLOPS_REDUCER_SUM,
+    GFLOPS_REDUCER_MINIMUM,
+    GFLOPS_REDUCER_MAXIMUM,
+    GFLOPS_REDUCER_COUNT,
+} gflops_reducer;
+
 typedef struct gflops_usage {
     uint64_t reads, writes; /* a bit for each register, but for those that only make the address */
     uint64_t addends;       /* of those read, the ones that a sum or a copy merely passes on */
-    uint8_t latency;        /* in cycles on a quick core, without that of a load */
-    uint8_t addend_delay;   /* an addend may come so many cycles after the other operands */
+    gflops_reducer reducer;
+    uint8_t latency;      /* in cycles on a quick core, without that of a load */
+    uint8_t addend_delay; /* an addend may come so many cycles after the other operands */
     bool loads, stores;
     bool is_vector; /* it names such a register */
     bool needs_vector_unit, divides_integers;
+    bool negates;              /* or may, as x86's xor does */
     bool takes_root, divides;  /* in floating point, by the right one */
     uint8_t ordered_additions; /* as in executed.h */
     uint8_t gathered;          /* elements, also of a scatter */

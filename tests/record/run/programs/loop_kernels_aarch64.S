@@ -54,6 +54,21 @@ BEGIN alternates
     fmov d1, d2
 END alternates
 
+BEGIN subtracts_itself
+    ldr d2, [x0, x9, lsl 3]
+    fsub d0, d2, d0
+END subtracts_itself
+
+BEGIN clamps_sum
+    ADD_FROM d0, [x0, x9, lsl 3]
+    fmax d0, d0, d1
+END clamps_sum
+
+BEGIN flips_sign
+    fadd d0, d0, d1
+    fneg d1, d1
+END flips_sign
+
 BEGIN iterates_call
     bl 3f
     ADD_FROM d0, [x0, x9, lsl 3]

@@ -52,6 +52,24 @@ BEGIN alternates
     movapd %xmm2, %xmm1
 END alternates
 
+/* The result before is subtracted from each element. */
+BEGIN subtracts_itself
+    movsd (%rdi, %rax, 8), %xmm2
+    subsd %xmm0, %xmm2
+    movapd %xmm2, %xmm0
+END subtracts_itself
+
+BEGIN clamps_sum
+    addsd (%rdi, %rax, 8), %xmm0
+    maxsd %xmm1, %xmm0
+END clamps_sum
+
+/* A series whose sign, in xmm1, changes with each term. */
+BEGIN flips_sign
+    addsd %xmm1, %xmm0
+    xorpd %xmm2, %xmm1
+END flips_sign
+
 BEGIN iterates_call
     call 3f
     addsd (%rdi, %rax, 8), %xmm0

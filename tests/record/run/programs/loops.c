@@ -17,7 +17,7 @@
 typedef void kernel(void *data, long iterations);
 kernel sums, recurs, gathers, chases, walks_column, divides, branches_at_random, branches_in_turn,
     nests, picks_fields, compensates, alternates, iterates_call, generates, sums_columns,
-    spills_address, wraps;
+    spills_address, wraps, subtracts_itself, clamps_sum, flips_sign;
 typedef void doubling(const double *from, long iterations, double *to);
 doubling stores_ahead, stores_in_place, stores_behind;
 
@@ -41,6 +41,9 @@ static void run_round(long round)
     recurs(ones, ITERATIONS);
     compensates(ones, ITERATIONS);
     alternates(ones, ITERATIONS);
+    subtracts_itself(ones, ITERATIONS);
+    clamps_sum(ones, ITERATIONS);
+    flips_sign(ones, ITERATIONS);
     iterates_call(ones, ITERATIONS);
     gathers(indices, ITERATIONS);
     wraps(ones, ITERATIONS);

@@ -36,6 +36,17 @@ static const word_pattern flag_readers[] = {
     {0xff200400, 0x1e200400}, /* fccmp and fcsel */
 };
 
+static const word_pattern negations[] = {
+    {0xff3ffc00, 0x1e214000}, /* fneg, of a scalar */
+    {0xbfa7fc00, 0x2ea0f800}, /* of NEON */
+    {0xff3fe000, 0x041da000}, /* of SVE */
+};
+
+static const word_pattern negated_addends[] = {
+    {0xff200000, 0x1f200000}, /* fnmadd and fnmsub */
+    {0xff204000, 0x65204000}, /* SVE's fnmla, fnmls, fnmad and fnmsb */
+};
+
 static const uint8_t latencies[GFLOPS_OPERATION_COUNT] = {
     [GFLOPS_OP_add] = GFLOPS_ADD_CYCLES,
     [GFLOPS_OP_sub] = GFLOPS_ADD_CYCLES,
@@ -46,23 +57,32 @@ static const uint8_t latencies[GFLOPS_OPERATION_COUNT] = {
     [GFLOPS_OP_cvt] = 3,
 };
 
+static const gflops_reducer reducers[GFLOPS_OPERATION_COUNT] = {
+    [GFLOPS_OP_add] = GFLOPS_REDUCER_SUM,     [GFLOPS_OP_sub] = GFLOPS_REDUCER_SUM,
+    [GFLOPS_OP_fma] = GFLOPS_REDUCER_SUM,     [GFLOPS_OP_min] = GFLOPS_REDUCER_MINIMUM,
+    [GFLOPS_OP_max] = GFLOPS_REDUCER_MAXIMUM,
+};
+
 static const word_pattern pair = {0x3a000000, 0x28000000};         /* ldp and stp */
 static const word_pattern general_fmov = {0x7fbefc00, 0x1e260000}; /* to or from such a register */
 static const word_pattern integer_division = {0x7fe0f800, 0x1ac00800};
-static const word_pattern reversed_division = {0xff3fe000, 0x650c8000}; /* SVE's fdivr */
-static const word_pattern ordered_sum = {0xff3fe000, 0x65182000};       /* and fadda */
+static const word_pattern destructive = {0xff20e000, 0x65008000}; /* SVE's fsub and its likes */
+static const word_pattern reversed_division = {0xff3fe000, 0x650c8000};   /* its fdivr */
+static const word_pattern reversed_difference = {0xff27e000, 0x65038000}; /* fsubr */
+static const word_pattern destructive_fma = {0xff208000, 0x65208000};     /* fmad and its likes */
+static const word_pattern ordered_sum = {0xff3fe000, 0x65182000};         /* fadda */
 
 static bool fits(uint32_t word, word_pattern wanted)
 {
     return (word & wanted.mask) == wanted.bits;
 }
 
-static uint64_t flags_if_among(uint32_t word, const word_pattern *patterns, size_t count)
+static bool is_among(uint32_t word, const word_pattern *patterns, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (fits(word, patterns[i]))
-            return BIT(FLAGS);
-    return 0;
+            return true;
+    return false;
 }
 
 static void set_base(gflops_usage *usage, int base)
@@ -110,6 +130,24 @@ static void describe_access(gflops_usage *usage, const gflops_a64_instruction *i
         usage->reads = (first >= 0 ? BIT(first) : 0) | (usage->is_pair ? BIT(second) : 0);
 }
 
+/* The divisor, or what is subtracted. */
+static unsigned right_operand(uint32_t word)
+{
+    if (fits(word, reversed_division) || fits(word, reversed_difference))
+        return FIELD(word, 0, 5);
+    return FIELD(word, fits(word, destructive) ? 5 : 16, 5);
+}
+
+/* Whether an FMA only adds to its addend: that is not negated, and no factor too. */
+static bool accumulates(const gflops_a64_instruction *in)
+{
+    uint32_t word = in->encoding.word, addend = (uint32_t)in->vectors.addend;
+    bool is_factor = __builtin_popcount(in->vectors.reads) < 3 &&
+                     (addend == FIELD(word, 5, 5) ||
+                      addend == FIELD(word, fits(word, destructive_fma) ? 0 : 16, 5));
+    return !is_factor && !is_among(word, negated_addends, LENGTH(negated_addends));
+}
+
 static void describe_vector(gflops_usage *usage, const gflops_a64_instruction *in)
 {
     uint32_t word = in->encoding.word;
@@ -121,23 +159,25 @@ static void describe_vector(gflops_usage *usage, const gflops_a64_instruction *i
         usage->step = GFLOPS_INTEGER_COPY;
         usage->right = (int8_t)__builtin_ctzll(usage->reads);
     }
+    usage->negates = is_among(word, negations, LENGTH(negations));
     if (!in->computes)
         return;
     gflops_operation operation =
         gflops_counters[gflops_kind_counter(in->effect.terms->kind)].operation;
     usage->latency = latencies[operation] ?: 2;
+    usage->reducer = reducers[operation];
     if (fits(word, ordered_sum)) {
         usage->ordered_additions = (uint8_t)(in->effect.lanes - 1);
         usage->latency = (uint8_t)MIN(GFLOPS_ADD_CYCLES * in->effect.lanes, UINT8_MAX);
     }
     usage->takes_root = operation == GFLOPS_OP_sqrt;
     usage->divides = operation == GFLOPS_OP_div;
-    unsigned divisor = !in->is_sve ? 16 : fits(word, reversed_division) ? 0 : 5;
-    usage->right = (int8_t)(GFLOPS_FIRST_VECTOR_REGISTER + FIELD(word, divisor, 5));
-    if (operation == GFLOPS_OP_add || operation == GFLOPS_OP_sub || operation == GFLOPS_OP_min ||
-        operation == GFLOPS_OP_max)
+    usage->right = (int8_t)(GFLOPS_FIRST_VECTOR_REGISTER + right_operand(word));
+    if (operation == GFLOPS_OP_add || operation == GFLOPS_OP_min || operation == GFLOPS_OP_max)
         usage->addends = usage->reads;
-    if (in->vectors.addend >= 0) {
+    if (operation == GFLOPS_OP_sub)
+        usage->addends = usage->reads & ~BIT(usage->right);
+    if (in->vectors.addend >= 0 && accumulates(in)) {
         usage->addends = BIT(GFLOPS_FIRST_VECTOR_REGISTER + in->vectors.addend);
         usage->addend_delay =
             usage->latency > GFLOPS_ADD_CYCLES ? usage->latency - GFLOPS_ADD_CYCLES : 0;
@@ -187,9 +227,9 @@ void gflops_usage_describe(gflops_usage *usage, const uint8_t *code, const gflop
     if (in.form == GFLOPS_FORM_FOREIGN)
         return;
     usage->reads = registers_of(in.encoding.reads, in.vectors.reads) |
-                   flags_if_among(word, flag_readers, LENGTH(flag_readers));
+                   is_among(word, flag_readers, LENGTH(flag_readers)) * BIT(FLAGS);
     usage->writes = registers_of(in.encoding.writes, in.vectors.writes) |
-                    flags_if_among(word, flag_writers, LENGTH(flag_writers));
+                    is_among(word, flag_writers, LENGTH(flag_writers)) * BIT(FLAGS);
     usage->is_vector = in.vectors.reads | in.vectors.writes;
     if (in.access.pattern != GFLOPS_A64_NO_ACCESS)
         describe_access(usage, &in);

@@ -19,7 +19,8 @@ typedef struct decoded {
 
 typedef enum role {
     COMPUTES,
-    SUMS,
+    REDUCES,
+    SUBTRACTS,
     FUSES,
     COPIES,
     IS_UNARY, /* any other source only supplies the upper lanes */
@@ -30,32 +31,33 @@ static const struct vector_row {
     const char *start;
     uint8_t latency;
     role role;
+    gflops_reducer reducer;
 } vector_rows[] = {
-    {"add", GFLOPS_ADD_CYCLES, SUMS},
-    {"sub", GFLOPS_ADD_CYCLES, SUMS},
-    {"min", 2, SUMS},
-    {"max", 2, SUMS},
-    {"mul", 3, COMPUTES},
-    {"fm", GFLOPS_FMA_CYCLES, FUSES},
-    {"fnm", GFLOPS_FMA_CYCLES, FUSES},
-    {"div", 12, COMPUTES},
-    {"sqrt", GFLOPS_ROOT_CYCLES, IS_UNARY},
-    {"cvt", 4, IS_UNARY},
-    {"rcp", 4, IS_UNARY},
-    {"rsqrt", 4, IS_UNARY},
-    {"round", 3, IS_UNARY},
-    {"rndsc", 3, IS_UNARY},
-    {"comi", 4, COMPUTES},
-    {"ucomi", 4, COMPUTES},
-    {"cmp", 2, COMPUTES},
-    {"pmul", 3, COMPUTES},
-    {"perm", 3, COMPUTES},
-    {"extr", 3, COMPUTES},
-    {"gather", 12, COMPUTES},
-    {"movh", 1, COMPUTES},
-    {"movl", 1, COMPUTES},
-    {"mov", 0, COPIES},
-    {"", 1, COMPUTES},
+    {"add", GFLOPS_ADD_CYCLES, REDUCES, GFLOPS_REDUCER_SUM},
+    {"sub", GFLOPS_ADD_CYCLES, SUBTRACTS, GFLOPS_REDUCER_SUM},
+    {"min", 2, REDUCES, GFLOPS_REDUCER_MINIMUM},
+    {"max", 2, REDUCES, GFLOPS_REDUCER_MAXIMUM},
+    {"mul", 3, .role = COMPUTES},
+    {"fm", GFLOPS_FMA_CYCLES, FUSES, GFLOPS_REDUCER_SUM},
+    {"fnm", GFLOPS_FMA_CYCLES, FUSES, GFLOPS_REDUCER_SUM},
+    {"div", 12, .role = COMPUTES},
+    {"sqrt", GFLOPS_ROOT_CYCLES, .role = IS_UNARY},
+    {"cvt", 4, .role = IS_UNARY},
+    {"rcp", 4, .role = IS_UNARY},
+    {"rsqrt", 4, .role = IS_UNARY},
+    {"round", 3, .role = IS_UNARY},
+    {"rndsc", 3, .role = IS_UNARY},
+    {"comi", 4, .role = COMPUTES},
+    {"ucomi", 4, .role = COMPUTES},
+    {"cmp", 2, .role = COMPUTES},
+    {"pmul", 3, .role = COMPUTES},
+    {"perm", 3, .role = COMPUTES},
+    {"extr", 3, .role = COMPUTES},
+    {"gather", 12, .role = COMPUTES},
+    {"movh", 1, .role = COMPUTES},
+    {"movl", 1, .role = COMPUTES},
+    {"mov", 0, .role = COPIES},
+    {"", 1, .role = COMPUTES},
 };
 
 static bool decode(const uint8_t *code, const gflops_move *move, decoded *d)
@@ -119,6 +121,16 @@ static size_t list_values(const decoded *d, const ZydisDecodedOperand **values)
     return count;
 }
 
+/* The opcode's upper half tells the orders 132, 213 and 231 apart. */
+static uint64_t addend_of_fma(const decoded *d, const ZydisDecodedOperand **values, size_t count)
+{
+    size_t place = d->in.opcode >> 4 == 0xb ? 0 : d->in.opcode >> 4 == 0x9 ? 1 : count - 1;
+    uint64_t factors = 0;
+    for (size_t i = count - 3; i < count; i++)
+        factors |= i == place ? 0 : bit_of(values[i]);
+    return bit_of(values[place]) & ~factors;
+}
+
 static void describe_vector(gflops_usage *usage, const char *name, const decoded *d,
                             const ZydisDecodedOperand **values, size_t count)
 {
@@ -126,8 +138,10 @@ static void describe_vector(gflops_usage *usage, const char *name, const decoded
     while (strncmp(name, row->start, strlen(row->start)) != 0)
         row++;
     usage->latency = row->latency;
+    usage->reducer = row->reducer;
     bool only_loads = usage->loads && strstr(name, "broadcast");
     usage->needs_vector_unit = row->role != COPIES && !only_loads;
+    usage->negates = strstr(name, "xor");
     usage->takes_root = strcmp(row->start, "sqrt") == 0;
     usage->divides = strcmp(row->start, "div") == 0;
     usage->right = GFLOPS_FROM_MEMORY;
@@ -140,13 +154,12 @@ static void describe_vector(gflops_usage *usage, const char *name, const decoded
         usage->reads = 0;
     if (row->role == IS_UNARY || row->role == COPIES)
         usage->reads = bit_of(values[count - 1]);
-    if (row->role == SUMS || row->role == COPIES)
+    if (row->role == REDUCES || row->role == COPIES)
         usage->addends = usage->reads;
-    /* The opcode's upper half tells the orders 132, 213 and 231 apart. */
-    if (row->role == FUSES && count >= 3)
-        usage->addends = bit_of(values[d->in.opcode >> 4 == 0xb   ? 0
-                                       : d->in.opcode >> 4 == 0x9 ? 1
-                                                                  : count - 1]);
+    if (row->role == SUBTRACTS)
+        usage->addends = usage->reads & ~bit_of(values[count - 1]);
+    if (row->role == FUSES && count >= 3 && !strstr(name, "sub"))
+        usage->addends = addend_of_fma(d, values, count);
 }
 
 static int8_t source_of(gflops_usage *usage, const ZydisDecodedOperand *operand)
