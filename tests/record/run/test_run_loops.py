@@ -90,7 +90,7 @@ class Loops(RunTest):
 
     def test_what_only_looks_like_a_sum(self):
         self.expect("compensates", reductions=0, recurrences=2)
-        self.expect("alternates", reductions=0, recurrences=1)
+        self.expect("alternates", reductions=0, recurrences=2)
         self.expect("subtracts_itself", reductions=0, recurrences=1)
         self.expect("clamps_sum", reductions=0, recurrences=1)
         self.expect("flips_sign", reductions=0, recurrences=2)

@@ -1,7 +1,8 @@
-of_family = have_tracer and tracer_family == 'aarch64' ? ['dataflow_aarch64'] : []
-foreach name : ['sums', 'reader', 'loops'] + of_family
+decoding = have_tracer ? ['reductions'] : []
+decoding += have_tracer and tracer_family == 'aarch64' ? ['dataflow_aarch64'] : []
+foreach name : ['sums', 'reader', 'loops'] + decoding
   program = executable('test_' + name, 'test_@0@.c'.format(name),
-    dependencies: [layer_deps['record'], cmocka_dep],
+    dependencies: [layer_deps['record'], m_dep, cmocka_dep],
   )
   test(name, program, env: test_env, suite: 'symbols', timeout: 300)
 endforeach

@@ -1,20 +1,9 @@
 /* Loops as compilers write them for aarch64, through the decoder and the data flow. */
-#include "tests/support.h"
-#include "tools/record/code/dataflow.h"
+#include "tests/record/symbols/follow.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-
-#define MAX_MOVES 32
-#define ITERATIONS 1e6
-
-typedef struct followed {
-    gflops_move_flow flows[MAX_MOVES];
-    gflops_carried carried;
-    double cycles;            /* of an iteration */
-    char patterns[MAX_MOVES]; /* a letter for each access */
-} followed;
 
 /* The code is never run, so the CPU need not have its instructions. */
 #define CODE(text)                                                                      \
@@ -24,39 +13,6 @@ typedef struct followed {
                 : "=r"(start), "=r"(end));                                              \
         (gflops_binary){start, (size_t)(end - start), .is_flat = true};                 \
     })
-
-static gflops_move *moves_of(const gflops_binary *binary, size_t *count)
-{
-    gflops_move *moves =
-        gflops_decode_moves(binary, (gflops_address_range){0, binary->size}, count);
-    assert_in_range(*count, 1, MAX_MOVES - 1);
-    return moves;
-}
-
-static followed follow(gflops_binary binary)
-{
-    size_t count;
-    gflops_move *moves = moves_of(&binary, &count);
-    gflops_loops loops = gflops_loops_find(moves, count);
-    assert_int_equal(loops.count, 1);
-    followed found = {0};
-    gflops_move_weight weights[MAX_MOVES] = {0};
-    gflops_loop_weight loop_weights[] = {[1] = {ITERATIONS, .entries = 1}};
-    for (size_t i = 0; i < count; i++) {
-        weights[i].executions = loops.loop_of_move[i] ? ITERATIONS : 1;
-        found.flows[i].usage = gflops_usage_of(&binary, &moves[i]);
-    }
-    gflops_weighed_code code = {moves, count, &loops, weights, loop_weights};
-    found.carried = gflops_dataflow_follow(&code, 1, found.flows);
-    for (const gflops_move_flow *flow = found.flows; flow < found.flows + count; flow++) {
-        found.cycles += flow->cycles;
-        if (flow->usage.loads || flow->usage.stores)
-            found.patterns[strlen(found.patterns)] = "=+sSi"[flow->pattern];
-    }
-    gflops_loops_free(&loops);
-    free(moves);
-    return found;
-}
 
 #define LOOP(body) follow(CODE("1:" body ";cmp x8, x9;b.ne 1b;ret"))
 #define PATTERNS(expected, body) assert_string_equal(LOOP(body).patterns, expected)

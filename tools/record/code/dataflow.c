@@ -269,17 +269,23 @@ static double entry_time(machine *m)
     return m->retired[m->oldest ? m->oldest - 1 : 0].time;
 }
 
-/* A value that is both added to and clamped, say, is no reduction. */
-static void note_use(machine *m, const gflops_usage *usage, bool is_addend, uint32_t carried)
+/* A value is no reduction if it is added to itself, or both added to and clamped, say. */
+static void note_uses(machine *m, const place *p)
 {
-    if (usage->stores || !is_addend) {
-        m->used_otherwise |= carried;
-        return;
+    const gflops_usage *usage = &m->flows[p->move].usage;
+    uint64_t addends = usage->stores ? 0 : usage->addends;
+    uint32_t reduced = 0;
+    for (uint64_t left = usage->reads; left; left &= left - 1) {
+        uint32_t carried = m->registers[__builtin_ctzll(left)].carried;
+        m->used_otherwise |= addends & left & -left ? carried & reduced : carried;
+        reduced |= usage->reducer ? carried : 0;
     }
-    m->reduced_by[usage->reducer] |= carried;
+    if (usage->reducer == GFLOPS_REDUCER_SUM && !usage->loads &&
+        __builtin_popcountll(usage->reads) == 1)
+        m->used_otherwise |= reduced;
     for (gflops_reducer other = GFLOPS_REDUCER_SUM; other < GFLOPS_REDUCER_COUNT; other++)
-        if (usage->reducer && other != usage->reducer)
-            m->used_otherwise |= m->reduced_by[other] & carried;
+        m->used_otherwise |= other == usage->reducer ? 0 : m->reduced_by[other] & reduced;
+    m->reduced_by[usage->reducer] |= reduced;
 }
 
 /* The instructions of loops inside only fill the window, since their time is their own. */
@@ -298,9 +304,9 @@ static void run(machine *m, place *p)
         value source = read_register(m, p, __builtin_ctzll(left));
         source.ready -= usage->addends & left & -left ? usage->addend_delay * share : 0;
         join(&result, source);
-        if (m->pass == 0)
-            note_use(m, usage, usage->addends & left & -left, source.carried);
     }
+    if (m->pass == 0)
+        note_uses(m, p);
     m->inherited |= usage->reads & ~m->written;
     m->written |= usage->writes;
     if (usage->step != GFLOPS_INTEGER_OTHER)
@@ -359,9 +365,10 @@ static gflops_carried find_carried(const machine *m, uint64_t written)
             sources[i] |= sources[i] >> via & 1 ? sources[via] : 0;
     for (unsigned i = 0; i < COUNT; i++)
         returning |= sources[i] & UINT32_C(1) << i;
-    uint32_t computed = 0; /* without counters, and values that are only copied */
+    uint32_t computed = 0; /* without counters, and values that are only copied back */
     for (unsigned i = 0; i < COUNT; i++)
-        computed |= after[i].computed & returning ? returning & UINT32_C(1) << i : 0;
+        if (after[i].computed & returning || !(after[i].carried >> i & 1))
+            computed |= returning & UINT32_C(1) << i;
 
     gflops_carried carried = {0};
     for (unsigned i = 0; i < COUNT; i++) {
