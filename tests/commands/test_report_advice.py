@@ -285,6 +285,7 @@ class Loops(AdviceTest):
             self.first("reciprocal", dividing(invariant_divisions=1))["changes_results"]
         )
         self.assertEqual(self.cures(dividing()), [])
+        self.assertEqual(self.cures(dividing(invariant_divisions=1, calls=1)), [])
 
     def test_a_stride_of_whole_pages(self):
         """NPB FT's. Each such load takes 4 ns."""

@@ -183,8 +183,17 @@ static void try_accumulators(const loop_case *c)
     offer_if_worthwhile(c, offer);
 }
 
+static bool calls_only_libm(const loop_case *c)
+{
+    const gflops_own_code *own = c->loop->own;
+    return own->callee && own->math_seconds >= LEAST_MATH_SHARE * own->callee_seconds;
+}
+
+/* Callees are not decoded, and may change a divisor that is in memory. */
 static void try_reciprocals(const loop_case *c)
 {
+    if (gflops_loop_has_calls(c->loop) && !calls_only_libm(c))
+        return;
     gflops_mix mix = *c->mix;
     gflops_mix_hoist_divisions(&mix);
     offer_if_worthwhile(c, offer_of(c, GFLOPS_CURE_reciprocal, gflops_predict(c->loop, &mix)));
@@ -243,8 +252,7 @@ static bool has_vector_version(const char *callee)
 static void try_vector_math(const loop_case *c)
 {
     const gflops_own_code *own = c->loop->own;
-    if (!own->callee || !has_vector_version(own->callee) ||
-        own->math_seconds < LEAST_MATH_SHARE * own->callee_seconds ||
+    if (!calls_only_libm(c) || !has_vector_version(own->callee) ||
         !(c->build.lacking.fast_math || c->build.lacking.libmvec) || c->mix->inner_branches > 0 ||
         overlap_tests(c) > MOST_OVERLAP_TESTS || (c->build.is_arm && c->build.is_clang))
         return;
