@@ -10,6 +10,8 @@ ITERATIONS = 256
 # Without their sizes there are no bursts, and many virtual machines for Arm do not tell them.
 HAS_SIZES = Path("/sys/devices/system/cpu/cpu0/cache/index0/size").exists()
 CACHES = {} if HAS_SIZES else {"GFLOPS_CACHES": "32K,1M,8M"}
+# The quickest loops run for 10 ms, and one is decoded only if its samples come to 2 ms.
+FREQUENCY = "1000" if IS_SLOW else "4000"
 # The instructions that a load adds to the arithmetic which uses it.
 LOAD = 0 if IS_X86 else 1
 
@@ -21,7 +23,8 @@ class Loops(RunTest):
     def setUp(self):
         super().setUp()
         if not Loops.stored:
-            Loops.rounds = int(self.launch("--quiet", BUILT / "loops", env=CACHES).stdout)
+            run = self.launch("--quiet", "--frequency", FREQUENCY, BUILT / "loops", env=CACHES)
+            Loops.rounds = int(run.stdout)
             Loops.stored = json.loads((self.folder / "gflops.json").read_text())
 
     def loop(self, name, index=-1):
@@ -76,6 +79,7 @@ class Loops(RunTest):
         # About one in 16 of its 256 lines is sampled, and always the same.
         column = self.loop("walks_column")["executed"]
         self.assertGreater(column["conflict_loads"], 0.2 * column["loads"])
+        self.expect("walks_odd_rows", strided_loads=8, conflict_loads=0)
 
     def test_what_keeps_a_loop_from_vectors(self):
         self.expect("picks_fields", interleaved_accesses=3, chosen_integers=1, delta=0.1)

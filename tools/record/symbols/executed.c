@@ -106,9 +106,11 @@ static void add_access(counts *sum, const gflops_move_flow *flow, const gflops_m
         sum->strided_stores += stores;
         sum->column_accesses += flow->is_adjacent_outside * (loads + stores);
     }
-    /* These are still bytes, and only those of the bursts. */
-    *(flow->usage.stores ? &sum->conflict_stores : &sum->conflict_loads) +=
-        weight->observed.conflict_bytes;
+    /* These are still bytes, and only those of the bursts. With other strides than whole pages, a
+     * few of an access's lines lie at the same place by chance. */
+    if (2 * weight->observed.conflict_bytes > weight->observed.l2_scattered)
+        *(flow->usage.stores ? &sum->conflict_stores : &sum->conflict_loads) +=
+            weight->observed.conflict_bytes;
     if (flow->pattern != GFLOPS_ACCESS_SEQUENTIAL && flow->pattern != GFLOPS_ACCESS_SHORT_STRIDE) {
         sum->irregular_l2_lines += weight->observed.l2_scattered;
         sum->irregular_l3_lines += weight->observed.l3_scattered;

@@ -94,6 +94,14 @@ BEGIN walks_column
     add x0, x0, 4096
 END walks_column
 
+BEGIN walks_odd_rows
+    mov x3, 8000
+    .rept 8
+    ADD_FROM d0, [x0]
+    add x0, x0, x3
+    .endr
+END walks_odd_rows
+
 BEGIN spills_address
     fmov d2, x0
     fmov x3, d2

@@ -97,6 +97,14 @@ BEGIN walks_column
     add $4096, %rdi
 END walks_column
 
+/* Rows of 1,000 elements, unrolled. Each load comes back to its place in a page every 8 steps. */
+BEGIN walks_odd_rows
+    .irp row, 0, 1, 2, 3, 4, 5, 6, 7
+    addsd 8000 * \row(%rdi), %xmm0
+    .endr
+    add $64000, %rdi
+END walks_odd_rows
+
 /* Two elements in each iteration, by an address that is kept in a vector register. */
 BEGIN spills_address
     movq %rdi, %xmm2

@@ -12,18 +12,19 @@
 #define DISTANCE 3
 #define PAGE_DOUBLES 512
 #define RANDOM_BYTES (1 << 20)
-#define CPU_SECONDS 1.2
+#define CPU_SECONDS 2.0
 
 typedef void kernel(void *data, long iterations);
 kernel sums, recurs, gathers, chases, walks_column, divides, branches_at_random, branches_in_turn,
     nests, picks_fields, compensates, alternates, iterates_call, generates, sums_columns,
-    spills_address, wraps, subtracts_itself, clamps_sum, flips_sign;
+    spills_address, wraps, subtracts_itself, clamps_sum, flips_sign, walks_odd_rows;
 typedef void doubling(const double *from, long iterations, double *to);
 doubling stores_ahead, stores_in_place, stores_behind;
 
 static double ones[ITERATIONS], matrix[ITERATIONS][PAGE_DOUBLES];
 /* Enough lines for some to be among those that the tracer samples. */
 static double zeros[ROWS][ITERATIONS + DISTANCE];
+static double odd_rows[8 * ITERATIONS][1000];
 static uint64_t indices[ITERATIONS];
 static uint8_t random_bytes[RANDOM_BYTES], alternate_bytes[ITERATIONS];
 static void *itself = (void *)&itself;
@@ -48,7 +49,11 @@ static void run_round(long round)
     gathers(indices, ITERATIONS);
     wraps(ones, ITERATIONS);
     chases((void *)&itself, ITERATIONS);
-    walks_column(matrix, ITERATIONS);
+    /* Bursts must see 1 MiB of a loop's accesses to tell its conflicts. */
+    for (int i = 0; i < 3; i++)
+        walks_column(matrix, ITERATIONS);
+    if (round % 8 == 0)
+        walks_odd_rows(odd_rows, ITERATIONS);
     spills_address(matrix, ITERATIONS);
     divides(ones, ITERATIONS);
     branches_at_random(random_bytes + round * ITERATIONS % RANDOM_BYTES, ITERATIONS);
