@@ -8,8 +8,7 @@
  * they are. The task may be NULL. */
 bool gflops_sample_signal(gflops_task *task, const siginfo_t *info, ucontext_t *frame);
 
-/* Before the thread runs translated code again. Takes the sample that a stopped timer has missed.
- */
+/* Before the thread runs translated code again. Takes the sample that a stopped timer missed. */
 void gflops_sample_resume(gflops_task *task);
 
 /* Ends all threads' sampling, and waits for the handlers that are under way. */
