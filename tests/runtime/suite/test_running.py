@@ -124,7 +124,7 @@ class Running(SuiteTest):
 
     def test_the_header_and_the_width_of_the_table(self):
         output = self.suite("good/n=8", env={"COLUMNS": "72"}).stdout
-        self.assertRegex(output, r"2 cases\nDate +\d{4}-.*\nCPU (.|\n)*\nCaches .*\nLoad +\d")
+        self.assertRegex(output, r"2\scases\nDate +\d{4}-.*\nCPU (.|\n)*\nCaches .*\nLoad +\d")
         self.assertRegex(output, r"\nProblem +GFlops +% peak +Speedup +Min +Spread +Check\n")
 
     def test_an_interruption_keeps_the_finished_cases(self):
