@@ -259,7 +259,10 @@ class Loops(ReportTest):
         self.dot = modelled.dot(each=each, clock_ghz=1.5)
 
     def test_a_periodic_index_is_not_taken_for_data(self):
-        for count, kind, hint in (0, "indirect", "dense blocks"), (2, "non-affine", "Split the loop"):
+        for count, kind, hint in (
+            (0, "indirect", "dense blocks"),
+            (2, "non-affine", "Split the loop"),
+        ):
             each = dict(loads=2, indirect_loads=2, sequential_loads=0, recurrences=1)
             loop = modelled.polynomial(each=each | dict(nonaffine_accesses=count))
             text = self.screen("--explain", self.write(modelled.program(loop)))
